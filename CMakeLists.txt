@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(headway VERSION 0.1.0 LANGUAGES CXX)
+
+option(HEADWAY_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(tools/cmake/dependencies.cmake)
+include(tools/cmake/targets.cmake)
+
+add_subdirectory(store)
+add_subdirectory(actors)
+add_subdirectory(http)
+add_subdirectory(tools)
+if(HEADWAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

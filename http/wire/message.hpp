@@ -1,0 +1,40 @@
+// Requests and responses as plain values, so that only the server and the client see Beast.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <boost/asio/awaitable.hpp>
+
+#include "store/body.hpp"
+
+namespace headway::http {
+
+template <class T = void>
+using task = boost::asio::awaitable<T>;
+
+struct request {
+  std::string method;
+  std::string target;  ///< Path and query, percent-encoded.
+  header_list headers;
+  std::string body;
+  std::stop_token abandoned;  ///< Stopped once nobody waits for the response any more.
+};
+
+struct response {
+  int status = 200;
+  header_list headers;
+  std::string body;
+};
+
+/// Whatever answers requests: the routes behind a server, or a client of a server elsewhere.
+using handler = std::function<task<response>(request)>;
+
+/// The first header of that name, in any letter case.
+[[nodiscard]] std::optional<std::string_view> find_header(const header_list& headers, std::string_view name);
+
+}  // namespace headway::http
