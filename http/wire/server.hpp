@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include <boost/asio/io_context.hpp>
+
+#include "actors/rules/refusal.hpp"
+#include "http/wire/address.hpp"
+#include "http/wire/capacity.hpp"
+#include "http/wire/message.hpp"
+#include "store/base/time.hpp"
+
+namespace headway::http {
+
+struct server_options {
+  address listen;
+  std::size_t max_body = std::size_t{32} << 20U;
+  /// Give all servers the same one. Each handles at most half its connections' worth of requests at
+  /// once, so that long polls on one port cannot shut the other.
+  std::shared_ptr<capacity> room = std::make_shared<capacity>();
+  duration idle_timeout = std::chrono::seconds{75};  ///< Between requests.
+  /// For a request's head, and for each 16 KiB of a body in either direction.
+  duration stall_timeout = std::chrono::seconds{10};
+  /// Optional. Sees each request before its body is read, and may refuse it.
+  std::function<result<void>(const request&)> gate;
+  /// Optional. Hears of every problem document that is sent, the handler's included.
+  std::function<void(refusal_code)> on_refusal;
+};
+
+/// An HTTP/1.1 server. Any number of threads may run its context: each connection has a strand, on
+/// which the gate, the handler and `on_refusal` are called.
+///
+/// A handler sees `HEAD` as `GET`. Its `request::abandoned` is stopped when the peer leaves. If it
+/// throws, that is logged and answered with `unavailable`.
+class server {
+public:
+  /// Listens and accepts at once. Throws `std::runtime_error`, with a message for the user, if it cannot.
+  server(boost::asio::io_context& context, server_options options, handler respond);
+  /// Drops every connection. The context must still exist.
+  ~server();
+  server(const server&) = delete;
+  server& operator=(const server&) = delete;
+
+  /// With the port that the system chose, if it was asked to.
+  [[nodiscard]] const address& bound() const;
+
+  /// Stops accepting, closes idle connections and lets the requests in flight answer. Those that have
+  /// not after `grace` are abandoned and dropped, so end long polls first. Await it from any executor.
+  [[nodiscard]] task<> stop(duration grace);
+
+private:
+  class listener;
+  std::shared_ptr<listener> listener_;
+};
+
+}  // namespace headway::http
