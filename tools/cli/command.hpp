@@ -2,6 +2,7 @@
 // and the build finds it there. Only `program.cpp` sees CLI11, which is slow to compile.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -26,11 +27,14 @@ struct option {
   bool required = false;
 };
 
+/// The headings of `--help`, in their order. Any other comes after these.
+inline constexpr std::array groups{"Start", "Send and work", "Inspect", "Operate"};
+
 struct command {
   std::string name;
-  std::string group;  ///< The heading under which `--help` lists it.
-  std::string summary;
-  std::string examples;
+  std::string group;     ///< The heading under which `--help` lists it.
+  std::string summary;   ///< One line. What follows a line break is shown only in the command's own help.
+  std::string examples;  ///< Lines, which `--help` indents.
   std::vector<option> options;
   std::function<int()> run;  ///< Returns the exit status.
 };
@@ -38,6 +42,11 @@ struct command {
 /// Ends the program with status 1 and this message, which names the cause and the remedy.
 struct failure : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+/// Ends the program with status 2: the command line itself is wrong.
+struct usage_error : failure {
+  using failure::failure;
 };
 
 }  // namespace headway::cli
