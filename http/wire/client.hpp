@@ -37,7 +37,7 @@ struct client_options {
   std::filesystem::path ca_file;  ///< Trusted instead of the system's authorities, if given.
 };
 
-/// Why a client cannot use this URL, if it cannot.
+/// Why a client cannot use this URL, if it cannot, in words that follow its name: `is not a URL ...`.
 [[nodiscard]] std::optional<std::string> url_fault(std::string_view url);
 
 /// Calls one HTTP or HTTPS server. It verifies certificates and host names, reuses connections and

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "actors/rules/refusal.hpp"
 #include "http/wire/message.hpp"
@@ -10,6 +11,9 @@
 namespace headway::http {
 
 [[nodiscard]] int status_of(refusal_code code);
+
+/// Such as `Not Found`.
+[[nodiscard]] std::string_view reason_phrase(int status);
 
 /// With the code's status, and the headers that go with that, such as `Retry-After` on a 503.
 [[nodiscard]] response problem(const refusal& refused);

@@ -1,0 +1,88 @@
+// HTTP/1.1 as bytes, for the server and the client. Nothing outside this folder includes it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <boost/beast/core/flat_static_buffer.hpp>
+#include <boost/beast/http/basic_parser.hpp>
+
+#include "store/body.hpp"
+
+namespace headway::http {
+
+using boost::system::error_code;
+
+inline constexpr std::size_t max_head = 16 << 10;
+inline constexpr std::size_t max_headers = 128;
+
+/// Large enough to take a typical webhook in one read.
+using read_buffer = boost::beast::flat_static_buffer<32 << 10>;
+
+inline boost::asio::mutable_buffer free_space(read_buffer& buffer) {
+  return buffer.prepare(buffer.max_size() - buffer.size());
+}
+
+/// Ends a head: the headers, the body's length if it is to be stated, and the empty line. Headers that
+/// frame a message are left out, and no text can start a line of its own.
+void append_headers(std::string& head, const header_list& headers, std::optional<std::size_t> length);
+
+/// Parses one message straight into plain values. The caller limits the body.
+template <bool IsRequest>
+class message_parser final : public boost::beast::http::basic_parser<IsRequest> {
+public:
+  message_parser() {
+    this->header_limit(max_head);
+    this->body_limit(boost::none);
+  }
+
+  /// Consumes what it can, but stops once at the end of the head. Needing more is no error.
+  error_code feed(read_buffer& buffer) {
+    this->eager(this->is_header_done());
+    error_code error;
+    if (buffer.size() > 0) buffer.consume(this->put(boost::asio::const_buffer{buffer.data()}, error));
+    if (error != boost::beast::http::error::need_more) return error;
+    return buffer.size() == buffer.max_size() ? boost::beast::http::error::buffer_overflow : error_code{};
+  }
+
+  std::string method;
+  std::string target;
+  int version = 11;
+  int status = 0;
+  bool encoded = false;  ///< It names a Transfer-Encoding.
+  header_list headers;
+  std::string body;
+
+private:
+  using text = boost::beast::string_view;
+
+  void on_request_impl(boost::beast::http::verb, text name, text path, int http, error_code&) override {
+    method = name;
+    target = path;
+    version = http;
+    headers.reserve(16);
+  }
+  void on_response_impl(int code, text, int, error_code&) override { status = code; }
+  void on_field_impl(boost::beast::http::field which, text name, text value, error_code& error) override {
+    if (this->is_header_done()) return;  // A trailer must not pass for a header.
+    encoded = encoded || which == boost::beast::http::field::transfer_encoding;
+    if (headers.size() == max_headers) error = boost::beast::http::error::header_limit;
+    if (!error) headers.emplace_back(name, value);
+  }
+  std::size_t on_body_impl(text bytes, error_code&) override {
+    body.append(bytes.data(), bytes.size());
+    return bytes.size();
+  }
+  std::size_t on_chunk_body_impl(std::uint64_t, text bytes, error_code& error) override {
+    return on_body_impl(bytes, error);
+  }
+  void on_header_impl(error_code&) override {}
+  void on_body_init_impl(const boost::optional<std::uint64_t>&, error_code&) override {}
+  void on_chunk_header_impl(std::uint64_t, text, error_code&) override {}
+  void on_finish_impl(error_code&) override {}
+};
+
+}  // namespace headway::http
