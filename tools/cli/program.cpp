@@ -136,6 +136,8 @@ void complain(std::string_view message) {
 int run(int argc, char** argv) {
   // A peer or a child that goes away is an error of one write, not the end of the program.
   std::signal(SIGPIPE, SIG_IGN);
+  // If our parent ignored this, how a child ended could not be known.
+  std::signal(SIGCHLD, SIG_DFL);
   start_logging({});
 
   const std::vector<command> known = all_commands();

@@ -17,11 +17,12 @@ inline constexpr int max_batch = 256;
 
 /// `[lanes.NAME]`: runs a command for each item, as `headway work` does.
 struct command_settings {
-  std::vector<std::string> argv;    ///< `command`. Never empty.
-  int concurrency = 1;              ///< From 1 to `max_concurrency`.
-  std::optional<duration> timeout;  ///< Without one, only the lane's `max_runtime` ends a run.
+  std::vector<std::string> argv;             ///< `command`. Never empty.
+  int concurrency = 1;                       ///< From 1 to `max_concurrency`.
+  std::optional<duration> timeout;           ///< Without one, only the lane's `max_runtime` ends a run.
+  duration grace = std::chrono::seconds{5};  ///< From SIGTERM to SIGKILL.
   bool cancel_stale = false;
-  std::optional<int> batch;  ///< From 1 to `max_batch`. When given, the command reads and answers JSON Lines.
+  std::optional<int> batch;  ///< From 1 to `max_batch`. When given, the command reads a list of items.
 };
 
 /// `[lanes.NAME.forward.idle]`: asks a bot that answers before it has finished whether it is done.
