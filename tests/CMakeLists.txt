@@ -6,6 +6,14 @@ target_link_libraries(headway_test_support PUBLIC headway_store Catch2::Catch2 d
 target_compile_definitions(headway_test_support PUBLIC
   HEADWAY_PROGRAM="$<TARGET_FILE:headway>" HEADWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# The real program as a fixture. It is a target of its own, so that other tests need not build that.
+add_library(headway_test_server STATIC support/program.cpp support/server.cpp)
+target_link_libraries(headway_test_server PUBLIC headway_test_support headway_tools)
+add_dependencies(headway_test_server headway)
+get_target_property(helpers headway_test_support SOURCES)
+list(FILTER helpers EXCLUDE REGEX "/support/(program|server)\\.cpp$")
+set_target_properties(headway_test_support PROPERTIES SOURCES "${helpers}")
+
 include(Catch)
 
 # Builds the current folder as the program test_NAME, linked to the given targets.
