@@ -1,0 +1,25 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace headway::http {
+
+/// Takes a time that tells nothing about where the two differ, or whether their lengths do.
+[[nodiscard]] bool same_secret(std::string_view a, std::string_view b);
+
+/// Digests are raw bytes. An HMAC is over all the parts in a row.
+[[nodiscard]] std::string sha256(std::string_view bytes);
+[[nodiscard]] std::string hmac_sha256(std::string_view key, std::initializer_list<std::string_view> parts);
+[[nodiscard]] std::string hmac_sha1(std::string_view key, std::initializer_list<std::string_view> parts);
+
+[[nodiscard]] std::string to_base64(std::string_view bytes);
+/// The padding may be left out.
+[[nodiscard]] std::optional<std::string> from_base64(std::string_view text);
+
+/// A UUID (version 8) that is the same for the same text, and for no other.
+[[nodiscard]] std::string uuid_of(std::string_view text);
+
+}  // namespace headway::http
