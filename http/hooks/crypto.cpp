@@ -1,0 +1,91 @@
+#include "http/hooks/crypto.hpp"
+
+#include <array>
+#include <memory>
+
+#include <openssl/core_names.h>
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+
+#include "store/base/ensure.hpp"
+#include "store/base/text.hpp"
+
+namespace headway::http {
+namespace {
+
+const unsigned char* octets(std::string_view text) {
+  // OpenSSL takes a null key for no key at all.
+  return reinterpret_cast<const unsigned char*>(text.empty() ? "" : text.begin());
+}
+
+unsigned char* octets_of(std::string& text) {
+  return reinterpret_cast<unsigned char*>(text.data());
+}
+
+std::string hmac(std::string digest, std::string_view key, std::initializer_list<std::string_view> parts) {
+  static EVP_MAC* const algorithm = EVP_MAC_fetch(nullptr, "HMAC", nullptr);
+  const std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)> context{EVP_MAC_CTX_new(algorithm),
+                                                                          EVP_MAC_CTX_free};
+  const std::array options{OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest.data(), 0),
+                           OSSL_PARAM_construct_end()};
+  bool done = context && EVP_MAC_init(context.get(), octets(key), key.size(), options.data()) == 1;
+  for (const std::string_view part : parts)
+    done = done && EVP_MAC_update(context.get(), octets(part), part.size()) == 1;
+  std::string out(EVP_MAX_MD_SIZE, '\0');
+  std::size_t size = 0;
+  ensure(done && EVP_MAC_final(context.get(), octets_of(out), &size, out.size()) == 1, "OpenSSL has HMAC");
+  out.resize(size);
+  return out;
+}
+
+}  // namespace
+
+bool same_secret(std::string_view a, std::string_view b) {
+  const std::string first = sha256(a);
+  const std::string second = sha256(b);
+  return CRYPTO_memcmp(first.data(), second.data(), first.size()) == 0;
+}
+
+std::string sha256(std::string_view bytes) {
+  static EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  std::string out(32, '\0');
+  ensure(EVP_Digest(octets(bytes), bytes.size(), octets_of(out), nullptr, algorithm, nullptr) == 1,
+         "OpenSSL has SHA-256");
+  return out;
+}
+
+std::string hmac_sha256(std::string_view key, std::initializer_list<std::string_view> parts) {
+  return hmac("SHA256", key, parts);
+}
+
+std::string hmac_sha1(std::string_view key, std::initializer_list<std::string_view> parts) {
+  return hmac("SHA1", key, parts);
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string out((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(octets_of(out), octets(bytes), static_cast<int>(bytes.size()));
+  return out;
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+  std::string padded{text.substr(0, text.find_last_not_of('=') + 1)};
+  if (padded.find_first_of("= \t\r\n-") != std::string::npos || padded.size() % 4 == 1) return std::nullopt;
+  const std::size_t size = padded.size() * 3 / 4;
+  padded.append((4 - padded.size() % 4) % 4, '=');
+  std::string out(padded.size(), '\0');
+  if (EVP_DecodeBlock(octets_of(out), octets(padded), static_cast<int>(padded.size())) < 0)
+    return std::nullopt;
+  out.resize(size);
+  return out;
+}
+
+std::string uuid_of(std::string_view text) {
+  std::string id = to_hex(sha256(text).substr(0, 16));
+  id[12] = '8';  // The version
+  id[16] = 'a';  // and the variant.
+  for (const std::size_t at : {20U, 16U, 12U, 8U}) id.insert(at, 1, '-');
+  return id;
+}
+
+}  // namespace headway::http

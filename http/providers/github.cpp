@@ -1,0 +1,49 @@
+#include <utility>
+
+#include "http/hooks/crypto.hpp"
+#include "http/hooks/notices.hpp"
+#include "http/hooks/signatures.hpp"
+#include "store/base/text.hpp"
+
+namespace headway::http {
+namespace {
+
+constexpr hex_signature github_signature{"X-Hub-Signature-256", "sha256="};
+
+result<notice> read_github(const source&, const header_list& headers, const json_view& payload) {
+  auto event = required_header(headers, "X-GitHub-Event");
+  if (!event) return std::unexpected{event.error()};
+  auto id = required_header(headers, "X-GitHub-Delivery");
+  if (!id) return std::unexpected{id.error()};
+
+  notice read = read_github_shape(std::move(*event), payload, "synchronize");
+  read.facts.delivery_id = std::move(*id);
+  read.ping = read.facts.event == "ping";
+  return read;
+}
+
+header_list label_github(std::string_view event, const std::string& delivery_id) {
+  return {{"X-GitHub-Event", std::string{event}}, {"X-GitHub-Delivery", delivery_id}};
+}
+
+/// Older bots check only the SHA-1 signature, which GitHub still sends.
+header_list sign_github(std::span<const std::string> secrets, const envelope& leaving) {
+  return {github_signature.sign(secrets.front(), leaving.bytes),
+          {"X-Hub-Signature", "sha1=" + to_hex(hmac_sha1(secrets.front(), {leaving.bytes}))}};
+}
+
+}  // namespace
+
+provider github_provider() {  // NOLINT(misc-use-internal-linkage): providers.inc declares it.
+  return {
+      .name = "github",
+      .resends_only_when_asked = true,
+      .kept_headers = {"x-github-", "x-hub-"},
+      .verify = [](auto secrets, const auto& arrived) { return github_signature.verify(secrets, arrived); },
+      .read = read_github,
+      .guess_event = guess_github_event,
+      .label = label_github,
+      .sign = sign_github};
+}
+
+}  // namespace headway::http
