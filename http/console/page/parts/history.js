@@ -1,0 +1,54 @@
+// An item's transitions, and the server's explanations of it.
+
+import { h } from "../dom.js";
+import { to } from "../links.js";
+import { timeOfDay } from "./widgets.js";
+
+/** @typedef {import("../types.js").Item} Item */
+/** @typedef {import("../types.js").Transition} Transition */
+
+/** @type {Record<string, (step: Transition) => string>} */
+const wording = {
+  claimed: ({ worker }) => (worker ? `claimed by ${worker}` : "claimed"),
+  reported: ({ state }) => (state === "pending" ? "released" : `reported ${state}`),
+  expired: ({ state }) => `lease expired, now ${state}`,
+  superseded: ({ by }) => (by ? `superseded by item ${by}` : "superseded"),
+  redelivered: () => "delivered again",
+  retried: () => "retried by an operator",
+  forced: () => "forced by an operator",
+  parked: () => "parked by an operator",
+  cancelled: () => "cancelled by an operator",
+  replaced: () => "payload replaced by a fresher run",
+  kept: () => "kept in place of its duplicates",
+  reopened_after_close: () => "reopened after a late close",
+};
+
+/** @param {Transition} step */
+export function describe(step) {
+  return wording[step.cause]?.(step) ?? step.cause.replaceAll("_", " ");
+}
+
+/** The transitions on one line. @param {Item} item */
+export function trail({ history }) {
+  const steps = history.map((step) => h("li", { title: step.note }, timeOfDay(step.at), " ", describe(step)));
+  return h("ol.trail", {}, steps);
+}
+
+/** The sentence, in which the item that it names is a link.
+ * @param {import("../types.js").Explanation} explanation @param {{lane: string, key: string}} lineage */
+export function sentence({ text, item }, lineage) {
+  const name = `item ${item}`;
+  const at = item ? text.toLowerCase().indexOf(name) : -1;
+  if (at < 0) return text;
+  const link = h("a", { href: to.lineage(lineage, item) }, text.slice(at, at + name.length));
+  return [text.slice(0, at), link, text.slice(at + name.length)];
+}
+
+/** @param {Item} item */
+export function explanations(item) {
+  return [
+    item.why && h("p.why", {}, sentence(item.why, item)),
+    item.kept && h("p.kept", {}, sentence(item.kept, item)),
+    item.error && item.state !== "completed" && h("pre.error", { tabindex: 0 }, item.error),
+  ];
+}

@@ -1,0 +1,109 @@
+// What the console reads of the API's replies.
+
+import type { Content } from "./dom.js";
+
+export type State = "pending" | "processing" | "retryable" | "parked" | "completed" | "failed" | "superseded";
+export type Total =
+  "queued" | "duplicate" | "reopened" | "deduplicated" | "superseded" | "completed" | "retried" | "failed";
+
+export interface Lane {
+  name: string;
+  kind: string;
+  paused: boolean;
+  depth: Record<State, number>;
+  totals: Record<Total, number>;
+  oldest_ready_ms: number | null;
+}
+
+export interface Activity {
+  step_ms: number;
+  until: string;
+  totals: Record<Total, (number | null)[]>;
+  waiting: (number | null)[];
+}
+
+export interface Transition {
+  at: string;
+  state: State;
+  cause: string;
+  worker?: string;
+  note?: string;
+  by?: string;
+}
+
+export interface Explanation {
+  code: string;
+  text: string;
+  item?: string;
+}
+
+export interface Item {
+  id: string;
+  lane: string;
+  key: string;
+  state: State;
+  attempts: number;
+  received_at: string;
+  history: Transition[];
+  role?: string;
+  source?: string;
+  delivery_id?: string;
+  event?: string;
+  action?: string;
+  head?: string;
+  before?: string;
+  version?: string | number;
+  error?: string;
+  worker?: string;
+  lease_revision?: number;
+  claim_generation?: number;
+  run_id?: string;
+  run_attempt?: number;
+  legacy_key?: string;
+  why?: Explanation;
+  kept?: Explanation;
+}
+
+export interface ItemPage {
+  items: Item[];
+  next: string | null;
+}
+
+export interface Lineage extends ItemPage {
+  lane: string;
+  key: string;
+  paused: boolean;
+  focus: Item | null;
+  fence?: { lease_revision: number; claim_generation: number };
+}
+
+export interface Match {
+  by: string;
+  item: Item;
+}
+
+export type Fields = Record<string, string | number | boolean | null>;
+
+export interface Actor {
+  kind: string;
+  lane: string | null;
+  key: string | null;
+  mailbox: number;
+  handled: number;
+  restarts: number;
+  idle_ms: number;
+  state?: Record<string, Fields[string] | Fields[]>;
+}
+
+export interface ActorPage {
+  actors: Actor[];
+  lineages: number;
+  next: string | null;
+}
+
+export interface Screen {
+  title: string;
+  content: Content;
+}
+
+export type View = (query: Record<string, string>) => Promise<Screen>;

@@ -1,0 +1,89 @@
+// One actor's state in memory. It is drawn from its shape, since its fields may change between releases.
+
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { count, span } from "../format.js";
+import { to } from "../links.js";
+import { badge, card, commit, empty, facts, figure, heading, table, timeOfDay } from "../parts/widgets.js";
+
+/** @typedef {import("../types.js").Actor} Actor */
+/** @typedef {import("../types.js").Fields} Fields */
+
+const duties = new Map([
+  ["supervisor", "Owns lease deadlines, retry timers and the retry budget"],
+  ["writer", "Commits many decisions with one sync"],
+  ["lane", "Starts and stops lineage actors, and holds waiting claims"],
+  ["lineage", "Makes every decision about this key"],
+]);
+
+/** @param {string} field */
+function label(field) {
+  const words = field.replace(/_ms$/, "").replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** @param {Fields} record @param {string} field */
+function value(record, field) {
+  const content = record[field];
+  if (typeof content === "number") return field.endsWith("_ms") ? span(content) : count(content);
+  if (typeof content === "boolean") return content ? "yes" : "no";
+  if (!content) return null;
+  if (field === "item") return h("a", { href: to.item(content), "data-row": true }, content);
+  if (field === "state") return badge(content);
+  if (field === "head") return commit(content);
+  return field === "at" || field.endsWith("_at") ? timeOfDay(content) : content;
+}
+
+/** @param {string} name @param {Fields[]} records */
+function recordsCard(name, records) {
+  const columns = Object.entries(records[0] ?? {}).map(([field, sample]) => ({
+    title: label(field),
+    cell: (/** @type {Fields} */ record) => value(record, field),
+    class: typeof sample === "number" ? "number" : undefined,
+  }));
+  return card(
+    label(name),
+    records.length > 0 ? table(columns, records) : h("p.empty.muted", {}, "None just now"),
+  );
+}
+
+/** @param {Actor} actor */
+function readings({ mailbox, handled, restarts, idle_ms, state = {} }) {
+  const fields = Object.entries(state);
+  const scalars = /** @type {Fields} */ (Object.fromEntries(fields.filter(([, v]) => !Array.isArray(v))));
+  const vitals = h(
+    "div.figures",
+    {},
+    figure("Mailbox", count(mailbox), "messages waiting"),
+    figure("Handled", count(handled), "since it started"),
+    figure("Restarts", count(restarts), "after it died"),
+    figure("Idle", span(idle_ms), "since its last message"),
+  );
+  return [
+    h("section.card", {}, vitals),
+    card(
+      "State in memory",
+      facts(Object.keys(scalars).map((field) => [label(field), value(scalars, field)])),
+    ),
+    ...fields.map(([name, records]) => Array.isArray(records) && recordsCard(name, records)),
+  ];
+}
+
+/** @type {import("../types.js").View} */
+export async function actorView({ kind = "", lane = "", key = "" }) {
+  /** @type {import("../types.js").ActorPage} */
+  const {
+    actors: [actor],
+  } = await get("actors", { kind, lane, key, detail: "true", limit: 1 });
+  const title = key || lane || label(kind);
+  const stopped = empty(
+    "This actor is not running",
+    "An idle lineage's actor stops, and starts again from the store when it is needed. Looking does not wake it.",
+  );
+  const timeline = key && h("a.button", { href: to.lineage({ lane, key }) }, "Open its timeline");
+  const content = [
+    heading([title, " ", h("span.tag", {}, lane ? `${kind} actor` : "actor")], duties.get(kind), timeline),
+    actor ? readings(actor) : h("section.card", {}, stopped),
+  ];
+  return { title, content };
+}

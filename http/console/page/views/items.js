@@ -1,0 +1,63 @@
+// Items, filtered and in pages.
+
+import { get, getLanes } from "../api.js";
+import { h, withFields } from "../dom.js";
+import { go, to } from "../links.js";
+import { laneActions } from "../parts/actions.js";
+import { choice, empty, heading, itemTable, pager, states } from "../parts/widgets.js";
+
+const pageSize = 50;
+
+/** @param {Record<string, string>} query @param {string[]} lanes */
+function filters({ lane, state, key, delivery_id }, lanes) {
+  return h(
+    "form.filters",
+    { onsubmit: withFields((fields) => go(to.items(fields))), "data-key": location.hash },
+    choice("lane", "Any lane", lanes, lane),
+    choice("state", "Any state", states, state),
+    h("input", { name: "key", value: key, placeholder: "Key", "aria-label": "key" }),
+    h("input", {
+      name: "delivery_id",
+      value: delivery_id,
+      placeholder: "Delivery id",
+      "aria-label": "delivery id",
+    }),
+    h("button", {}, "Filter"),
+  );
+}
+
+/** @param {Record<string, string>} query @param {boolean} more */
+function noItems(query, more) {
+  if (more)
+    return empty("None on this page", "A page reads a bounded number of items. Older ones may match.");
+  if (Object.keys(query).length === 0) return empty("No items yet", "Items appear here as they arrive.");
+  return empty("No item matches", h("a", { href: to.items() }, "Clear the filters"));
+}
+
+/** @type {import("../types.js").View} */
+export async function itemsView(query) {
+  const { lane, state, key, delivery_id, cursor } = query;
+  const [lanes, { items, next }] = await Promise.all([
+    getLanes(),
+    /** @type {Promise<import("../types.js").ItemPage>} */ (
+      get("items", { lane, state, key, delivery_id, cursor, limit: pageSize })
+    ),
+  ]);
+  const chosen = lanes.find(({ name }) => name === lane);
+  const names = lanes.map(({ name }) => name);
+  const content = [
+    heading(
+      "Items",
+      chosen?.paused ? `Newest first. Lane ${lane} is paused.` : "Newest first",
+      chosen && laneActions(chosen),
+    ),
+    h(
+      "section.card",
+      {},
+      filters(query, names),
+      items.length > 0 ? itemTable(items) : noItems(query, next !== null),
+      pager(to.items, query, next),
+    ),
+  ];
+  return { title: "Items", content };
+}

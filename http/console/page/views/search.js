@@ -1,0 +1,52 @@
+// What a search found. One match goes straight to its lineage.
+
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { plural } from "../format.js";
+import { here, to } from "../links.js";
+import { badge, commit, empty, heading, subject, table, timeAgo } from "../parts/widgets.js";
+
+/** @typedef {import("../types.js").Match} Match */
+
+/** @param {Match} match */
+function address({ item, by }) {
+  return to.lineage(item, by === "key" ? undefined : item.id);
+}
+
+/** @type {import("../parts/widgets.js").Column<Match>[]} */
+const columns = [
+  {
+    title: "Lineage",
+    cell: (m) => h("a", { href: address(m), "data-row": true }, m.item.key),
+    class: "text",
+  },
+  { title: "Lane", cell: ({ item }) => item.lane },
+  { title: "Found by", cell: ({ by }) => by.replace("_", " "), class: "muted wide" },
+  { title: "State", cell: ({ item }) => badge(item.state) },
+  { title: "Event", cell: ({ item }) => [subject(item), " ", commit(item.head)], class: "text wide" },
+  { title: "Arrived", cell: ({ item }) => timeAgo(item.received_at), class: "number muted wide" },
+];
+
+/** @param {boolean} complete */
+function nothingFound(complete) {
+  return empty(
+    "Nothing found",
+    "Search for owner/repo#7, a pull request's URL, a key, the start of a commit hash, a delivery id or an item id.",
+    complete
+      ? "If that is right, the webhook never arrived, was refused or ignored, or is past the lane's retention. The forge's list of deliveries shows what Headway answered."
+      : "Only the newest items were searched for a commit. A search by pull request reaches them all.",
+  );
+}
+
+/** @type {import("../types.js").View} */
+export async function searchView({ q = "" }) {
+  /** @type {{matches: Match[], complete: boolean}} */
+  const { matches, complete } = await get("search", { q });
+  const [only, ...others] = matches;
+  if (only && others.length === 0 && here().query.q === q) location.replace(address(only));
+  const content = [
+    heading(["Search for ", h("q", {}, q)], only && plural(matches.length, "lineage")),
+    h("section.card", {}, only ? table(columns, matches) : nothingFound(complete)),
+  ];
+  return { title: q, content };
+}
