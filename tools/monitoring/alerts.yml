@@ -1,0 +1,64 @@
+# Prometheus alert rules for Headway. docs/monitoring.md says what to do about each.
+groups:
+  - name: headway
+    rules:
+      - alert: HeadwayDown
+        expr: up{job="headway"} == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: Headway at {{ $labels.instance }} does not answer, so webhooks may be lost.
+
+      - alert: HeadwayNoWorker
+        # A worker that is busy holds an item, and one that is idle keeps claiming.
+        expr: |
+          headway_oldest_ready_seconds > 0
+            and headway_last_claim_age_seconds > 120
+            and headway_lane_paused == 0
+            and ignoring (state) headway_items{state="processing"} == 0
+        for: 3m
+        labels:
+          severity: critical
+        annotations:
+          summary: Lane {{ $labels.lane }} has work ready, and no worker is asking for it.
+
+      - alert: HeadwayBacklogOld
+        expr: headway_oldest_ready_seconds > 900 and headway_lane_paused == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Work in lane {{ $labels.lane }} has been ready for {{ $value | humanizeDuration }}.
+
+      - alert: HeadwayLaneLeftPaused
+        expr: headway_lane_paused == 1 and ignoring (state) headway_items{state="pending"} > 0
+        for: 4h
+        labels:
+          severity: warning
+        annotations:
+          summary: Lane {{ $labels.lane }} has been paused for four hours with work waiting.
+
+      - alert: HeadwayItemsFailing
+        expr: increase(headway_failed_total[15m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Items in lane {{ $labels.lane }} have failed for good.
+
+      - alert: HeadwayRefusingWork
+        # Anyone can send a bad signature, so only a lasting run of them counts.
+        expr: increase(headway_refusals_total{code=~"bad_signature|too_large|unavailable|store_full"}[10m]) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Headway keeps refusing requests with {{ $labels.code }}.
+
+      - alert: HeadwayStoreNearlyFull
+        expr: headway_store_used_bytes / headway_store_limit_bytes > 0.8
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: The store is {{ $value | humanizePercentage }} full, and will soon refuse new work.
