@@ -40,6 +40,8 @@ result<notice> read_bitbucket(const source&, const header_list& headers, const j
     facts.version = time_at(*pull, "/updated_on");
     facts.head = text_at(*pull, "/source/commit/hash");
     read.draft = pull->boolean_at("/draft") == true;
+    // Editing a pull request that is closed starts no work.
+    read.may_cover = pull->string_at("/state").value_or("OPEN") == "OPEN";
     // An update does not say whether it brought a commit, so a bot has to treat them all alike.
     if (facts.action == "created" || facts.action == "updated") facts.role = item_role::replaceable;
     if (facts.action == "fulfilled" || facts.action == "rejected") facts.role = item_role::closing;

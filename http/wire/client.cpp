@@ -109,6 +109,15 @@ std::optional<std::string> url_fault(std::string_view url) {
   return std::nullopt;
 }
 
+std::optional<std::string> ca_file_fault(const std::filesystem::path& file) {
+  try {
+    verifying_context(file);
+    return std::nullopt;
+  } catch (const std::invalid_argument& error) {
+    return fmt::format("is unusable: {}", error.what());
+  }
+}
+
 client::client(asio::any_io_executor executor, std::string_view base_url, client_options options)
     : state_{std::make_shared<state>()} {
   if (const auto fault = url_fault(base_url)) throw std::invalid_argument{"the server's address " + *fault};

@@ -39,6 +39,8 @@ struct client_options {
 
 /// Why a client cannot use this URL, if it cannot, in words that follow its name: `is not a URL ...`.
 [[nodiscard]] std::optional<std::string> url_fault(std::string_view url);
+/// Likewise for a CA file.
+[[nodiscard]] std::optional<std::string> ca_file_fault(const std::filesystem::path& file);
 
 /// Calls one HTTP or HTTPS server. It verifies certificates and host names, reuses connections and
 /// follows no redirects. Any number of coroutines, on any threads, may call at once, and copies

@@ -1,0 +1,98 @@
+// One table of the configuration file. Nothing outside this folder includes it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <toml++/toml.h>
+
+#include "http/wire/address.hpp"
+#include "store/base/enums.hpp"
+#include "store/base/time.hpp"
+
+namespace headway::config {
+
+template <class T>
+struct bounds {
+  T least;
+  T most;
+};
+
+/// Each reader returns nothing for a setting that is not given, and throws `cli::failure`, naming the
+/// file, the line and the setting, for one that is wrong. What no reader asked for is unknown.
+class section {
+public:
+  /// The file's top level. The table must outlive this and all its sections.
+  section(const toml::table& table, std::string file) : table_{&table}, file_{std::move(file)} {}
+
+  std::optional<bool> flag(std::string_view key);
+  std::optional<int> count(std::string_view key, bounds<int> range);
+  /// Never empty. With `numbers`, an integer counts as its digits.
+  std::optional<std::string> text(std::string_view key, bool numbers = false);
+  /// A list of strings, or one string.
+  std::optional<std::vector<std::string>> texts(std::string_view key);
+  std::optional<duration> span(std::string_view key, duration least = duration{0}, duration most = duration::max());
+  std::optional<std::size_t> size(std::string_view key, bounds<std::size_t> range);
+  std::optional<time_point> time(std::string_view key);
+  std::optional<http::address> address(std::string_view key);
+  std::optional<std::string> url(std::string_view key);
+  std::optional<std::string> pointer(std::string_view key);
+  std::optional<std::filesystem::path> ca_file(std::string_view key);
+
+  template <described_enum E>
+  std::optional<E> choice(std::string_view key) {
+    const auto written = text(key);
+    return written ? std::optional{named<E>(key, *written)} : std::nullopt;
+  }
+
+  template <described_enum E>
+  E named(std::string_view key, std::string_view written) const {
+    std::vector<std::string> names;
+    for (const auto& [value, spelling] : enumerators<E>) names.emplace_back(spelling);
+    return static_cast<E>(one_of(key, written, names));
+  }
+
+  /// The position of what the setting says among these names, in any letter case.
+  std::size_t one_of(std::string_view key, std::string_view written, const std::vector<std::string>& names) const;
+
+  std::optional<section> table(std::string_view key);
+  /// `[KEY.NAME]`, in the file's order. Each name is fit for a URL, a file and a metric's label.
+  std::optional<std::vector<section>> named_tables(std::string_view key);
+  /// `KEY = [{...}, ...]`
+  std::vector<section> listed_tables(std::string_view key);
+
+  /// Call after the last reader. Fails for an unknown setting, and then for a missing one.
+  void finish(std::initializer_list<std::string_view> required = {}) const;
+
+  bool has(std::string_view key) const;
+  bool is_list(std::string_view key) const;
+  const std::string& name() const { return name_; }
+  /// Such as `lanes.webhooks.lease`. An empty key is the table itself.
+  std::string path_of(std::string_view key) const;
+  [[noreturn]] void fail(std::string_view key, std::string_view complaint) const;
+
+private:
+  const toml::node* find(std::string_view key);
+  section inner(const toml::node& node, std::string_view key, std::string name, std::string path) const;
+
+  const toml::table* table_;
+  std::string file_;
+  std::string name_;
+  std::string path_;
+  std::vector<std::string> asked_;
+  std::vector<std::string> top_level_;  ///< For a setting that was written below a table's heading by mistake.
+};
+
+/// Leaves the default in place if the setting is not given.
+template <class T, class U>
+void assign(T& setting, std::optional<U> given) {
+  if (given) setting = std::move(*given);
+}
+
+}  // namespace headway::config

@@ -1,0 +1,38 @@
+#include "tools/config/suggest.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "store/base/text.hpp"
+
+namespace headway::config {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0U);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 0; i < b.size(); ++i)
+      diagonal = std::exchange(row[i + 1], std::min({row[i] + 1, row[i + 1] + 1, diagonal + (letter == b[i] ? 0 : 1)}));
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string suggest(std::string_view written, std::span<const std::string> known) {
+  if (known.empty()) return "there is none";
+  const std::string name = lower_case(written);
+  const auto distance = [&name](const std::string& other) { return edit_distance(name, lower_case(other)); };
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+  if (distance(nearest) <= std::max<std::size_t>(2, nearest.size() / 3))
+    return fmt::format("did you mean {}?", nearest);
+  return fmt::format("choose from {}", fmt::join(known, ", "));
+}
+
+}  // namespace headway::config
