@@ -28,15 +28,17 @@ std::string base64url(std::string_view bytes) {
 std::optional<std::string> rs256(std::string_view pem, std::string_view message) {
   const owned<BIO> text{BIO_new_mem_buf(pem.begin(), static_cast<int>(pem.size())), BIO_vfree};
   const auto no_passphrase = [](char*, int, int, void*) { return -1; };  // Or it would ask the terminal.
-  const owned<EVP_PKEY> key{PEM_read_bio_PrivateKey(text.get(), nullptr, no_passphrase, nullptr), EVP_PKEY_free};
+  const owned<EVP_PKEY> key{PEM_read_bio_PrivateKey(text.get(), nullptr, no_passphrase, nullptr),
+                            EVP_PKEY_free};
   const owned<EVP_MD_CTX> context{EVP_MD_CTX_new(), EVP_MD_CTX_free};
 
   std::size_t size = key ? static_cast<std::size_t>(EVP_PKEY_get_size(key.get())) : 0;
   std::string signature(size, '\0');
-  const bool done = key && EVP_PKEY_is_a(key.get(), "RSA") == 1 &&
-                    EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, key.get()) == 1 &&
-                    EVP_DigestSign(context.get(), reinterpret_cast<unsigned char*>(signature.data()), &size,
-                                   reinterpret_cast<const unsigned char*>(message.begin()), message.size()) == 1;
+  const bool done =
+      key && EVP_PKEY_is_a(key.get(), "RSA") == 1 &&
+      EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, key.get()) == 1 &&
+      EVP_DigestSign(context.get(), reinterpret_cast<unsigned char*>(signature.data()), &size,
+                     reinterpret_cast<const unsigned char*>(message.begin()), message.size()) == 1;
   ERR_clear_error();
   return done ? std::optional{signature.substr(0, size)} : std::nullopt;
 }

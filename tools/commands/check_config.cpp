@@ -12,10 +12,12 @@ namespace {
 
 /// A URL's path and a command's arguments are left out, since they may hold secrets.
 std::string who_works_on(const config::lane_settings& lane) {
-  if (lane.command) return fmt::format("runs {}, {} at a time", lane.command->argv.front(), lane.command->concurrency);
+  if (lane.command)
+    return fmt::format("runs {}, {} at a time", lane.command->argv.front(), lane.command->concurrency);
   if (!lane.forward) return "waits for workers to claim";
   return fmt::format("forwards to {}, {} at a time",
-                     std::string{boost::urls::parse_uri(lane.forward->url)->encoded_origin()}, lane.forward->concurrency);
+                     std::string{boost::urls::parse_uri(lane.forward->url)->encoded_origin()},
+                     lane.forward->concurrency);
 }
 
 std::string what_source_does(const http::source& source) {
@@ -24,7 +26,8 @@ std::string what_source_does(const http::source& source) {
     text += fmt::format("; {} into {}", fmt::join(route.events, ", "), route.lane.value);
   if (source.verify_head) text += "; verifies heads";
   if (source.head_reconciler)
-    text += fmt::format("; {} missed heads every {}", source.head_reconciler->report_only ? "reports" : "recovers",
+    text += fmt::format("; {} missed heads every {}",
+                        source.head_reconciler->report_only ? "reports" : "recovers",
                         format_duration(source.head_reconciler->interval));
   return text;
 }
@@ -36,11 +39,14 @@ void print_settings(const config::settings& loaded) {
   row("data", loaded.data);
   row("webhooks", "http://" + to_string(loaded.listen));
   row("API", "http://" + to_string(loaded.api_listen));
-  for (const http::source& source : loaded.sources) row("source", source.name + ": " + what_source_does(source));
+  for (const http::source& source : loaded.sources)
+    row("source", source.name + ": " + what_source_does(source));
   if (loaded.sources.empty()) row("source", "none, so no webhook is accepted");
   for (const config::lane_settings& lane : loaded.lanes)
-    row("lane", fmt::format("{}: {}; {}", lane.policy.name.value, name_of(lane.policy.kind), who_works_on(lane)));
-  for (const config::secret_origin& origin : loaded.secret_origins) row("secret", origin.setting + ": " + origin.place);
+    row("lane",
+        fmt::format("{}: {}; {}", lane.policy.name.value, name_of(lane.policy.kind), who_works_on(lane)));
+  for (const config::secret_origin& origin : loaded.secret_origins)
+    row("secret", origin.setting + ": " + origin.place);
 }
 
 }  // namespace
@@ -52,12 +58,14 @@ cli::command check_config_command() {  // NOLINT(misc-use-internal-linkage): com
   options.push_back({"file", "FILE", "The same as --config", file.get()});
   return {.name = "check-config",
           .group = "Start",
-          .summary = "Check a configuration, and say what a server would do with it\n"
-                     "It reads the secrets that the file names, shows none, and writes nothing.",
+          .summary =
+              "Check a configuration, and say what a server would do with it\n"
+              "It reads the secrets that the file names, shows none, and writes nothing.",
           .examples = "headway check-config headway.toml",
           .options = std::move(options),
           .run = [given, file] {
-            if (!file->empty() && !given->config.empty()) throw cli::usage_error{"give FILE or --config, not both"};
+            if (!file->empty() && !given->config.empty())
+              throw cli::usage_error{"give FILE or --config, not both"};
             if (!file->empty()) given->config = *file;
             const config::settings loaded = config::load(*given);
             fmt::print("{}\n", given->config.empty() ? "No file was given. These are the defaults:"

@@ -50,8 +50,9 @@ http::source source_to_send_as(const send_flags& given, const config::settings& 
     names.push_back(each.name);
   }
   if (given.source.empty()) throw cli::usage_error{"--source is needed; " + config::suggest("", names)};
-  throw cli::usage_error{fmt::format("there is no source {}; {} (or give the server's --config, or --provider)",
-                                     printable(given.source), config::suggest(given.source, names))};
+  throw cli::usage_error{
+      fmt::format("there is no source {}; {} (or give the server's --config, or --provider)",
+                  printable(given.source), config::suggest(given.source, names))};
 }
 
 /// Finds the secret, and returns what to say if it is refused.
@@ -63,7 +64,8 @@ std::string choose_secret(http::source& source, const send_flags& given, const c
     return "the secret came from --secret";
   }
   if (!source.secrets.empty())
-    return "the secret came from " + (given.server.config.empty() ? "GITHUB_WEBHOOK_SECRET" : given.server.config);
+    return "the secret came from " +
+           (given.server.config.empty() ? "GITHUB_WEBHOOK_SECRET" : given.server.config);
   const std::string file = config::kept_secret_file(loaded, source);
   const auto kept = config::resolve_secret("file:" + file);
   if (kept) source.secrets = {*kept};
@@ -71,7 +73,8 @@ std::string choose_secret(http::source& source, const send_flags& given, const c
                      kept ? "the secret came from" : "it was sent unsigned, as there is no secret in", file);
 }
 
-std::string url_to_send_to(const send_flags& given, const config::settings& loaded, const http::source& source) {
+std::string url_to_send_to(const send_flags& given, const config::settings& loaded,
+                           const http::source& source) {
   http::address local = loaded.listen;
   if (local.host == "0.0.0.0") local.host = "127.0.0.1";
   if (local.host == "::") local.host = "::1";
@@ -88,7 +91,8 @@ std::string payload_in(const std::string& file) {
   if (file != "-") opened.open(file, std::ios::binary);
   const int cause = std::filesystem::is_directory(file) ? EISDIR : errno;
   if (file != "-" && (!opened || cause == EISDIR))
-    throw cli::failure{printable(fmt::format("cannot read {}: {}", file, std::generic_category().message(cause)))};
+    throw cli::failure{
+        printable(fmt::format("cannot read {}: {}", file, std::generic_category().message(cause)))};
   std::ostringstream bytes;
   bytes << (file == "-" ? std::cin : opened).rdbuf();
   if (bytes.view().starts_with("\xFF\xFE") || bytes.view().starts_with("\xFE\xFF"))
@@ -107,11 +111,13 @@ int send_files(const send_flags& given) {
 
   for (const std::string& file : given.files) {
     const auto fail = [&file](const std::string& why) { return cli::failure{printable(file + ": " + why)}; };
-    auto message = http::signed_request(
-        source, {given.event, given.delivery_id, payload_in(file), given.form ? body_format::form : body_format::json},
-        wall_time());
+    auto message = http::signed_request(source,
+                                        {given.event, given.delivery_id, payload_in(file),
+                                         given.form ? body_format::form : body_format::json},
+                                        wall_time());
     if (!message)
-      throw fail(message.error().detail + (message.error().code == refusal_code::missing_header ? "; give --event" : ""));
+      throw fail(message.error().detail +
+                 (message.error().code == refusal_code::missing_header ? "; give --event" : ""));
     message->target.clear();
 
     auto pending = boost::asio::co_spawn(context, server.send(std::move(*message)), boost::asio::use_future);
@@ -119,7 +125,8 @@ int send_files(const send_flags& given) {
     context.run();
     const http::call_result reply = pending.get();
     if (!reply) throw fail(reply.error().detail + "; is the server running there? --to names another");
-    if (reply->status / 100 != 2) throw fail(describe(*reply) + (reply->status == 401 ? " (" + advice + ")" : ""));
+    if (reply->status / 100 != 2)
+      throw fail(describe(*reply) + (reply->status == 401 ? " (" + advice + ")" : ""));
     fmt::print("{}\n", printable(reply->body.substr(0, reply->body.find_last_not_of("\r\n") + 1)));
   }
   return 0;
@@ -132,19 +139,25 @@ cli::command send_command() {  // NOLINT(misc-use-internal-linkage): commands.in
   return {
       .name = "send",
       .group = "Send and work",
-      .summary = "Sign and post payload files, as their provider would\n"
-                 "It prints each reply on a line, and stops at the first that is a refusal.",
-      .examples = "headway send opened.json pushed.json\n"
-                  "headway send --config headway.toml --source gitlab merge-request.json\n"
-                  "headway send --to https://hooks.example.com --secret env:HOOK_SECRET --event push - < push.json",
+      .summary =
+          "Sign and post payload files, as their provider would\n"
+          "It prints each reply on a line, and stops at the first that is a refusal.",
+      .examples =
+          "headway send opened.json pushed.json\n"
+          "headway send --config headway.toml --source gitlab merge-request.json\n"
+          "headway send --to https://hooks.example.com --secret env:HOOK_SECRET --event push - < push.json",
       .options = {{"file", "FILE", "A JSON payload, or - for standard input", &given->files, true},
                   {"--event", "NAME", "Such as pull_request (default: told from the payload)", &given->event},
-                  {"--delivery-id", "ID", "Give the same one again for a redelivery (default: random)", &given->delivery_id},
+                  {"--delivery-id", "ID", "Give the same one again for a redelivery (default: random)",
+                   &given->delivery_id},
                   {"--form", "", "Send it as a form", &given->form},
                   {"--source", "NAME", "Which source it is for, if there are several", &given->source},
-                  {"--config", "FILE", "The server's settings, for its address, sources and secrets", &given->server.config},
-                  {"--data", "DIR", "The server's data folder, for a secret made at first start", &given->server.data},
-                  {"--to", "URL", "The server, or a webhook's whole URL (default: http://127.0.0.1:8080)", &given->to},
+                  {"--config", "FILE", "The server's settings, for its address, sources and secrets",
+                   &given->server.config},
+                  {"--data", "DIR", "The server's data folder, for a secret made at first start",
+                   &given->server.data},
+                  {"--to", "URL", "The server, or a webhook's whole URL (default: http://127.0.0.1:8080)",
+                   &given->to},
                   {"--secret", "SECRET", "env:NAME, file:PATH or the secret itself", &given->secret},
                   {"--provider", "NAME", "For a source that is not in --config", &given->provider}},
       .run = [given] { return send_files(*given); }};

@@ -24,7 +24,8 @@ lane_policy read_policy(section& table) {
 
   // A ceiling that nobody wrote must not cut short a delay that somebody did.
   assign(policy.retry_delay, table.span("retry_delay"));
-  policy.retry_delay_max = table.span("retry_delay_max").value_or(std::max(policy.retry_delay_max, policy.retry_delay));
+  policy.retry_delay_max =
+      table.span("retry_delay_max").value_or(std::max(policy.retry_delay_max, policy.retry_delay));
   assign(policy.debounce, table.span("debounce"));
   policy.debounce_max = table.span("debounce_max").value_or(std::max(policy.debounce_max, policy.debounce));
   return policy;
@@ -38,8 +39,11 @@ work::command_settings read_command(section& table) {
   assign(command.grace, table.span("grace"));
   assign(command.cancel_stale, table.flag("cancel_stale"));
   command.batch = table.count("batch", {1, work::max_batch});
-  if (table.has("command") && (!table.is_list("command") || command.argv.empty() || command.argv.front().empty()))
-    table.fail("command", R"(must be a list of a program and its arguments, as in ["./plan.sh", "--all"], since no shell reads it)");
+  if (table.has("command") &&
+      (!table.is_list("command") || command.argv.empty() || command.argv.front().empty()))
+    table.fail(
+        "command",
+        R"(must be a list of a program and its arguments, as in ["./plan.sh", "--all"], since no shell reads it)");
   return command;
 }
 
@@ -74,10 +78,12 @@ lane_settings read_lane(section& table) {
   if (auto forward = table.table("forward")) lane.forward = read_forward(*forward);
   table.finish();
 
-  if (lane.command && lane.forward) table.fail("command", "and forward would compete for the items; keep one");
+  if (lane.command && lane.forward)
+    table.fail("command", "and forward would compete for the items; keep one");
   for (const std::string_view key : {"concurrency", "timeout", "grace", "cancel_stale", "batch"})
     if (table.has(key) && !lane.command)
-      table.fail(key, lane.forward ? fmt::format("is for a command; forwarding is set under [{}]", table.path_of("forward"))
+      table.fail(key, lane.forward ? fmt::format("is for a command; forwarding is set under [{}]",
+                                                 table.path_of("forward"))
                                    : "does nothing without a command beside it");
   if (lane.policy.legacy_keys_until && lane.policy.kind != lane_kind::publication)
     table.fail("legacy_keys_until", R"(needs kind = "publication")");
@@ -91,7 +97,8 @@ const lane_settings& lane_named(const section& table, std::string_view key, cons
     if (each.policy.name.value == name) return each;
     names.push_back(each.policy.name.value);
   }
-  table.fail(key, fmt::format("needs the lane {0}, and there is no [lanes.{0}]; {1}", name, suggest(name, names)));
+  table.fail(key,
+             fmt::format("needs the lane {0}, and there is no [lanes.{0}]; {1}", name, suggest(name, names)));
 }
 
 }  // namespace headway::config

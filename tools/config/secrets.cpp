@@ -40,8 +40,9 @@ void create_secret_file(const fs::path& file, const std::string& secret) {
   const std::string line = secret + '\n';
   const int out = ::mkostemp(draft.data(), O_CLOEXEC);  // With mode 0600.
   const int folder = ::open(file.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  const bool done = out >= 0 && ::write(out, line.data(), line.size()) == std::ssize(line) && ::fsync(out) == 0 &&
-                    (::link(draft.c_str(), file.c_str()) == 0 || errno == EEXIST) && ::fsync(folder) == 0;
+  const bool done = out >= 0 && ::write(out, line.data(), line.size()) == std::ssize(line) &&
+                    ::fsync(out) == 0 && (::link(draft.c_str(), file.c_str()) == 0 || errno == EEXIST) &&
+                    ::fsync(folder) == 0;
   const std::string cause = last_error();
   if (out >= 0) ::unlink(draft.c_str());
   for (const int each : {out, folder})
@@ -60,7 +61,8 @@ std::string keep_secret(const fs::path& file, std::string (*make)()) {
     create_secret_file(file, make());
   }
   auto secret = resolve_secret("file:" + file.string());
-  if (!secret) throw cli::failure{printable(fmt::format("the data folder {}; mend or remove it", secret.error()))};
+  if (!secret)
+    throw cli::failure{printable(fmt::format("the data folder {}; mend or remove it", secret.error()))};
   return *secret;
 }
 
@@ -83,10 +85,12 @@ std::expected<std::string, std::string> resolve_secret(std::string_view written)
   const std::string place{written.substr(written.find(':') + 1)};
   if (written.starts_with("env:")) {
     secret = boost::trim_copy(client::variable(place.c_str()).value_or(""));
-    if (secret.empty()) return std::unexpected{fmt::format("needs the environment variable {}, which is not set", place)};
+    if (secret.empty())
+      return std::unexpected{fmt::format("needs the environment variable {}, which is not set", place)};
   } else if (written.starts_with("file:")) {
     const auto bytes = read_small_file(place);
-    if (!bytes) return std::unexpected{fmt::format("needs {}, which cannot be read: {}", place, bytes.error())};
+    if (!bytes)
+      return std::unexpected{fmt::format("needs {}, which cannot be read: {}", place, bytes.error())};
     secret = boost::trim_copy(bytes->substr(bytes->starts_with("\uFEFF") ? 3 : 0));
     if (secret.empty()) return std::unexpected{fmt::format("needs {}, which is empty", place)};
   } else {
@@ -106,9 +110,10 @@ fs::path kept_secret_file(const settings& loaded, const http::source& of) {
 
 void keep_secrets(settings& loaded) {
   if (std::ranges::find(loaded.tokens, admin_token_name, &http::token::name) == loaded.tokens.end())
-    loaded.tokens.insert(loaded.tokens.begin(), {.name = std::string{admin_token_name},
-                                                 .secret = keep_secret(kept_token_file(loaded), random_secret),
-                                                 .scopes = {http::scope::admin}});
+    loaded.tokens.insert(loaded.tokens.begin(),
+                         {.name = std::string{admin_token_name},
+                          .secret = keep_secret(kept_token_file(loaded), random_secret),
+                          .scopes = {http::scope::admin}});
   for (http::source& each : loaded.sources) {
     const auto make = http::provider_named(each.provider).make_secret;
     if (each.secrets.empty())

@@ -26,20 +26,29 @@ std::string squeezed(std::string_view text) {
 }
 
 std::optional<double> parse_size(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, double>, 10> units{
-      {{"", 1}, {"b", 1}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40},
-       {"kb", 1e3}, {"mb", 1e6}, {"gb", 1e9}, {"tb", 1e12}}};
+  constexpr std::array<std::pair<std::string_view, double>, 10> units{{{"", 1},
+                                                                       {"b", 1},
+                                                                       {"kib", 0x1p10},
+                                                                       {"mib", 0x1p20},
+                                                                       {"gib", 0x1p30},
+                                                                       {"tib", 0x1p40},
+                                                                       {"kb", 1e3},
+                                                                       {"mb", 1e6},
+                                                                       {"gb", 1e9},
+                                                                       {"tb", 1e12}}};
   double number = 0;
   const auto [rest, error] = std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
   for (const auto& [unit, bytes] : units)
-    if (error == std::errc{} && number >= 0 && std::string_view{rest, text.end()} == unit) return number * bytes;
+    if (error == std::errc{} && number >= 0 && std::string_view{rest, text.end()} == unit)
+      return number * bytes;
   return std::nullopt;
 }
 
 bool is_fit_name(std::string_view name) {
   const auto alphanumeric = [](unsigned char c) { return c < 0x80 && std::isalnum(c) != 0; };
   return !name.empty() && name.size() <= longest_name && alphanumeric(name.front()) &&
-         std::ranges::all_of(name, [&](char c) { return alphanumeric(c) || c == '_' || c == '-' || c == '.'; });
+         std::ranges::all_of(name,
+                             [&](char c) { return alphanumeric(c) || c == '_' || c == '-' || c == '.'; });
 }
 
 }  // namespace
@@ -93,7 +102,8 @@ std::optional<duration> section::span(std::string_view key, duration least, dura
   // A capital M may well be meant as months.
   const std::string written = node->value_or(std::string{});
   const auto given = written.ends_with('M') ? std::nullopt : parse_duration(squeezed(written));
-  if (!given) fail(key, R"(must be a whole number and one of the units ms, s, m, h and d, in quotes, as in "90s")");
+  if (!given)
+    fail(key, R"(must be a whole number and one of the units ms, s, m, h and d, in quotes, as in "90s")");
   if (*given < least) fail(key, "must be at least " + format_duration(least));
   if (*given > most) fail(key, "must be at most " + format_duration(most));
   return given;
@@ -123,7 +133,8 @@ std::optional<http::address> section::address(std::string_view key) {
   const auto written = text(key, true);
   if (!written) return std::nullopt;
   auto given = http::parse_address(*written);
-  if (!given) fail(key, R"(must be HOST:PORT, as in "127.0.0.1:8080", or "0.0.0.0:8080" for every interface)");
+  if (!given)
+    fail(key, R"(must be HOST:PORT, as in "127.0.0.1:8080", or "0.0.0.0:8080" for every interface)");
   return given;
 }
 
@@ -152,7 +163,8 @@ std::size_t section::one_of(std::string_view key, std::string_view written,
   return static_cast<std::size_t>(found - names.begin());
 }
 
-section section::inner(const toml::node& node, std::string_view key, std::string name, std::string path) const {
+section section::inner(const toml::node& node, std::string_view key, std::string name,
+                       std::string path) const {
   if (!node.is_table()) fail(key, fmt::format("must be a table, as under [{}]", path));
   section below{*node.as_table(), file_};
   below.name_ = std::move(name);
@@ -175,7 +187,8 @@ std::optional<std::vector<section>> section::named_tables(std::string_view key) 
     if (!node.is_table()) all->fail(name, fmt::format("belongs under a heading such as [{}.NAME]", key));
     if (!is_fit_name(name))
       all->fail(name, fmt::format("needs a name of up to {} letters, digits, _, - and ., that starts with a "
-                                  "letter or digit", longest_name));
+                                  "letter or digit",
+                                  longest_name));
     each.push_back(*all->table(name));
   }
   std::ranges::sort(each, {}, [](const section& one) { return one.table_->source().begin; });

@@ -37,7 +37,8 @@ public:
   std::optional<std::string> text(std::string_view key, bool numbers = false);
   /// A list of strings, or one string.
   std::optional<std::vector<std::string>> texts(std::string_view key);
-  std::optional<duration> span(std::string_view key, duration least = duration{0}, duration most = duration::max());
+  std::optional<duration> span(std::string_view key, duration least = duration{0},
+                               duration most = duration::max());
   std::optional<std::size_t> size(std::string_view key, bounds<std::size_t> range);
   std::optional<time_point> time(std::string_view key);
   std::optional<http::address> address(std::string_view key);
@@ -59,7 +60,8 @@ public:
   }
 
   /// The position of what the setting says among these names, in any letter case.
-  std::size_t one_of(std::string_view key, std::string_view written, const std::vector<std::string>& names) const;
+  std::size_t one_of(std::string_view key, std::string_view written,
+                     const std::vector<std::string>& names) const;
 
   std::optional<section> table(std::string_view key);
   /// `[KEY.NAME]`, in the file's order. Each name is fit for a URL, a file and a metric's label.
@@ -86,7 +88,8 @@ private:
   std::string name_;
   std::string path_;
   std::vector<std::string> asked_;
-  std::vector<std::string> top_level_;  ///< For a setting that was written below a table's heading by mistake.
+  std::vector<std::string>
+      top_level_;  ///< For a setting that was written below a table's heading by mistake.
 };
 
 /// Leaves the default in place if the setting is not given.

@@ -34,12 +34,13 @@ void read_limits(section& top, settings& loaded) {
   assign(loaded.capacity.max_connections, top.count("max_connections", {8, 1'000'000}));
   // A chunked body is held at up to twice its size, and an eighth is kept for small bodies.
   const std::size_t least = 3 * std::max(loaded.max_body, http::capacity::small_body);
-  loaded.capacity.max_buffered =
-      top.size("max_buffered", {least, mebibyte * mebibyte}).value_or(std::max(loaded.capacity.max_buffered, least));
+  loaded.capacity.max_buffered = top.size("max_buffered", {least, mebibyte * mebibyte})
+                                     .value_or(std::max(loaded.capacity.max_buffered, least));
 }
 
 lane_settings* find_lane(settings& loaded, const lane_name& name) {
-  const auto found = std::ranges::find(loaded.lanes, name, [](const lane_settings& lane) { return lane.policy.name; });
+  const auto found =
+      std::ranges::find(loaded.lanes, name, [](const lane_settings& lane) { return lane.policy.name; });
   return found == loaded.lanes.end() ? nullptr : &*found;
 }
 
@@ -93,24 +94,30 @@ void override_address(http::address& setting, std::string_view flag, const std::
 /// The flag is for the simple case, in which all sources deliver to one lane.
 void override_forward(settings& loaded, const std::string& url) {
   if (const auto fault = http::url_fault(url)) throw cli::usage_error{"--forward " + *fault};
-  const auto same_lane = [&loaded](const http::source& each) { return each.lane == loaded.sources.front().lane; };
+  const auto same_lane = [&loaded](const http::source& each) {
+    return each.lane == loaded.sources.front().lane;
+  };
   if (loaded.sources.empty() || !std::ranges::all_of(loaded.sources, same_lane))
     throw cli::usage_error{"--forward needs sources that share one lane; set [lanes.NAME.forward] instead"};
   lane_settings& lane = *find_lane(loaded, loaded.sources.front().lane);
   if (lane.command)
-    throw cli::usage_error{fmt::format("--forward would compete with lanes.{}.command; keep one", lane.policy.name.value)};
+    throw cli::usage_error{
+        fmt::format("--forward would compete with lanes.{}.command; keep one", lane.policy.name.value)};
   if (!lane.forward) lane.forward.emplace();
   lane.forward->url = url;
 }
 
 void check_addresses(const settings& loaded) {
   if (loaded.listen == loaded.api_listen && loaded.listen.port != 0)
-    throw cli::failure{printable(fmt::format("listen and api_listen are both {}; the API needs a port of its own",
-                                             to_string(loaded.listen)))};
-  for (const auto& [name, where] : {std::pair{"listen", loaded.listen}, std::pair{"api_listen", loaded.api_listen}})
+    throw cli::failure{printable(fmt::format(
+        "listen and api_listen are both {}; the API needs a port of its own", to_string(loaded.listen)))};
+  for (const auto& [name, where] :
+       {std::pair{"listen", loaded.listen}, std::pair{"api_listen", loaded.api_listen}})
     if (loaded.open && !http::is_loopback(where.host))
-      throw cli::failure{printable(fmt::format("--open checks no signature or token, so {} must be a loopback "
-                                               "address, not {}", name, to_string(where)))};
+      throw cli::failure{
+          printable(fmt::format("--open checks no signature or token, so {} must be a loopback "
+                                "address, not {}",
+                                name, to_string(where)))};
 }
 
 void note_kept_secrets(settings& loaded) {
@@ -128,7 +135,8 @@ std::vector<cli::option> server_options(flags& into) {
   return {{"--config", "FILE", "The TOML file with the settings (default: none)", &into.config},
           {"--data", "DIR", "The data folder (default: HEADWAY_DATA, or headway-data)", &into.data},
           {"--listen", "HOST:PORT", "Where webhooks arrive (default: 127.0.0.1:8080)", &into.listen},
-          {"--api-listen", "HOST:PORT", "Where the API and the console are (default: 127.0.0.1:8081)", &into.api_listen},
+          {"--api-listen", "HOST:PORT", "Where the API and the console are (default: 127.0.0.1:8081)",
+           &into.api_listen},
           {"--forward", "URL", "Deliver the webhooks to this bot", &into.forward},
           {"--open", "", "For trying things out on loopback: need no signature or token", &into.open}};
 }

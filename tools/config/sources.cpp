@@ -25,15 +25,18 @@ const http::provider& read_provider(section& table) {
 }
 
 /// A forge's events are all in lower case, and Bitbucket's own spelling has a colon for our dot.
-std::optional<http::event_list> read_events(section& table, std::string_view key, const http::provider& sender) {
+std::optional<http::event_list> read_events(section& table, std::string_view key,
+                                            const http::provider& sender) {
   auto events = table.texts(key);
   if (!events || sender.reads_pointers) return events;
   for (std::string& event : *events) {
     event = lower_case(event);
     std::ranges::replace(event, ':', '.');
     if (event.empty() || event.ends_with('.') || event.find_first_of("*, ") != std::string::npos)
-      table.fail(key, fmt::format(R"(cannot list "{}"; each entry is one EVENT or EVENT.ACTION, as in "push" or )"
-                                  R"("pull_request.opened")", event));
+      table.fail(key,
+                 fmt::format(R"(cannot list "{}"; each entry is one EVENT or EVENT.ACTION, as in "push" or )"
+                             R"("pull_request.opened")",
+                             event));
   }
   return events;
 }
@@ -82,12 +85,15 @@ http::github::api_settings read_api(section& table, settings& loaded) {
   if (app == !api.token.empty()) table.fail("", "needs either a token, or an app_id and a private_key");
   if (app) table.finish({"app_id", "private_key"});
   if (app && !http::github::app_jwt(api.app_id, api.private_key, wall_time()))
-    table.fail("private_key", R"(must be the App's RSA key in PEM, without a passphrase, as in "file:app.pem")");
+    table.fail("private_key",
+               R"(must be the App's RSA key in PEM, without a passphrase, as in "file:app.pem")");
   return api;
 }
 
 bool is_repository(std::string_view name) {
-  const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view{"/._-"}.contains(static_cast<char>(c)); };
+  const auto fits = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view{"/._-"}.contains(static_cast<char>(c));
+  };
   return std::ranges::all_of(name, fits) && std::ranges::count(name, '/') == 1 && !name.starts_with('/') &&
          !name.ends_with('/');
 }
@@ -122,7 +128,8 @@ http::source read_source(section& table, settings& loaded) {
   assign(source.barriers, read_events(table, "barriers", sender));
   assign(source.ignore, read_events(table, "ignore", sender));
   assign(source.drafts, table.choice<http::draft_role>("drafts"));
-  for (section& route : table.listed_tables("routes")) source.routes.push_back(read_route(route, sender, loaded));
+  for (section& route : table.listed_tables("routes"))
+    source.routes.push_back(read_route(route, sender, loaded));
   if (sender.reads_pointers) source.pointers = read_pointers(table);
   if (sender.name == "github") read_github_api(table, source, loaded);
   table.finish();

@@ -13,8 +13,10 @@ void add_tokens(const section& table, std::string_view key, const std::vector<st
   for (const std::string& secret : secrets) {
     const bool control = std::ranges::any_of(secret, [](unsigned char c) { return c < ' ' || c == 0x7f; });
     if (control || secret.starts_with(' ') || secret.ends_with(' '))
-      table.fail(key, "has a line break, a control character or a space at an end, which a header cannot carry");
-    if (const auto twin = std::ranges::find(loaded.tokens, secret, &http::token::secret); twin != loaded.tokens.end())
+      table.fail(key,
+                 "has a line break, a control character or a space at an end, which a header cannot carry");
+    if (const auto twin = std::ranges::find(loaded.tokens, secret, &http::token::secret);
+        twin != loaded.tokens.end())
       table.fail(key, fmt::format("is also the secret of {}; each token needs its own", twin->name));
     granted.secret = secret;
     loaded.tokens.push_back(granted);
