@@ -49,4 +49,10 @@ struct usage_error : failure {
   using failure::failure;
 };
 
+/// The value of that option, which must lie between the two. Throws `usage_error`.
+inline int within(const std::string& name, std::int64_t value, int least, int most) {
+  if (value >= least && value <= most) return static_cast<int>(value);
+  throw usage_error{name + " must be from " + std::to_string(least) + " to " + std::to_string(most)};
+}
+
 }  // namespace headway::cli

@@ -23,7 +23,8 @@ http::json_view parse_reply(std::string_view text) {
 
 http::task<http::response> exchange(http::client server, endpoint to, http::request message) {
   if (!to.token.empty()) message.headers.emplace_back("Authorization", "Bearer " + to.token);
-  if (!message.body.empty()) message.headers.emplace_back("Content-Type", "application/json");
+  if (!message.body.empty() && !http::find_header(message.headers, "Content-Type"))
+    message.headers.emplace_back("Content-Type", "application/json");
   http::call_result reply = co_await server.send(std::move(message));
   if (!reply && reply.error().fault == http::call_fault::unreachable) {
     throw error{fmt::format("{}; start `headway serve`, or name the server with --api or HEADWAY_API",
