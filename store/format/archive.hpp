@@ -1,0 +1,177 @@
+// The encoding of values: fields in a fixed order, with no names or tags.
+// Integers are zigzag varints, text and lists follow their length, and an optional its presence.
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "store/backend.hpp"
+#include "store/base/named.hpp"
+#include "store/base/time.hpp"
+
+namespace headway::store {
+
+/// `fields(archive, record)`, found by argument, lists a record's fields for both archives.
+class encoder {
+public:
+  template <class... T>
+  void operator()(const T&... values) {
+    (put(values), ...);
+  }
+
+  std::string take() { return std::move(out_); }
+
+private:
+  void put(std::integral auto value) {
+    const auto wide = static_cast<std::int64_t>(value);
+    auto bits = (static_cast<std::uint64_t>(wide) << 1U) ^ static_cast<std::uint64_t>(wide >> 63);
+    for (; bits >= 0x80; bits >>= 7U) out_ += static_cast<char>(bits | 0x80U);
+    out_ += static_cast<char>(bits);
+  }
+  void put(described_enum auto value) { put(std::to_underlying(value)); }
+  void put(duration span) { put(span.count()); }
+  void put(time_point time) { put(time.time_since_epoch().count()); }
+  void put(const std::string& text) {
+    put(text.size());
+    out_ += text;
+  }
+  template <class T, class Tag>
+  void put(const named<T, Tag>& name) {
+    put(name.value);
+  }
+  template <class A, class B>
+  void put(const std::pair<A, B>& both) {
+    (*this)(both.first, both.second);
+  }
+  template <class T>
+  void put(const std::optional<T>& maybe) {
+    put(maybe.has_value());
+    if (maybe) put(*maybe);
+  }
+  template <class A, class B>
+  void put(const std::variant<A, B>& either) {
+    put(either.index() == 1);
+    std::visit(*this, either);
+  }
+  template <class T>
+  void put(const std::vector<T>& list) {
+    put(list.size());
+    for (const T& each : list) put(each);
+  }
+  template <class E, class T>
+  void put(const per<E, T>& table) {
+    for (const T& each : table.values) put(each);
+  }
+  template <class T>
+    requires std::is_class_v<T>
+  void put(const T& record) {
+    fields(*this, record);
+  }
+
+  std::string out_;
+};
+
+/// Throws `damaged` for any input that no encoder writes.
+class decoder {
+public:
+  explicit decoder(std::string_view in) : rest_{in} {}
+
+  template <class... T>
+  void operator()(T&... values) {
+    (get(values), ...);
+  }
+
+  std::string_view rest() const { return rest_; }
+
+private:
+  static void expect(bool holds) {
+    if (!holds) throw damaged{"it is not a well-formed record"};
+  }
+
+  std::int64_t integer() {
+    std::uint64_t bits = 0;
+    for (unsigned shift = 0;; shift += 7) {
+      expect(!rest_.empty() && shift < 64);
+      const auto byte = static_cast<unsigned char>(rest_.front());
+      rest_.remove_prefix(1);
+      bits |= std::uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return static_cast<std::int64_t>((bits >> 1U) ^ -(bits & 1U));
+    }
+  }
+
+  std::size_t at_most(std::size_t most) {
+    const std::int64_t value = integer();
+    expect(value >= 0 && std::cmp_less_equal(value, most));
+    return static_cast<std::size_t>(value);
+  }
+
+  /// Every element takes at least a byte, so a damaged length cannot ask for much memory.
+  std::size_t length() {
+    const std::size_t count = at_most(rest_.size());
+    expect(count <= rest_.size());
+    return count;
+  }
+
+  template <std::integral T>
+  void get(T& value) {
+    const std::int64_t wide = integer();
+    expect(std::in_range<T>(wide));
+    value = static_cast<T>(wide);
+  }
+  void get(bool& flag) { flag = at_most(1) == 1; }
+  template <described_enum E>
+  void get(E& value) {
+    value = static_cast<E>(at_most(enumerators<E>.size() - 1));
+  }
+  void get(duration& span) { span = duration{integer()}; }
+  void get(time_point& time) { time = time_point{time_point::duration{integer()}}; }
+  void get(std::string& text) {
+    const std::size_t size = length();
+    text = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+  }
+  template <class T, class Tag>
+  void get(named<T, Tag>& name) {
+    get(name.value);
+  }
+  template <class A, class B>
+  void get(std::pair<A, B>& both) {
+    (*this)(both.first, both.second);
+  }
+  template <class T>
+  void get(std::optional<T>& maybe) {
+    if (at_most(1) == 1) get(maybe.emplace());
+  }
+  template <class A, class B>
+  void get(std::variant<A, B>& either) {
+    if (at_most(1) == 1)
+      get(either.template emplace<B>());
+    else
+      get(either.template emplace<A>());
+  }
+  template <class T>
+  void get(std::vector<T>& list) {
+    list.resize(length());
+    for (T& each : list) get(each);
+  }
+  template <class E, class T>
+  void get(per<E, T>& table) {
+    for (T& each : table.values) get(each);
+  }
+  template <class T>
+    requires std::is_class_v<T>
+  void get(T& record) {
+    fields(*this, record);
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace headway::store

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "store/backend.hpp"
+#include "store/format/records.hpp"
+
+namespace headway::store {
+
+/// The record, or nothing if it is absent or damaged: for readers that must get past damage.
+template <class T>
+[[nodiscard]] std::optional<T> decode_if_sound(std::string_view key,
+                                               const std::optional<std::string>& value) {
+  if (!value) return std::nullopt;
+  try {
+    return decode<T>(key, *value);
+  } catch (const damaged&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace headway::store

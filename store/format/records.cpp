@@ -1,0 +1,112 @@
+// The fields of each record, in the order in which they are stored.
+#include "store/format/records.hpp"
+
+#include <concepts>
+#include <type_traits>
+
+#include "store/format/archive.hpp"
+#include "store/format/seal.hpp"
+
+namespace headway::store {
+
+/// The encoder sees a record as const, the decoder does not.
+template <class T, class Record>
+concept a = std::same_as<std::remove_const_t<T>, Record>;
+
+void fields(auto& archive, a<timestamp> auto& x) {
+  archive(x.seconds, x.nanos);
+}
+
+void fields(auto& archive, a<review_tuple> auto& x) {
+  archive(x.lease_revision, x.claim_generation);
+}
+
+void fields(auto& archive, a<producer> auto& x) {
+  archive(x.run_id, x.run_attempt);
+}
+
+void fields(auto& archive, a<artifact> auto& x) {
+  archive(x.body, x.size, x.made_by);
+}
+
+void fields(auto& archive, a<hold> auto& x) {
+  archive(x.token, x.worker, x.claim_id, x.period, x.first_period, x.since, x.ready_at, x.position);
+}
+
+void fields(auto& archive, a<receipt> auto& x) {
+  archive(x.token, x.reported, x.result);
+}
+
+void fields(auto& archive, a<transition> auto& x) {
+  archive(x.at, x.state, x.why, x.worker, x.note, x.by);
+}
+
+void fields(auto& archive, a<item_facts> auto& x) {
+  archive(x.role, x.source, x.delivery_id, x.event, x.action, x.repository, x.number, x.version, x.head,
+          x.before, x.reopens);
+}
+
+void fields(auto& archive, a<item> auto& x) {
+  archive(x.id, x.lane, x.key, x.facts, x.payload);
+  archive(x.state, x.arrival, x.received_at, x.changed_at, x.not_before, x.attempts, x.error, x.lease,
+          x.superseded_by, x.reason);
+  archive(x.ahead, x.forced, x.ever_completed, x.ever_expired, x.removed);
+  archive(x.issued, x.publishes, x.standby, x.legacy_key, x.receipts, x.history);
+}
+
+void fields(auto& archive, a<outlook> auto& x) {
+  archive(x.due, x.ready_at, x.place, x.as_of, x.debounced);
+}
+
+void fields(auto& archive, a<fence> auto& x) {
+  archive(x.tuple, x.item, x.published);
+}
+
+void fields(auto& archive, a<lineage_record> auto& x) {
+  archive(x.stamp, x.retained, x.live, x.active_at, x.free_since, x.next, x.burst_began_at, x.burst_last_at,
+          x.reviewing, x.greatest);
+}
+
+void fields(auto& archive, a<lane_record> auto& x) {
+  archive(x.kind, x.paused, x.depth, x.totals);
+}
+
+void fields(auto& archive, a<delivery_record> auto& x) {
+  archive(x.item, x.lane, x.key, x.alias);
+}
+
+void fields(auto& archive, a<delivery_alias> auto& x) {
+  archive(x.delivery_id, x.item, x.received_at);
+}
+
+template <class T>
+std::string encode(std::string_view key, const T& record) {
+  encoder out;
+  out(record);
+  return seal(key, out.take());
+}
+
+template <class T>
+T decode(std::string_view key, std::string_view value) {
+  decoder in{unseal(key, value)};
+  T record{};
+  in(record);
+  if (!in.rest().empty()) throw damaged{"it is longer than its fields"};
+  return record;
+}
+
+#define HEADWAY_STORED(T)                                  \
+  template std::string encode(std::string_view, const T&); \
+  template T decode<T>(std::string_view, std::string_view)
+
+HEADWAY_STORED(std::int64_t);
+HEADWAY_STORED(std::string);
+HEADWAY_STORED(lineage_key);
+HEADWAY_STORED(item);
+HEADWAY_STORED(lineage_row);
+HEADWAY_STORED(ready_row);
+HEADWAY_STORED(lane_record);
+HEADWAY_STORED(delivery_record);
+HEADWAY_STORED(delivery_alias);
+
+}  // namespace headway::store

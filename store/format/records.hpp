@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "store/change.hpp"
+
+namespace headway::store {
+
+/// Rises with any change to the keys, the fields or the order of an enumeration that is stored.
+inline constexpr std::int64_t format_version = 1;
+
+/// A long key is hashed in its row's key, so these rows repeat it in their values.
+using lineage_row = std::pair<lineage_key, lineage_record>;
+using ready_row = std::pair<lineage_key, outlook>;
+
+/// The sealed value of the row with that key. `T` is one of the types listed in `records.cpp`.
+template <class T>
+[[nodiscard]] std::string encode(std::string_view key, const T& record);
+
+/// Throws `damaged`.
+template <class T>
+[[nodiscard]] T decode(std::string_view key, std::string_view value);
+
+}  // namespace headway::store

@@ -1,0 +1,129 @@
+#include "store/format/rows.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "store/format/keys.hpp"
+#include "store/format/records.hpp"
+#include "store/format/seal.hpp"
+
+namespace headway::store {
+namespace {
+
+template <class T>
+row row_of(table in, std::string key, const T& record) {
+  std::string value = encode(key, record);
+  return {in, std::move(key), std::move(value)};
+}
+
+/// An entry whose key says it all.
+row bare_row(table in, std::string key) {
+  std::string value = seal(key, {});
+  return {in, std::move(key), std::move(value)};
+}
+
+/// Writes only the entries that differ, since most changes leave most of them alone.
+void append_difference(std::vector<row>& out, std::vector<row> before, std::vector<row> after) {
+  for (row& old : before) {
+    const auto kept =
+        std::ranges::find_if(after, [&](const row& x) { return x.in == old.in && x.key == old.key; });
+    if (kept == after.end())
+      out.push_back({old.in, std::move(old.key), std::nullopt});
+    else if (kept->value == old.value)
+      after.erase(kept);
+  }
+  std::ranges::move(after, std::back_inserter(out));
+}
+
+void append_item(std::vector<row>& out, const item_change& change) {
+  append_difference(out, change.before ? index_rows(*change.before, change.was_held) : std::vector<row>{},
+                    change.after ? index_rows(*change.after, change.held) : std::vector<row>{});
+  if (!change.after)
+    out.push_back({table::items, key_of(change.before->id), std::nullopt});
+  else if (change.after != change.before)
+    out.push_back(row_of(table::items, key_of(change.after->id), *change.after));
+}
+
+/// A body may pass from one item to another, so only the whole change tells which are left over.
+void append_bodies(std::vector<row>& out, const lineage_change& change) {
+  std::multiset<body_id> dropped;
+  std::multiset<body_id> taken;
+  const auto collect = [](std::multiset<body_id>& into, const item_ptr& from) {
+    if (from && from->payload.body) into.insert(*from->payload.body);
+    if (from && from->standby && from->standby->body) into.insert(*from->standby->body);
+  };
+  for (const item_change& each : change.items) {
+    collect(dropped, each.before);
+    collect(taken, each.after);
+  }
+  for (const auto& [id, body] : change.bodies) out.push_back({table::bodies, key_of(id), *body.record});
+  for (const body_id id : dropped)
+    if (dropped.count(id) > taken.count(id)) out.push_back({table::bodies, key_of(id), std::nullopt});
+}
+
+std::string alias_key(const lane_name& lane, const delivery_alias& alias) {
+  return key_of(lane, alias.received_at, alias.delivery_id);
+}
+
+}  // namespace
+
+std::vector<row> index_rows(const item& of, bool held) {
+  std::vector<row> rows;
+  rows.reserve(6);
+  rows.push_back(bare_row(table::by_lineage, key_of(of.lane, of.key, held, of.id)));
+  if (!of.facts.head.empty())
+    rows.push_back(bare_row(table::by_head, key_of(searchable{of.facts.head}, of.lane, of.key, of.id)));
+  if (of.removed) return rows;
+
+  rows.push_back(bare_row(table::by_state, key_of(of.lane, of.state, of.id)));
+  if (!of.facts.delivery_id.empty())
+    rows.push_back(row_of(table::deliveries, delivery_key(of.facts.delivery_id, of.facts.source, of.lane),
+                          delivery_record{of.id, of.lane, of.key}));
+  if (of.publishes) rows.push_back(bare_row(table::by_tuple, key_of(of.lane, of.key, *of.publishes, of.id)));
+  for (const receipt& each : of.receipts)
+    rows.push_back(bare_row(table::by_lease, key_of(of.lane, each.token, of.id)));
+  if (!of.live()) rows.push_back(row_of(table::by_end, key_of(of.lane, of.changed_at, of.id), of.key));
+  return rows;
+}
+
+std::vector<row> index_rows(const lane_name& lane, const lineage_key& key, const lineage_record& of) {
+  std::vector<row> rows;
+  if (of.next) rows.push_back(row_of(table::ready, key_of(lane, key), ready_row{key, *of.next}));
+  // A fence is kept for ever, so only a lineage without one is ever forgotten.
+  if (of.retained == 0 && !of.greatest)
+    rows.push_back(row_of(table::dormant, key_of(lane, of.active_at, key), key));
+  return rows;
+}
+
+void append_rows(std::vector<row>& out, const lineage_change& change) {
+  const auto entries = [&](const std::optional<lineage_record>& record) {
+    return record ? index_rows(change.lane, change.key, *record) : std::vector<row>{};
+  };
+  append_difference(out, entries(change.before), entries(change.after));
+  if (change.after)
+    out.push_back(
+        row_of(table::lineages, key_of(change.lane, change.key), lineage_row{change.key, *change.after}));
+  else
+    out.push_back({table::lineages, key_of(change.lane, change.key), std::nullopt});
+
+  for (const item_change& each : change.items) append_item(out, each);
+  append_bodies(out, change);
+  for (const std::string& legacy_key : change.imported)
+    out.push_back(bare_row(table::imported, key_of(change.lane, legacy_key)));
+  if (const auto& alias = change.alias) {
+    out.push_back(row_of(table::deliveries, delivery_key(alias->delivery_id, {}, change.lane),
+                         delivery_record{alias->item, change.lane, change.key, true}));
+    out.push_back(row_of(table::aliases, alias_key(change.lane, *alias), *alias));
+  }
+}
+
+void append_rows(std::vector<row>& out, const note_change& change) {
+  out.push_back(row_of(table::notes, key_of(change.name), change.text));
+}
+
+void append_rows(std::vector<row>& out, const alias_removal& change) {
+  out.push_back({table::deliveries, delivery_key(change.alias.delivery_id, {}, change.lane), std::nullopt});
+  out.push_back({table::aliases, alias_key(change.lane, change.alias), std::nullopt});
+}
+
+}  // namespace headway::store

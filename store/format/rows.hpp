@@ -1,0 +1,23 @@
+// Which rows stand for a record. Indexes are derived here and nowhere else.
+#pragma once
+
+#include <vector>
+
+#include "store/backend.hpp"
+#include "store/change.hpp"
+
+namespace headway::store {
+
+/// The entries that lead to an item.
+[[nodiscard]] std::vector<row> index_rows(const item& of, bool held);
+
+/// The entries that lead to a lineage.
+[[nodiscard]] std::vector<row> index_rows(const lane_name& lane, const lineage_key& key,
+                                          const lineage_record& of);
+
+/// Appends the rows that carry out a change. Of two with one key, the later counts.
+void append_rows(std::vector<row>& out, const lineage_change& change);
+void append_rows(std::vector<row>& out, const note_change& change);
+void append_rows(std::vector<row>& out, const alias_removal& change);
+
+}  // namespace headway::store

@@ -1,0 +1,14 @@
+// Every stored value ends in a checksum of itself and its key, so that a flipped bit in either shows.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace headway::store {
+
+[[nodiscard]] std::string seal(std::string_view key, std::string content);
+
+/// The content, as a part of `value`. Throws `damaged`.
+[[nodiscard]] std::string_view unseal(std::string_view key, std::string_view value);
+
+}  // namespace headway::store

@@ -1,0 +1,160 @@
+#include "store/ledger.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "store/base/overloaded.hpp"
+#include "store/base/text.hpp"
+#include "store/format/keys.hpp"
+#include "store/format/records.hpp"
+#include "store/format/rows.hpp"
+#include "store/preconditions.hpp"
+#include "store/view.hpp"
+
+namespace headway::store {
+namespace {
+
+/// Roughly what an item's record and index entries take.
+constexpr std::size_t item_overhead = 1024;
+
+row meta_row(std::string_view key, std::int64_t value) {
+  return {table::meta, std::string{key}, encode(key, value)};
+}
+
+row lane_row(const lane_name& name, const lane_record& record) {
+  return {table::lanes, name.value, encode(name.value, record)};
+}
+
+/// Sorts the rows as a backend wants them, and keeps the last of each key.
+void normalise(std::vector<row>& rows) {
+  const auto place = [](const row& x) { return std::tie(x.in, x.key); };
+  std::ranges::reverse(rows);
+  std::ranges::stable_sort(rows, {}, place);
+  rows.erase(std::ranges::unique(rows, {}, place).begin(), rows.end());
+}
+
+/// How much new work a transaction brings; zero for a claim, a report or a clean-up.
+std::size_t new_work_in(const transaction& changes) {
+  std::size_t bytes = 0;
+  for (const change& each : changes)
+    if (const auto* decided = std::get_if<lineage_change>(&each)) {
+      for (const auto& [id, body] : decided->bodies) bytes += body.record->size();
+      bytes += item_overhead * std::ranges::count(decided->items, nullptr, &item_change::before);
+      if (decided->alias) bytes += item_overhead;
+    }
+  return bytes;
+}
+
+void count(lane_record& lane, const lineage_change& change) {
+  for (const auto& [which, name] : enumerators<total>) lane.totals[which] += change.totals[which];
+  for (const item_change& each : change.items) {
+    if (each.before && !each.before->removed) --lane.depth[each.before->state];
+    if (each.after && !each.after->removed) ++lane.depth[each.after->state];
+  }
+}
+
+commit_result no_room(backend& store) {
+  const usage space = store.space();
+  return {commit_status::refused,
+          fmt::format("the store has no room: it holds {}, and takes new work up to {} if the disk allows; "
+                      "free disk space, raise max_store or shorten retention",
+                      format_size(space.used), format_size(space.limit))};
+}
+
+serial last_serial(backend& store) {
+  view stored{store};
+  const auto format = stored.find_meta(format_key);
+  if (format && format != format_version)
+    throw failure{
+        fmt::format("the store has format {}, and this release reads only format {}; run the release "
+                    "that wrote it, or a newer one",
+                    *format, format_version)};
+  const auto last = stored.find_meta(sequence_key);
+  if (format && last) return *last;
+  if (format || last || !stored.lanes().empty())
+    throw damaged{"the store has lost its format or its sequence"};
+  return 0;
+}
+
+}  // namespace
+
+ledger::ledger(backend& store, const std::map<lane_name, lane_kind>& lanes)
+    : store_{store}, serials_{last_serial(store)}, lanes_{view{store}.lanes()} {
+  std::vector<row> rows;
+  for (const auto& [name, kind] : lanes) {
+    const auto [stored, added] = lanes_.try_emplace(name);
+    lane_record& lane = stored->second;
+    if (!added && lane.kind == kind) continue;
+    if (lane.totals != lane_record{}.totals || lane.depth != lane_record{}.depth)
+      throw failure{
+          fmt::format("lane {} has held {} work, so it cannot become a {} lane; give the new lane "
+                      "another name",
+                      name.value, name_of(lane.kind), name_of(kind))};
+    lane.kind = kind;
+    rows.push_back(lane_row(name, lane));
+  }
+  if (rows.empty()) return;
+  rows.push_back(meta_row(format_key, format_version));
+  rows.push_back(meta_row(sequence_key, serials_.last()));
+  normalise(rows);
+  if (!store_.write(rows)) throw failure{no_room(store_).detail};
+}
+
+std::vector<commit_result> ledger::commit(std::span<const transaction> group) {
+  try {
+    if (auto results = try_commit(group)) return std::move(*results);
+    if (group.size() == 1) return {no_room(store_)};
+  } catch (const failure& cause) {
+    return {group.size(), {commit_status::unknown, cause.what()}};
+  }
+  // What does fit must not be refused for the company it kept.
+  const std::size_t half = group.size() / 2;
+  std::vector<commit_result> results = commit(group.first(half));
+  if (results.back().status == commit_status::unknown)
+    results.resize(group.size(), commit_result{results.back()});
+  else
+    std::ranges::move(commit(group.subspan(half)), std::back_inserter(results));
+  return results;
+}
+
+std::optional<std::vector<commit_result>> ledger::try_commit(std::span<const transaction> group) {
+  preconditions expected{store_, group};
+  std::vector<commit_result> results;
+  std::vector<row> rows;
+  std::map<lane_name, lane_record> touched;
+  const auto lane = [&](const lane_name& name) -> lane_record& {
+    return touched.try_emplace(name, lanes_.at(name)).first->second;
+  };
+
+  std::size_t new_work = 0;
+  for (const transaction& changes : group) {
+    if (auto conflict = expected.conflict(changes)) {
+      results.push_back(std::move(*conflict));
+      continue;
+    }
+    new_work += new_work_in(changes);
+    expected.accept(changes);
+    results.emplace_back();
+    for (const change& each : changes)
+      std::visit(overloaded{[&](const lineage_change& decided) {
+                              append_rows(rows, decided);
+                              count(lane(decided.lane), decided);
+                            },
+                            [&](const pause_change& pause) { lane(pause.lane).paused = pause.paused; },
+                            [&](const auto& other) { append_rows(rows, other); }},
+                 each);
+  }
+  if (rows.empty() && touched.empty()) return results;
+  if (new_work > 0 && !store_.has_room_for(new_work)) return std::nullopt;
+
+  for (const auto& [name, record] : touched) rows.push_back(lane_row(name, record));
+  rows.push_back(meta_row(sequence_key, serials_.last()));
+  normalise(rows);
+  if (!store_.write(rows)) return std::nullopt;
+  for (const auto& [name, record] : touched) lanes_[name] = record;
+  return results;
+}
+
+}  // namespace headway::store

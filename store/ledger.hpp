@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "store/backend.hpp"
+#include "store/change.hpp"
+#include "store/sequence.hpp"
+
+namespace headway::store {
+
+/// Commits decisions: checks their preconditions, keeps the lanes' counts, and writes all the rows
+/// in one batch. It must be the store's only writer, and one thread at a time may commit.
+class ledger {
+public:
+  /// Sets up an empty store, and adds the lanes that are new. Throws `failure` for a store of another
+  /// format, and for a lane that has work of another kind.
+  ledger(backend& store, const std::map<lane_name, lane_kind>& lanes);
+
+  /// One result for each transaction, which sees those before it. Those that are `done` are synced.
+  [[nodiscard]] std::vector<commit_result> commit(std::span<const transaction> group);
+
+  [[nodiscard]] sequence& serials() { return serials_; }
+
+private:
+  /// Nothing if the backend has no room for the group as a whole.
+  std::optional<std::vector<commit_result>> try_commit(std::span<const transaction> group);
+
+  backend& store_;
+  sequence serials_;
+  std::map<lane_name, lane_record> lanes_;  ///< As committed.
+};
+
+}  // namespace headway::store

@@ -1,0 +1,87 @@
+#include "store/preconditions.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "store/format/keys.hpp"
+#include "store/format/lenient.hpp"
+#include "store/view.hpp"
+
+namespace headway::store {
+namespace {
+
+template <class Visit>
+void each_lineage_change(const transaction& changes, Visit visit) {
+  for (const change& each : changes)
+    if (const auto* found = std::get_if<lineage_change>(&each)) visit(*found);
+}
+
+/// Visits the key and the record of each delivery that a change claims to be the first to see.
+template <class Visit>
+void each_new_delivery(const lineage_change& change, Visit visit) {
+  for (const item_change& each : change.items)
+    if (!each.before && !each.after->facts.delivery_id.empty())
+      visit(delivery_key(each.after->facts.delivery_id, each.after->facts.source, change.lane),
+            delivery_record{each.after->id, change.lane, change.key});
+  if (change.alias)
+    visit(delivery_key(change.alias->delivery_id, {}, change.lane),
+          delivery_record{change.alias->item, change.lane, change.key, true});
+}
+
+serial stamp_of(const std::optional<lineage_record>& record) {
+  return record ? record->stamp : 0;
+}
+
+}  // namespace
+
+preconditions::preconditions(backend& store, std::span<const transaction> group) {
+  std::vector<std::string> lineage_keys;
+  std::vector<std::string> delivery_keys;
+  for (const transaction& changes : group)
+    each_lineage_change(changes, [&](const lineage_change& change) {
+      lineage_keys.push_back(key_of(change.lane, change.key));
+      each_new_delivery(change,
+                        [&](std::string key, const auto&) { delivery_keys.push_back(std::move(key)); });
+    });
+
+  view stored{store};
+  const auto lineages = stored.rows().get(table::lineages, lineage_keys);
+  for (std::size_t n = 0; n < lineages.size(); ++n) {
+    const auto row = decode_if_sound<lineage_row>(lineage_keys[n], lineages[n]);
+    stamps_[std::move(lineage_keys[n])] = row ? row->second.stamp : 0;
+  }
+  const auto deliveries = stored.rows().get(table::deliveries, delivery_keys);
+  for (std::size_t n = 0; n < deliveries.size(); ++n) {
+    // A delivery whose item cannot be read counts as new: sending it again is how it is recovered.
+    auto known = decode_if_sound<delivery_record>(delivery_keys[n], deliveries[n]);
+    if (known && (known->alias || !stored.items({&known->item, 1}).empty()))
+      deliveries_.emplace(std::move(delivery_keys[n]), std::move(*known));
+  }
+}
+
+std::optional<commit_result> preconditions::conflict(const transaction& changes) const {
+  std::optional<commit_result> found;
+  each_lineage_change(changes, [&](const lineage_change& change) {
+    if (found) return;
+    if (stamps_.at(key_of(change.lane, change.key)) != stamp_of(change.before)) {
+      found = {commit_status::conflict, "the lineage has changed since it was loaded"};
+      return;
+    }
+    each_new_delivery(change, [&](const std::string& key, const auto&) {
+      if (const auto known = deliveries_.find(key); known != deliveries_.end())
+        found = {commit_status::conflict, "the delivery id is known", known->second};
+    });
+  });
+  return found;
+}
+
+void preconditions::accept(const transaction& changes) {
+  each_lineage_change(changes, [&](const lineage_change& change) {
+    stamps_[key_of(change.lane, change.key)] = stamp_of(change.after);
+    each_new_delivery(change, [&](std::string key, delivery_record record) {
+      deliveries_.emplace(std::move(key), std::move(record));
+    });
+  });
+}
+
+}  // namespace headway::store

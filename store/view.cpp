@@ -1,0 +1,181 @@
+#include "store/view.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "store/format/keys.hpp"
+#include "store/format/lenient.hpp"
+
+namespace headway::store {
+namespace {
+
+/// Redeliveries aside, a head has a few items. This only bounds a sender that reuses one for ever.
+constexpr std::size_t max_items_per_head = 256;
+
+/// Adds the record's name to what is wrong with it.
+template <class Read>
+auto reading(std::string_view what, Read read) {
+  try {
+    return read();
+  } catch (const damaged& cause) {
+    throw damaged{fmt::format("{} is damaged: {}", what, cause.what())};
+  }
+}
+
+template <class T, class Make>
+auto scan_part(snapshot& rows, table in, key_range range, const std::string& from, Make make) {
+  range.from = std::max(range.from, from);
+  part<std::invoke_result_t<Make, std::string_view, T>> out;
+  std::vector<entry> entries = rows.scan(in, range);
+  if (entries.size() == range.limit) out.next = entries.back().key + '\0';
+  for (entry& each : entries)
+    if (auto record = decode_if_sound<T>(each.key, std::move(each.value)))
+      out.found.push_back(make(each.key, std::move(*record)));
+  return out;
+}
+
+template <class T>
+part<T> scan_part(snapshot& rows, table in, const key_range& range, const std::string& from) {
+  return scan_part<T>(rows, in, range, from, [](std::string_view, T record) { return record; });
+}
+
+key_range until(const lane_name& lane, time_point time, std::size_t limit) {
+  return {.from = key_of(lane), .to = key_of(lane, time), .limit = limit};
+}
+
+}  // namespace
+
+std::optional<std::string> view::find(table in, const std::string& key) {
+  return std::move(snapshot_->get(in, {&key, 1}).front());
+}
+
+std::vector<item_id> view::ids_in(table index, const key_range& range) {
+  std::vector<item_id> ids;
+  for (const entry& each : snapshot_->scan(index, range)) ids.push_back(id_ending(each.key));
+  return ids;
+}
+
+item_ptr view::find_item(item_id id) {
+  const std::string key = key_of(id);
+  const auto value = find(table::items, key);
+  if (!value) return nullptr;
+  item found = reading("item " + to_string(id), [&] { return decode<item>(key, *value); });
+  return found.removed ? nullptr : std::make_shared<const item>(std::move(found));
+}
+
+std::optional<body> view::find_body(body_id id) {
+  return find(table::bodies, key_of(id)).transform([](const std::string& record) {
+    return reading("the body", [&] { return unpack_body(record); });
+  });
+}
+
+std::optional<std::string> view::find_note(std::string_view name) {
+  const std::string key = key_of(name);
+  return decode_if_sound<std::string>(key, find(table::notes, key));
+}
+
+std::optional<std::int64_t> view::find_meta(std::string_view key) {
+  return find(table::meta, std::string{key}).transform([&](const std::string& value) {
+    return reading(fmt::format("the store's {}", key), [&] { return decode<std::int64_t>(key, value); });
+  });
+}
+
+std::map<lane_name, lane_record> view::lanes() {
+  std::map<lane_name, lane_record> found;
+  for (const entry& each : snapshot_->scan(table::lanes, {.limit = no_limit}))
+    found[{each.key}] =
+        reading("lane " + each.key, [&] { return decode<lane_record>(each.key, each.value); });
+  return found;
+}
+
+stored_lineage view::lineage(const lane_name& lane, const lineage_key& key) {
+  stored_lineage out;
+  const std::string row_key = key_of(lane, key);
+  const auto value = find(table::lineages, row_key);
+  if (!value) return out;
+  if (const auto row = decode_if_sound<lineage_row>(row_key, value)) out.record = row->second;
+
+  const std::vector<item_id> ids = ids_in(table::by_lineage, under(key_of(lane, key, true), no_limit));
+  out.held = items(ids);
+  std::erase_if(out.held, [&](const item_ptr& x) { return x->lane != lane || x->key != key; });
+  out.unreadable = static_cast<int>(ids.size() - out.held.size()) + (out.record ? 0 : 1);
+  return out;
+}
+
+std::vector<item_ptr> view::items(std::span<const item_id> ids) {
+  std::vector<std::string> keys;
+  keys.reserve(ids.size());
+  for (const item_id id : ids) keys.push_back(key_of(id));
+  const auto values = snapshot_->get(table::items, keys);
+  std::vector<item_ptr> found;
+  for (std::size_t n = 0; n < keys.size(); ++n)
+    if (auto record = decode_if_sound<item>(keys[n], values[n]))
+      found.push_back(std::make_shared<const item>(std::move(*record)));
+  return found;
+}
+
+std::vector<item_ptr> view::with_head(const lane_name& lane, const lineage_key& key, std::string_view head) {
+  key_range newest = under(key_of(searchable{head}, lane, key), max_items_per_head);
+  newest.descending = true;
+  std::vector<item_ptr> found = items(ids_in(table::by_head, newest));
+  std::erase_if(found, [&](const item_ptr& x) { return x->facts.head != head; });
+  return found;
+}
+
+std::vector<item_ptr> view::from_tuple(const lane_name& lane, const lineage_key& key,
+                                       const review_tuple& tuple, std::size_t limit) {
+  key_range range = under(key_of(lane, key), limit);
+  range.from = key_of(lane, key, tuple);
+  return items(ids_in(table::by_tuple, range));
+}
+
+std::vector<item_ptr> view::reported_under(const lane_name& lane, const lease_token& token) {
+  return items(ids_in(table::by_lease, under(key_of(lane, token), no_limit)));
+}
+
+std::vector<item_ptr> view::leased(const lane_name& lane) {
+  std::vector<item_ptr> found =
+      items(ids_in(table::by_state, under(key_of(lane, item_state::processing), no_limit)));
+  std::erase_if(found, [](const item_ptr& x) { return !x->lease; });
+  return found;
+}
+
+std::set<std::string> view::imported_among(const lane_name& lane, std::span<const std::string> legacy_keys) {
+  std::vector<std::string> keys;
+  keys.reserve(legacy_keys.size());
+  for (const std::string& each : legacy_keys) keys.push_back(key_of(lane, each));
+  const auto values = snapshot_->get(table::imported, keys);
+  std::set<std::string> known;
+  for (std::size_t n = 0; n < keys.size(); ++n)
+    if (values[n]) known.insert(legacy_keys[n]);
+  return known;
+}
+
+part<ready_row> view::ready(const lane_name& lane, const std::string& from, std::size_t limit) {
+  return scan_part<ready_row>(*snapshot_, table::ready, under(key_of(lane), limit), from);
+}
+
+part<lineage_row> view::lineages(const lane_name& lane, const std::string& from, std::size_t limit) {
+  return scan_part<lineage_row>(*snapshot_, table::lineages, under(key_of(lane), limit), from);
+}
+
+part<ended_item> view::ended_before(const lane_name& lane, time_point time, const std::string& from,
+                                    std::size_t limit) {
+  return scan_part<lineage_key>(*snapshot_, table::by_end, until(lane, time, limit), from,
+                                [](std::string_view row_key, lineage_key key) {
+                                  return ended_item{id_ending(row_key), std::move(key)};
+                                });
+}
+
+part<lineage_key> view::dormant_before(const lane_name& lane, time_point time, const std::string& from,
+                                       std::size_t limit) {
+  return scan_part<lineage_key>(*snapshot_, table::dormant, until(lane, time, limit), from);
+}
+
+part<delivery_alias> view::aliases_before(const lane_name& lane, time_point time, const std::string& from,
+                                          std::size_t limit) {
+  return scan_part<delivery_alias>(*snapshot_, table::aliases, until(lane, time, limit), from);
+}
+
+}  // namespace headway::store

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "store/backend.hpp"
+#include "store/format/records.hpp"
+
+namespace headway::store {
+
+inline constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
+/// Selects the items that match every field given.
+struct item_filter {
+  std::optional<std::vector<lane_name>> lanes;
+  std::optional<lineage_key> key;
+  std::optional<item_state> state;
+  std::optional<std::string> delivery_id;
+  std::optional<std::string> head_prefix;
+  std::optional<item_id> before;  ///< The cursor: only older ids.
+  std::size_t limit = 100;
+};
+
+struct item_page {
+  std::vector<item_ptr> items;  ///< Newest first. A page may be short although more follow.
+  std::optional<item_id> next;
+};
+
+/// One bounded part of a long scan.
+template <class T>
+struct part {
+  std::vector<T> found;
+  std::optional<std::string> next;  ///< Where the following part begins.
+};
+
+struct ended_item {
+  item_id id;
+  lineage_key key;
+};
+
+/// Reads records from one snapshot, under that snapshot's conditions. Asking for one record throws
+/// `damaged` if it is; asking for many leaves the damaged ones out, so that they block nothing.
+class view {
+public:
+  explicit view(backend& store) : snapshot_{store.read()} {}
+
+  /// Null if there is none, or it has been removed.
+  [[nodiscard]] item_ptr find_item(item_id id);
+  [[nodiscard]] std::optional<body> find_body(body_id id);
+  [[nodiscard]] std::optional<std::string> find_note(std::string_view name);
+  [[nodiscard]] std::optional<std::int64_t> find_meta(std::string_view key);
+  [[nodiscard]] std::map<lane_name, lane_record> lanes();
+  [[nodiscard]] stored_lineage lineage(const lane_name& lane, const lineage_key& key);
+  [[nodiscard]] item_page list(const item_filter& filter);
+
+  // These include what only the mark still has.
+  [[nodiscard]] std::vector<item_ptr> items(std::span<const item_id> ids);
+  [[nodiscard]] std::vector<item_ptr> with_head(const lane_name& lane, const lineage_key& key,
+                                                std::string_view head);
+
+  /// The lineage's items with that tuple or a greater one, lowest first.
+  [[nodiscard]] std::vector<item_ptr> from_tuple(const lane_name& lane, const lineage_key& key,
+                                                 const review_tuple& tuple, std::size_t limit);
+  [[nodiscard]] std::vector<item_ptr> reported_under(const lane_name& lane, const lease_token& token);
+  [[nodiscard]] std::vector<item_ptr> leased(const lane_name& lane);
+  [[nodiscard]] std::set<std::string> imported_among(const lane_name& lane,
+                                                     std::span<const std::string> legacy_keys);
+
+  // Long scans. `from` is empty, or the `next` of the part before.
+  [[nodiscard]] part<ready_row> ready(const lane_name& lane, const std::string& from, std::size_t limit);
+  [[nodiscard]] part<lineage_row> lineages(const lane_name& lane, const std::string& from, std::size_t limit);
+  [[nodiscard]] part<ended_item> ended_before(const lane_name& lane, time_point time, const std::string& from,
+                                              std::size_t limit);
+  [[nodiscard]] part<lineage_key> dormant_before(const lane_name& lane, time_point time,
+                                                 const std::string& from, std::size_t limit);
+  [[nodiscard]] part<delivery_alias> aliases_before(const lane_name& lane, time_point time,
+                                                    const std::string& from, std::size_t limit);
+
+  /// For what works on rows: preconditions, checks and copies.
+  [[nodiscard]] snapshot& rows() { return *snapshot_; }
+
+private:
+  std::optional<std::string> find(table in, const std::string& key);
+  std::vector<item_id> ids_in(table index, const key_range& range);
+  std::vector<item_id> candidates(const item_filter& filter, std::size_t limit);
+
+  std::unique_ptr<snapshot> snapshot_;
+};
+
+}  // namespace headway::store

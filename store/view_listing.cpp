@@ -1,0 +1,91 @@
+// Listing: the most selective index proposes ids, and the items themselves are then filtered.
+#include <algorithm>
+#include <functional>
+
+#include "store/format/keys.hpp"
+#include "store/format/lenient.hpp"
+#include "store/view.hpp"
+
+namespace headway::store {
+namespace {
+
+/// The most entries read from an index that is not in the order of ids.
+constexpr std::size_t max_unordered_entries = 10'000;
+
+/// How often a page goes back for more ids when the filter has thinned it out.
+constexpr int max_listing_rounds = 16;
+
+/// `prefix` is all of an index's key but the id.
+key_range newest_under(const std::string& prefix, std::optional<item_id> before, std::size_t limit) {
+  key_range range = under(prefix, limit);
+  if (before) range.to = prefix + key_of(*before);
+  range.descending = true;
+  return range;
+}
+
+bool matches(const item& x, const item_filter& filter) {
+  return !x.removed && (!filter.lanes || std::ranges::count(*filter.lanes, x.lane) > 0) &&
+         (!filter.key || x.key == filter.key) && (!filter.state || x.state == filter.state) &&
+         (!filter.head_prefix || x.facts.head.starts_with(*filter.head_prefix));
+}
+
+/// The ranges of `by_lineage` or `by_state` that hold what the filter asks for in a lane.
+std::vector<std::string> prefixes_in(const lane_name& lane, const item_filter& filter) {
+  if (filter.key) return {key_of(lane, *filter.key, true), key_of(lane, *filter.key, false)};
+  std::vector<std::string> prefixes;
+  for (const auto& [state, name] : enumerators<item_state>)
+    if (!filter.state || filter.state == state) prefixes.push_back(key_of(lane, state));
+  return prefixes;
+}
+
+}  // namespace
+
+std::vector<item_id> view::candidates(const item_filter& filter, std::size_t limit) {
+  std::vector<item_id> ids;
+  if (filter.delivery_id) {
+    for (entry& each :
+         snapshot_->scan(table::deliveries, under(key_of(*filter.delivery_id), max_unordered_entries)))
+      if (const auto known = decode_if_sound<delivery_record>(each.key, std::move(each.value)))
+        ids.push_back(known->item);
+  } else if (filter.head_prefix && !filter.key) {
+    ids = ids_in(table::by_head,
+                 under(filter.head_prefix->substr(0, searchable::max_size), max_unordered_entries));
+  } else {
+    std::vector<lane_name> names = filter.lanes.value_or(std::vector<lane_name>{});
+    if (!filter.lanes)
+      for (const auto& [name, record] : lanes()) names.push_back(name);
+    const table index = filter.key ? table::by_lineage : table::by_state;
+    for (const lane_name& lane : names)
+      for (const std::string& prefix : prefixes_in(lane, filter))
+        std::ranges::copy(ids_in(index, newest_under(prefix, filter.before, limit)), std::back_inserter(ids));
+  }
+  std::erase_if(ids, [&](item_id id) { return filter.before && id >= *filter.before; });
+  std::ranges::sort(ids, std::greater{});
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  ids.resize(std::min(ids.size(), limit));
+  return ids;
+}
+
+item_page view::list(const item_filter& filter) {
+  item_page page;
+  item_filter rest = filter;
+  // One more than fits tells whether another page follows.
+  const std::size_t wanted = filter.limit + 1;
+  for (int round = 0; round < max_listing_rounds; ++round) {
+    const std::vector<item_id> ids = candidates(rest, wanted);
+    for (item_ptr& found : items(ids)) {
+      if (!matches(*found, filter)) continue;
+      if (page.items.size() == filter.limit) {
+        page.next = page.items.back()->id;
+        return page;
+      }
+      page.items.push_back(std::move(found));
+    }
+    if (ids.size() < wanted) return page;
+    rest.before = ids.back();
+  }
+  page.next = rest.before;
+  return page;
+}
+
+}  // namespace headway::store
