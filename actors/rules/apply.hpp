@@ -1,0 +1,37 @@
+// One rule for each command. A rule that refuses has its draft thrown away.
+#pragma once
+
+#include "actors/rules/draft.hpp"
+
+namespace headway::rules {
+
+// arrival.cpp
+result<answer> apply(draft& next, const enqueue& asked);
+
+// publication.cpp
+result<answer> apply(draft& next, const publish& asked);
+result<answer> apply(draft& next, const import_rows& asked);
+result<answer> apply(draft& next, const set_fence& asked);
+result<answer> apply(draft& next, const reconcile& asked);
+
+// claim.cpp
+result<answer> apply(draft& next, const claim& asked);
+
+/// Supersedes a waiting or parked item. A duplicate leaves the fresher artifact with its successor.
+void retire(draft& next, const retirement& why);
+
+// lease_end.cpp
+result<answer> apply(draft& next, const report& asked);
+result<answer> apply(draft& next, const expire& asked);
+
+// operator.cpp
+result<answer> apply(draft& next, const retry& asked);
+result<answer> apply(draft& next, const park& asked);
+result<answer> apply(draft& next, const cancel& asked);
+
+// retention.cpp
+result<answer> apply(draft& next, const remove_items& asked);
+result<answer> apply(draft& next, const forget& asked);
+result<answer> apply(draft& next, const tidy& asked);
+
+}  // namespace headway::rules

@@ -1,0 +1,65 @@
+#include "actors/rules/decide.hpp"
+
+#include <algorithm>
+
+#include "actors/rules/apply.hpp"
+#include "actors/rules/tuples.hpp"
+#include "store/base/overloaded.hpp"
+
+namespace headway::rules {
+namespace {
+
+/// How many items a lowered fence brings back into the mark.
+constexpr std::size_t max_above_fence = 10'000;
+
+needs legacy_keys_of(const import_rows& asked) {
+  needs out;
+  for (const imported_row& row : asked.rows) out.legacy_keys.push_back(row.legacy_key);
+  return out;
+}
+
+}  // namespace
+
+std::optional<needs> needs_of(const lineage& state, const command& asked) {
+  using maybe = std::optional<needs>;
+  return std::visit(
+      overloaded{
+          [](const enqueue& x) { return x.known ? maybe{{.items = {x.known->item}}} : maybe{}; },
+          [&](const publish& x) {
+            return !x.known && below_fence(state, x.tuple) ? maybe{{.from_tuple = x.tuple, .tuple_limit = 1}}
+                                                           : maybe{};
+          },
+          [](const import_rows& x) { return maybe{legacy_keys_of(x)}; },
+          [](const set_fence& x) { return maybe{{.from_tuple = x.tuple, .tuple_limit = max_above_fence}}; },
+          [](const retry& x) { return maybe{{.items = {x.id}}}; },
+          [](const park& x) { return maybe{{.items = {x.id}}}; },
+          [](const cancel& x) { return maybe{{.items = {x.id}}}; },
+          [](const remove_items& x) { return maybe{{.items = x.ids}}; }, [](const auto&) { return maybe{}; }},
+      asked);
+}
+
+serial serials_for(const command& asked) {
+  const auto* import = std::get_if<import_rows>(&asked);
+  return import ? std::max<serial>(1, std::ssize(import->rows)) : 1;
+}
+
+item_ptr unchecked_head(const lineage& state, const command& asked) {
+  if (state.publishes()) return nullptr;
+  const item_ptr leased = state.in_order().first({trait::leased});
+  if (const auto* visit = std::get_if<claim>(&asked); visit && !visit->checked && !leased) {
+    const std::vector<retirement> covered = covered_items(state, 1);
+    return covered.empty() ? nullptr : covered.front().retired;
+  }
+  const auto* said = std::get_if<report>(&asked);
+  const bool gives_up = said && !said->checked && said->reported == outcome::superseded;
+  return gives_up && leased && cover_of(state, leased) ? leased : nullptr;
+}
+
+result<decision> decide(const lineage& state, const command& asked, const moment& at) {
+  draft next{state, at};
+  result<answer> reply = std::visit([&](const auto& each) { return rules::apply(next, each); }, asked);
+  if (!reply) return std::unexpected{std::move(reply.error())};
+  return std::move(next).finish(std::move(*reply));
+}
+
+}  // namespace headway::rules

@@ -1,0 +1,52 @@
+// The one door to the rules. They read no clock, disk, socket or random source: values go in, and
+// what to write and to answer comes out.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "actors/rules/commands.hpp"
+#include "actors/rules/lineage.hpp"
+#include "actors/rules/refusal.hpp"
+
+namespace headway::rules {
+
+/// What a command needs from the store, because the lineage may not hold it.
+struct needs {
+  std::vector<item_id> items;
+  std::optional<review_tuple> from_tuple;  ///< The first `tuple_limit` items from it on.
+  std::size_t tuple_limit = 0;
+  std::vector<std::string> legacy_keys;  ///< Which of these have been imported.
+};
+
+struct recalled {
+  std::vector<item_ptr> items;
+  std::set<std::string> imported;
+};
+
+/// The outside world, as far as a decision knows it.
+struct moment {
+  time_point now;
+  serial fresh = 0;  ///< The first of `serials_for(command)` that nothing else uses.
+  recalled stored;   ///< What `needs_of` asked for, read while no write was in flight.
+};
+
+struct decision {
+  lineage next;                                 ///< To adopt once the change is committed.
+  std::optional<store::lineage_change> change;  ///< Nothing if there is nothing to write.
+  answer reply;
+  bool unfinished = false;  ///< One step of several: commit it, and decide the same command again.
+  bool untidy = false;      ///< A `tidy` should follow.
+};
+
+[[nodiscard]] std::optional<needs> needs_of(const lineage& state, const command& asked);
+[[nodiscard]] serial serials_for(const command& asked);
+
+/// An item that the command would supersede, if the forge has not been asked about it yet.
+[[nodiscard]] item_ptr unchecked_head(const lineage& state, const command& asked);
+
+[[nodiscard]] result<decision> decide(const lineage& state, const command& asked, const moment& at);
+
+}  // namespace headway::rules

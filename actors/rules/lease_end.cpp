@@ -1,0 +1,158 @@
+// An item's lease ends: by its worker's report, or by expiring.
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "actors/rules/apply.hpp"
+#include "actors/rules/tuples.hpp"
+#include "actors/rules/turn.hpp"
+
+namespace headway::rules {
+namespace {
+
+constexpr std::size_t max_receipts = 64;
+
+item_ptr held_under(const lineage& state, const lease_token& token, item_id id) {
+  item_ptr found;
+  state.in_order().each({trait::leased}, [&](const item_ptr& x) {
+    if (x->id == id && x->lease->token == token) found = x;
+    return !found;
+  });
+  return found;
+}
+
+std::unexpected<refusal> lease_has_ended(item_id id) {
+  return refuse(refusal_code::lease_lost, fmt::format("the lease on item {} has ended", to_string(id)));
+}
+
+void fail_attempt(draft& next, item& x, cause why, std::optional<duration> again_in) {
+  next.move(x, again_in ? item_state::retryable : item_state::failed, why, x.error);
+  next.count(again_in ? total::retried : total::failed);
+  if (again_in > duration::zero()) x.not_before = next.now() + *again_in;
+}
+
+void complete(draft& next, item& x) {
+  x.ever_completed = true;
+  x.error.clear();
+  next.move(x, item_state::completed, cause::reported);
+  next.count(total::completed);
+  if (auto& greatest = next.record().greatest; greatest && greatest->tuple == x.publishes)
+    greatest = {greatest->tuple, x.id, true};
+}
+
+/// Lets the fresher artifact that came during the lease have its turn.
+void take_standby(draft& next, item& x) {
+  std::optional<artifact> fresher = std::exchange(x.standby, std::nullopt);
+  if (!fresher) return;
+  const bool reopens = x.state == item_state::failed && !below_fence(next.state(), *x.publishes) &&
+                       !is_published(next.state(), *x.publishes);
+  if (!x.live() && !reopens) return;
+  x.payload = std::move(*fresher);
+  if (reopens)
+    next.reopen(x, cause::replaced);
+  else
+    next.remark(x, cause::replaced);
+}
+
+/// A close that was delivered late has just torn down what a newer push built.
+void redo_after_close(draft& next, const item& closed) {
+  const lineage before = next.state();
+  const item_ptr newest = before.ranked().last(same_scale(trait::proven, *before.rank_of(closed)));
+  recency order{before};
+  for (const item_ptr& y :
+       before.ranked().lowest(same_version(trait::proven, *before.rank_of(*newest)), max_ties)) {
+    if (y->facts.role != item_role::replaceable || y->state != item_state::completed || y->removed ||
+        !order.newer(*y, closed) || cover_of(before, y))
+      continue;
+    item again = *y;
+    next.reopen(again, cause::reopened_after_close, closed.id);
+    next.put(y, std::move(again));
+  }
+}
+
+answer end_lease(draft& next, const item_ptr& held, item x, std::optional<outcome> reported) {
+  take_standby(next, x);
+  if (x.receipts.size() == max_receipts) x.receipts.erase(x.receipts.begin());
+  x.receipts.push_back({held->lease->token, reported, x.state});
+  next.record().free_since = next.now();
+  const item_ptr ended = next.put(held, std::move(x));
+  if (ended->state == item_state::completed && ended->facts.role == item_role::closing)
+    redo_after_close(next, *ended);
+  return {.item = ended};
+}
+
+void apply_outcome(draft& next, item& x, const report& said) {
+  switch (said.reported) {
+    case outcome::completed:
+      complete(next, x);
+      break;
+    case outcome::retry:
+      fail_attempt(next, x, cause::reported,
+                   said.next_attempt_in && said.retry_in ? said.retry_in : said.next_attempt_in);
+      break;
+    case outcome::failed:
+      fail_attempt(next, x, cause::reported, std::nullopt);
+      break;
+    case outcome::release:
+    case outcome::park:
+      --x.attempts;
+      next.move(x, said.reported == outcome::park ? item_state::parked : item_state::pending, cause::reported,
+                said.error);
+      if (x.waiting() && said.retry_in > duration::zero()) x.not_before = next.now() + *said.retry_in;
+      break;
+    case outcome::superseded:
+      std::unreachable();
+  }
+}
+
+std::optional<retirement> retirement_by(const lineage& state, const item_ptr& held, const report& said) {
+  const bool decisive = said.reported == outcome::completed || said.reported == outcome::failed;
+  if (state.publishes()) return decisive ? std::nullopt : staleness_of(state, held);
+  const bool in_doubt =
+      said.checked &&
+      (said.checked->failed || (!held->facts.head.empty() && held->facts.head == said.checked->live_head));
+  return said.reported == outcome::superseded && !in_doubt ? staleness_of(state, held) : std::nullopt;
+}
+
+}  // namespace
+
+result<answer> apply(draft& next, const report& asked) {
+  const item_ptr held = held_under(next.state(), asked.token, asked.id);
+  if (!held) return lease_has_ended(asked.id);
+
+  item x = *held;
+  if (!asked.error.empty()) x.error = asked.error;
+  if (const auto stale = retirement_by(next.state(), held, asked)) {
+    next.supersede(x, *stale);
+  } else if (asked.reported == outcome::superseded) {
+    return refuse(
+        refusal_code::not_covered,
+        fmt::format("nothing newer is known to cover item {}; finish it or release it", to_string(x.id)));
+  } else {
+    apply_outcome(next, x, asked);
+  }
+  // A release gives the attempt back, so the forced one is still to come.
+  x.forced = x.forced && asked.reported == outcome::release;
+  return end_lease(next, held, std::move(x), asked.reported);
+}
+
+result<answer> apply(draft& next, const expire& asked) {
+  const item_ptr held = held_under(next.state(), asked.token, asked.id);
+  if (!held) return lease_has_ended(asked.id);
+
+  item x = *held;
+  x.error = "the lease expired before its worker reported";
+  x.ever_expired = true;
+  x.forced = false;
+  if (const auto stale = next.state().publishes() ? staleness_of(next.state(), held) : std::nullopt) {
+    next.remark(x, cause::expired);
+    next.supersede(x, *stale);
+  } else {
+    fail_attempt(next, x, cause::expired,
+                 asked.attempts_remain ? std::optional{duration::zero()} : std::nullopt);
+  }
+  return end_lease(next, held, std::move(x), std::nullopt);
+}
+
+}  // namespace headway::rules

@@ -1,0 +1,49 @@
+// Finished items leave the store, and at last so does the mark.
+#include <utility>
+
+#include "actors/rules/apply.hpp"
+#include "actors/rules/mark.hpp"
+
+namespace headway::rules {
+namespace {
+
+/// All that judging a late arrival takes.
+item remnant_of(item x) {
+  x.removed = true;
+  x.payload = {};
+  x.error.clear();
+  x.receipts.clear();
+  x.history.clear();
+  return x;
+}
+
+}  // namespace
+
+result<answer> apply(draft& next, const remove_items& asked) {
+  answer reply;
+  for (const item_id id : asked.ids) {
+    const item_ptr x = next.recalled_item(id);
+    if (!x || x->live() || x->changed_at >= asked.ended_before) continue;
+    if (belongs_in_mark(next.state(), *x) && outlasts_retention(next.state(), *x))
+      next.put(x, remnant_of(*x));
+    else
+      next.erase(x);
+    ++reply.changed;
+  }
+  return reply;
+}
+
+result<answer> apply(draft& next, const forget& asked) {
+  const lineage_record& record = next.record();
+  if (record.retained > 0 || record.active_at >= asked.active_before) return answer{};
+  for (const item_ptr& x : next.state().in_order().lowest({}, max_step)) next.erase(x);
+  if (next.state().size() > 0) next.leave_unfinished();
+  return answer{};
+}
+
+/// Finishing the draft does the work.
+result<answer> apply(draft&, const tidy&) {
+  return answer{};
+}
+
+}  // namespace headway::rules
