@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "actors/engine.hpp"
+#include "actors/protocol.hpp"
+#include "store/ledger.hpp"
+
+namespace headway::actors {
+
+/// What the actors of one engine share. It is complete before the first message is sent, and does
+/// not change afterwards, so it needs no lock.
+struct context {
+  engine_options options;
+  std::shared_ptr<store::backend> store;
+  std::unique_ptr<store::ledger> ledger;  ///< Only the writer commits; anybody draws serials.
+
+  writer_actor writer;
+  reader_actor reader;
+  supervisor_actor supervisor;
+  janitor_actor janitor;
+  std::map<lane_name, lane_actor> lanes;
+
+  [[nodiscard]] time_point now() const { return options.clock(); }
+
+  [[nodiscard]] const lane_policy* policy_of(const lane_name& name) const {
+    for (const lane_policy& lane : options.lanes)
+      if (lane.name == name) return &lane;
+    return nullptr;
+  }
+};
+
+using context_ptr = std::shared_ptr<const context>;
+
+}  // namespace headway::actors

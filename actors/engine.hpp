@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actors/observer.hpp"
+#include "actors/readings.hpp"
+#include "actors/reply.hpp"
+#include "actors/requests.hpp"
+#include "actors/rules/commands.hpp"
+#include "actors/rules/policy.hpp"
+#include "store/backend.hpp"
+#include "store/base/text.hpp"
+
+namespace caf {
+class actor_system;
+}
+
+namespace headway {
+
+namespace actors {
+struct context;
+}
+
+/// Asks a forge for the head of an item's pull request, which is empty unless that is open. It must
+/// return at once, and answer within seconds: the lineage waits. After a refusal nothing is superseded.
+using head_lookup = std::function<void(const item& about, reply<std::string> live_head)>;
+
+struct engine_options {
+  std::vector<lane_policy> lanes;
+  std::size_t max_batch_bytes = std::size_t{32} << 20U;
+  std::map<std::string, head_lookup> head_lookups;  ///< By the name of a source that has `verify_head`.
+  std::shared_ptr<observer> watcher = std::make_shared<observer>();
+
+  /// Called once, on an actor's thread, when a commit's fate is unknown. The engine answers
+  /// `unavailable` from then on; only a new one can go on from what the store really has.
+  std::function<void(const std::string& cause)> on_failure = [](const std::string&) {};
+
+  /// An idle lineage actor stops after this long, or sooner while its lane's actors hold more than
+  /// `max_resident_items`, in which an actor itself counts as a few.
+  duration idle_timeout = std::chrono::seconds{30};
+  std::size_t max_resident_items = 120'000;
+
+  // All that is not deterministic, so that a simulation can replace it.
+  std::function<time_point()> clock = wall_time;
+  std::function<lease_token()> new_token = [] { return lease_token{random_hex(16)}; };
+  std::optional<std::uint64_t> jitter_seed;
+  bool own_threads = true;  ///< For the actors that wait for the store.
+};
+
+/// The actors, as the rest of the program sees them. Any thread may call it, and no call waits.
+/// An answer comes only once what it rests on is synced, and every later request sees that state.
+/// An unknown lane is `not_found`.
+class engine {
+public:
+  /// Resumes whatever the store holds, leases included. Throws `store::failure` and `store::damaged`.
+  engine(caf::actor_system& system, std::shared_ptr<store::backend> store, engine_options options);
+
+  /// Tells the actors to stop. What they have not answered by then is `unavailable`.
+  ~engine();
+  engine(const engine&) = delete;
+  engine& operator=(const engine&) = delete;
+
+  [[nodiscard]] const std::vector<lane_policy>& lanes() const;
+  [[nodiscard]] const lane_policy* find_lane(const lane_name& name) const;
+  [[nodiscard]] time_point now() const;
+
+  /// To read from, with a `store::view`, on a thread that may wait.
+  [[nodiscard]] store::backend& store() const;
+
+  /// Has a lineage decide a command that suits its lane's kind. Without a key, the lineage is a new one.
+  void submit(const lane_name& lane, std::optional<lineage_key> key, rules::command asked,
+              reply<rules::answer> answer) const;
+
+  void claim(claim_request asked, reply<grant> answer) const;
+  void heartbeat(heartbeat_request asked, reply<pulse> answer) const;
+
+  /// Is refused as a whole only if the store is; then it can be repeated.
+  void finish(finish_request asked, reply<std::vector<member_result>> answer) const;
+
+  void set_paused(const lane_name& lane, bool paused, reply<void> answer) const;
+
+  /// Keeps a text that `store::view::find_note` finds, also after a restart.
+  void save_note(std::string name, std::string text, reply<void> answer) const;
+
+  void inspect_lane(const lane_name& lane, lineage_query query, reply<lane_reading> answer) const;
+  void inspect_supervisor(std::size_t max_leases, reply<supervisor_reading> answer) const;
+  void inspect_writer(reply<writer_reading> answer) const;
+
+  /// `not_found` unless its actor is running: looking wakes nothing.
+  void inspect_lineage(const lane_name& lane, lineage_key key, reply<lineage_reading> answer) const;
+
+  /// Kills a lineage's actor if it is running, as a fault would.
+  void kill_lineage(const lane_name& lane, lineage_key key) const;
+
+private:
+  std::shared_ptr<actors::context> context_;
+};
+
+}  // namespace headway

@@ -1,0 +1,69 @@
+// What workers ask of the engine, and what they get back.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "actors/rules/refusal.hpp"
+#include "store/item.hpp"
+
+namespace headway {
+
+inline constexpr std::size_t max_batch_items = 256;
+
+/// How long a request may wait for something to happen.
+struct patience {
+  duration limit{};
+  std::stop_source give_up{std::nostopstate};  ///< Ends the wait at once.
+};
+
+struct claim_request {
+  lane_name lane;
+  std::string worker;
+  std::string claim_id;  ///< With `worker`, makes the claim repeatable.
+  std::size_t max_items = 1;
+  std::optional<duration> period;  ///< By default the lane's `lease`.
+  patience wait;
+};
+
+/// Has no items, and no token, if there was nothing to do.
+struct grant {
+  lease_token token;
+  duration period{};
+  duration expires_in{};
+  std::vector<item_ptr> items;
+};
+
+struct heartbeat_request {
+  lane_name lane;
+  lease_token token;
+  patience wait;  ///< For a member to go stale that the worker has not been told about.
+};
+
+struct pulse {
+  duration expires_in{};
+  std::vector<item_id> stale;
+};
+
+struct member_report {
+  std::optional<std::string> id;  ///< An item id or a legacy key; nothing for all unfinished members.
+  outcome reported = outcome::completed;
+  std::string error;
+  std::optional<duration> retry_in;
+};
+
+struct finish_request {
+  lane_name lane;
+  lease_token token;
+  std::vector<member_report> reports;  ///< Either one without an id, or all with one.
+};
+
+struct member_result {
+  std::string id;
+  result<item_state> state;
+};
+
+}  // namespace headway

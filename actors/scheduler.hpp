@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+namespace caf {
+class actor_system;
+class actor_system_config;
+}  // namespace caf
+
+namespace headway {
+
+/// The threads that actors run on. It must outlive its engines, and waits for their actors to stop.
+class scheduler {
+public:
+  explicit scheduler(unsigned threads);
+  ~scheduler();
+  scheduler(const scheduler&) = delete;
+  scheduler& operator=(const scheduler&) = delete;
+
+  [[nodiscard]] caf::actor_system& system() const { return *system_; }
+
+private:
+  std::unique_ptr<caf::actor_system_config> config_;
+  std::unique_ptr<caf::actor_system> system_;
+};
+
+}  // namespace headway
