@@ -1,9 +1,8 @@
 #include "tools/terminal/fields.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
+#include "actors/rules/explain.hpp"
 #include "store/base/time.hpp"
 #include "store/lane.hpp"
 
@@ -42,9 +41,7 @@ cell state_of(const json_view& item) {
 }
 
 std::string head_of(const json_view& item) {
-  const std::string head = text_at(item, "/head");
-  const bool is_hash = head.size() >= 12 && head.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return is_hash ? head.substr(0, 7) : head;
+  return rules::short_head(text_at(item, "/head"));
 }
 
 std::string subject_of(const json_view& item) {

@@ -1,0 +1,221 @@
+#include "actors/rules/explain.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "actors/rules/tuples.hpp"
+#include "actors/rules/turn.hpp"
+
+namespace headway::rules {
+namespace {
+
+/// Behind more covered items than this, an item is said to wait for one of them.
+constexpr std::size_t max_foreseen = 16 * max_step;
+
+/// A worker that polls is taken to be gone after this long without a claim.
+constexpr duration worker_silence = std::chrono::seconds{30};
+
+constexpr per<supersede_reason, std::string_view> what_the_successor_does{{
+    "has a newer version",
+    "arrived later",
+    "closed the pull request",
+    "has the same version and head, and arrived later",
+    "has the same version, and a head that was pushed on top of this one",
+    "is the result of a later review",
+    "stands for the same result",
+}};
+
+std::string in_seconds(time_point::duration span) {
+  return format_duration(std::max(std::chrono::ceil<std::chrono::seconds>(span), std::chrono::seconds{1}));
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// Null if the item's recent history has no such entry.
+const transition* latest_step(const item& x, cause why) {
+  const auto found = std::ranges::find(x.history.rbegin(), x.history.rend(), why, &transition::why);
+  return found == x.history.rend() ? nullptr : &*found;
+}
+
+bool came_by(const item& x, cause why) {
+  const transition* const step = latest_step(x, why);
+  return step && step->at == x.changed_at && step->state == x.state;
+}
+
+std::string how_it_completed(const item& x, bool published) {
+  const std::string_view done = published ? "Published" : "Completed";
+  const transition* const claimed = latest_step(x, cause::claimed);
+  if (!claimed) return fmt::format("{} before it was imported.", done);
+  return fmt::format("{}{} in {}{}.", done, claimed->worker.empty() ? "" : " by " + claimed->worker,
+                     format_duration(std::chrono::ceil<duration>(x.changed_at - claimed->at)),
+                     x.attempts > 1 ? fmt::format(", on attempt {}", x.attempts) : "");
+}
+
+std::string how_it_failed(const item& x) {
+  const std::string how = came_by(x, cause::cancelled) ? "Cancelled by an operator"
+                                                       : "Failed after " + counted(x.attempts, "attempt");
+  return how + ". It runs again only if it is retried or delivered again.";
+}
+
+}  // namespace
+
+std::string short_head(std::string_view head) {
+  const bool is_hash = head.size() >= 12 && head.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return std::string{is_hash ? head.substr(0, 7) : head};
+}
+
+explainer::explainer(lineage state, std::vector<item_ptr> neighbours, const lane_situation& lane)
+    : state_{std::move(state)},
+      swept_{state_},
+      whole_{state_},
+      neighbours_{std::move(neighbours)},
+      lane_{lane} {
+  for (const retirement& each : retirements(state_, max_foreseen)) {
+    // Its commits still order the others.
+    auto retired = std::make_shared<item>(*each.retired);
+    retired->state = item_state::superseded;
+    swept_.drop(*each.retired);
+    swept_.add(retired);
+  }
+  for (const item_ptr& each : neighbours_)
+    if (!whole_.holds(*each)) whole_.add(each);
+}
+
+explanation explainer::why(const item_ptr& x) const {
+  using enum explanation_code;
+  if (x->waiting()) return why_waiting(x);
+  if (x->state == item_state::processing) return why_running(x);
+  if (x->state == item_state::completed) return {completed, how_it_completed(*x, state_.publishes())};
+  if (x->state == item_state::failed) return {failed, how_it_failed(*x)};
+  if (x->state == item_state::parked)
+    return {parked, fmt::format("Parked by {}. It waits until it is retried, and holds nothing back.",
+                                came_by(*x, cause::reported) ? "its worker" : "an operator")};
+  const supersede_reason reason = x->reason.value_or(supersede_reason::below_fence);
+  return {superseded, fmt::format("Superseded {}.", grounds(x->superseded_by, reason)), x->superseded_by};
+}
+
+explanation explainer::why_waiting(const item_ptr& x) const {
+  using enum explanation_code;
+  if (const auto cover = state_.publishes() ? redundancy_of(state_, x) : cover_of(state_, x))
+    return {covered, fmt::format("Will be superseded {}.", grounds(cover->successor, cover->reason)),
+            cover->successor};
+  if (lane_.paused) return {paused, "Waits for its lane, which is paused, to be resumed."};
+  if (const item_ptr held = state_.in_order().first({trait::leased}))
+    return {lease, fmt::format("Waits for {} to finish: a lineage runs one item at a time.", name(held->id)),
+            held->id};
+  if (const item_ptr turn = next_in_turn(swept_); turn && turn->id != x->id) {
+    const bool overtakes = state_.place_of(*turn) > state_.place_of(*x);
+    return {earlier_item,
+            fmt::format("Waits for {}, which {}.", name(turn->id),
+                        overtakes ? "arrived later but is older, and so goes first" : "is before it"),
+            turn->id};
+  }
+  return ready_at(state_, *x, lane_.now) > lane_.now ? why_not_ready(*x) : why_unclaimed(*x);
+}
+
+explanation explainer::why_not_ready(const item& x) const {
+  using enum explanation_code;
+  const time_point ready = ready_at(state_, x, lane_.now);
+  const std::string left = in_seconds(ready - lane_.now);
+  if (delay_ends(x, lane_.now) != ready)
+    return {debounce,
+            fmt::format("Waits {} more for the debounce, in case another push follows.", left),
+            {},
+            ready};
+  if (x.state == item_state::retryable)
+    return {retry_delay,
+            fmt::format("Waits {} more to be retried, after attempt {} of {} failed.", left, x.attempts,
+                        state_.policy().max_attempts),
+            {},
+            ready};
+  const std::string_view who = came_by(x, cause::reported) ? "worker" : "sender";
+  return {deferred, fmt::format("Waits {} more, as its {} asked.", left, who), {}, ready};
+}
+
+explanation explainer::why_unclaimed(const item& x) const {
+  using enum explanation_code;
+  const std::string ready = "Ready for " + in_seconds(lane_.now - ready_at(state_, x, lane_.now));
+  if (lane_.waiting_claims == 0 && lane_.running > 0)
+    return {busy_workers, fmt::format("{}, and waits for a free worker: the lane has {} running.", ready,
+                                      counted(lane_.running, "item"))};
+  if (lane_.waiting_claims > 0 || lane_.last_claim > lane_.now - worker_silence)
+    return {next_claim, ready + ", and waits for a worker's next claim."};
+  return {no_worker, fmt::format("{}, but no worker has asked this lane for work {}.", ready,
+                                 lane_.last_claim ? "in " + in_seconds(lane_.now - *lane_.last_claim)
+                                                  : "since the server started")};
+}
+
+explanation explainer::why_running(const item_ptr& x) const {
+  const std::string text = fmt::format(
+      "Running{} for {}, attempt {} of {}.", x->lease->worker.empty() ? "" : " on " + x->lease->worker,
+      in_seconds(lane_.now - x->lease->since), x->attempts, state_.policy().max_attempts);
+  const auto cover = staleness_of(state_, x);
+  if (!cover) return {explanation_code::running, text};
+  return {explanation_code::stale,
+          fmt::format("{} Its worker may stop: it is covered {}.", text,
+                      grounds(cover->successor, cover->reason)),
+          cover->successor};
+}
+
+std::optional<explanation> explainer::why_kept(const item_ptr& x) const {
+  using enum explanation_code;
+  if (x->facts.role != item_role::replaceable || x->state == item_state::superseded) return std::nullopt;
+  if (x->forced) {
+    const transition* const kept = latest_step(*x, cause::kept);
+    const transition* const by_hand = latest_step(*x, cause::forced);
+    if (kept && (!by_hand || by_hand < kept))
+      return explanation{live_head, "Kept, since the forge says that this is the pull request's head."};
+    return explanation{forced, "Kept whatever is newer, since an operator forced it."};
+  }
+
+  // An item is judged when it is claimed, so what came after that had no say.
+  const transition* const claimed = latest_step(*x, cause::claimed);
+  if (x->waiting() ? cover_of(state_, x).has_value() : !claimed) return std::nullopt;
+  recency order{whole_};
+  for (const item_ptr& y : neighbours_) {
+    const bool rival = y->id != x->id && y->facts.event == x->facts.event &&
+                       (y->facts.role == item_role::replaceable || y->facts.role == item_role::closing) &&
+                       (y->waiting() || y->lease || y->ever_completed);
+    if (!rival || (!x->waiting() && y->received_at > claimed->at)) continue;
+    if (auto found = why_beside(*x, *y, order)) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<explanation> explainer::why_beside(const item& x, const item& y, recency& order) const {
+  using enum explanation_code;
+  if (order.newer(x, y)) return std::nullopt;
+  if (order.newer(y, x)) {
+    const auto between = std::ranges::find_if(neighbours_, [&](const item_ptr& z) {
+      return z->facts.role == item_role::barrier && x.arrival < z->arrival && z->arrival < y.arrival;
+    });
+    if (between == neighbours_.end()) return std::nullopt;
+    return explanation{barrier,
+                       fmt::format("Kept although {} is newer: item {}, a barrier between them, needs it.",
+                                   name(y.id), to_string((*between)->id)),
+                       (*between)->id};
+  }
+  const bool tie = x.facts.version == y.facts.version && x.ahead == y.ahead;
+  return explanation{tie ? tied : incomparable,
+                     fmt::format("Kept, since it cannot be ordered against {}: {}. Both run.", name(y.id),
+                                 tie ? "they have the same version, and nothing else tells which came last"
+                                     : "their versions cannot be compared"),
+                     y.id};
+}
+
+std::string explainer::name(item_id id) const {
+  const auto found = std::ranges::find(neighbours_, id, &item::id);
+  const std::string head = found == neighbours_.end() ? "" : short_head((*found)->facts.head);
+  return fmt::format("item {}{}", to_string(id), head.empty() ? "" : " (" + head + ')');
+}
+
+std::string explainer::grounds(std::optional<item_id> successor, supersede_reason reason) const {
+  if (!successor) return "by the fence, which stands at a later review";
+  return fmt::format("by {}, which {}", name(*successor), what_the_successor_does[reason]);
+}
+
+}  // namespace headway::rules

@@ -1,0 +1,1 @@
+headway_tests(explain headway_actors)
