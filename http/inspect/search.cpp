@@ -1,0 +1,93 @@
+#include "http/inspect/search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/core.h>
+
+#include "store/base/text.hpp"
+
+namespace headway::http {
+namespace {
+
+/// As in git. Fewer characters would match by chance.
+constexpr std::size_t min_head_prefix = 4;
+
+/// What stands between the repository and the number in a URL. GitLab's come first, since they end
+/// like the others.
+constexpr std::array<std::string_view, 6> before_number{
+    "/-/merge_requests/", "/-/issues/", "/pull/", "/pulls/", "/pull-requests/", "/issues/"};
+constexpr std::array<std::string_view, 2> before_hash{"/commit/", "/commits/"};
+
+/// The characters of that alphabet with which the text begins.
+std::string_view leading(std::string_view text, std::string_view alphabet) {
+  return text.substr(0, text.find_first_not_of(alphabet));
+}
+
+/// `owner/repo#7`, from that or from a URL.
+std::string subject_in(const std::string& text) {
+  for (const std::string_view marker : before_number) {
+    const std::size_t at = text.rfind(marker);
+    if (at == std::string::npos) continue;
+    const std::string_view number = leading(std::string_view{text}.substr(at + marker.size()), "0123456789");
+    const std::size_t host = text.contains("://") ? text.find("://") + 3 : 0;
+    const std::size_t path = text.find('/', host) + 1;
+    if (!number.empty() && path < at) return fmt::format("{}#{}", text.substr(path, at - path), number);
+  }
+  // GitLab writes a merge request as `group/project!7`.
+  return boost::algorithm::replace_last_copy(text, "!", "#");
+}
+
+std::string head_in(const std::string& text) {
+  for (const std::string_view marker : before_hash)
+    if (const std::size_t at = text.rfind(marker); at != std::string::npos)
+      return std::string{leading(std::string_view{text}.substr(at + marker.size()), "0123456789abcdef")};
+  return text;
+}
+
+/// The letter case of a repository does not count, but that of a ref or of a producer's own key does.
+std::vector<std::string> keys_for(const std::string& text, const std::vector<std::string>& sources) {
+  const std::string subject = subject_in(text);
+  const std::size_t ref = std::min(subject.find('@'), subject.size());
+  const std::string folded = lower_case(subject.substr(0, ref)) + subject.substr(ref);
+  std::vector<std::string> keys{text, folded};
+  for (const std::string& source : sources)
+    keys.insert(keys.end(), {fmt::format("{}:{}", source, folded), fmt::format("{}:{}", source, text)});
+  return keys;
+}
+
+}  // namespace
+
+std::vector<match> search(store::view& stored, const search_scope& scope, std::string_view text) {
+  const std::string wanted = boost::algorithm::trim_copy(std::string{text});
+  std::vector<match> matches;
+  const auto add = [&](matched_by by, const std::vector<item_ptr>& items) {
+    for (const item_ptr& x : items) {
+      const auto same_lineage = [&](const match& m) {
+        return m.found->lane == x->lane && m.found->key == x->key;
+      };
+      if (matches.size() < max_matches && std::ranges::none_of(matches, same_lineage))
+        matches.push_back({by, x});
+    }
+  };
+  if (wanted.empty()) return matches;
+
+  add(matched_by::delivery_id, stored.list({.lanes = scope.lanes, .delivery_id = wanted}).items);
+  const std::string head = head_in(wanted);
+  if (head.size() >= min_head_prefix)
+    for (const std::string& spelling : {head, lower_case(head)})
+      add(matched_by::head, stored.list({.lanes = scope.lanes, .head_prefix = spelling}).items);
+  for (const std::string& key : keys_for(wanted, scope.sources))
+    for (const lane_name& lane : scope.lanes)
+      add(matched_by::key,
+          stored.list({.lanes = std::vector{lane}, .key = lineage_key{key}, .limit = 1}).items);
+  if (const auto id = parse_item_id(wanted))
+    if (const item_ptr x = stored.find_item(*id); x && std::ranges::count(scope.lanes, x->lane) > 0)
+      add(matched_by::id, {x});
+  return matches;
+}
+
+}  // namespace headway::http

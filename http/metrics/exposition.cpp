@@ -1,0 +1,81 @@
+#include "http/metrics/exposition.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+namespace headway::http {
+namespace {
+
+using prometheus::ClientMetric;
+using prometheus::MetricFamily;
+using prometheus::MetricType;
+using label_list = std::vector<ClientMetric::Label>;
+
+constexpr per<total, const char*> total_help{{
+    "New items.",
+    "Deliveries that were known already.",
+    "Finished items made pending again.",
+    "Publications of a tuple that had one already.",
+    "Items retired by something newer.",
+    "Items done or published.",
+    "Attempts that ended in a retry.",
+    "Items that failed for good or were cancelled.",
+}};
+
+/// Adds a sample to the family of that name, which it starts if need be.
+void add_sample(std::vector<MetricFamily>& to, const std::string& name, const char* help, label_list labels,
+                auto value) {
+  auto family = std::ranges::find(to, name, &MetricFamily::name);
+  if (family == to.end())
+    family =
+        to.insert(family, {name, help, name.ends_with("_total") ? MetricType::Counter : MetricType::Gauge});
+  ClientMetric& sample = family->metric.emplace_back();
+  sample.label = std::move(labels);
+  sample.counter.value = sample.gauge.value = static_cast<double>(value);
+}
+
+void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape::lane& lane,
+              time_point::duration since_last_claim) {
+  using seconds = std::chrono::duration<double>;
+  const label_list labels{{"lane", name.value}};
+  for (const auto& [which, word] : enumerators<total>)
+    add_sample(to, fmt::format("headway_{}_total", word), total_help[which], labels,
+               lane.stored.totals[which]);
+  for (const auto& [state, word] : enumerators<item_state>)
+    add_sample(to, "headway_items", "Items in the store.", {labels.front(), {"state", std::string{word}}},
+               lane.stored.depth[state]);
+  add_sample(to, "headway_oldest_ready_seconds", "How long the next item has been ready.", labels,
+             seconds{lane.live.oldest_ready.value_or(duration{})}.count());
+  add_sample(to, "headway_lane_paused", "1 while the lane is paused.", labels, lane.stored.paused);
+  add_sample(to, "headway_waiting_claims", "Workers that wait for work.", labels, lane.live.waiting_claims);
+  add_sample(to, "headway_last_claim_age_seconds", "Since the last claim, or else the server's start.",
+             labels, std::max(0.0, seconds{since_last_claim}.count()));
+  add_sample(to, "headway_lineage_actors", "Lineage actors in memory.", labels, lane.live.running_lineages);
+}
+
+}  // namespace
+
+std::string exposition(const metrics& counted, const scrape& read) {
+  std::vector<MetricFamily> families;
+  for (const auto& [name, lane] : read.lanes)
+    add_lane(families, name, lane, read.now - lane.live.last_claim_at.value_or(counted.started_at()));
+  add_sample(families, "headway_store_used_bytes", "What the store holds.", {}, read.space.used);
+  add_sample(families, "headway_store_limit_bytes", "The use at which new work is refused.", {},
+             read.space.limit);
+
+  const auto names_another_lane = [&](const ClientMetric::Label& label) {
+    return label.name == "lane" && !read.lanes.contains({label.value});
+  };
+  for (MetricFamily& family : counted.collect()) {
+    std::erase_if(family.metric, [&](const ClientMetric& each) {
+      return std::ranges::any_of(each.label, names_another_lane);
+    });
+    families.push_back(std::move(family));
+  }
+  return prometheus::TextSerializer{}.Serialize(families);
+}
+
+}  // namespace headway::http

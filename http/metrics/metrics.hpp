@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "actors/observer.hpp"
+#include "actors/rules/policy.hpp"
+#include "actors/rules/refusal.hpp"
+#include "http/metrics/activity.hpp"
+
+namespace prometheus {
+struct MetricFamily;
+}
+
+namespace headway::http {
+
+/// Counts what happens from the server's start. Labels take their values from the lanes and from
+/// enumerations, and every series exists from the start, so that its first event shows as an increase.
+class metrics final : public observer {
+public:
+  explicit metrics(const std::vector<lane_policy>& lanes);
+  ~metrics() override;
+  metrics(const metrics&) = delete;
+  metrics& operator=(const metrics&) = delete;
+
+  void synced(const commit_sample& commit) override;
+  void committed(const store::lineage_change& change) override;
+  void failed_open(const lane_name& lane) override;
+  void restarted(const lane_name& lane) override;
+
+  /// A request on either port was answered with this code.
+  void refused(refusal_code code);
+
+  [[nodiscard]] time_point started_at() const;
+  [[nodiscard]] std::vector<prometheus::MetricFamily> collect() const;
+
+  /// The lane must be one of those given.
+  [[nodiscard]] const activity_log& activity(const lane_name& lane) const;
+
+private:
+  struct state;
+  std::unique_ptr<state> state_;
+};
+
+}  // namespace headway::http
