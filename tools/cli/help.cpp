@@ -39,6 +39,12 @@ std::string examples_section(std::string_view examples) {
   return out;
 }
 
+std::string headline_of(const command& each) {
+  std::string line = each.summary.substr(0, each.summary.find('\n'));
+  if (line.ends_with('.')) line.pop_back();
+  return line;
+}
+
 bool is_positional(const option& each) {
   return !each.name.starts_with('-');
 }
@@ -57,7 +63,7 @@ std::string help_for(const std::vector<command>& commands) {
   std::size_t width = 0;
   for (const command& each : commands) {
     const auto rank = std::ranges::find(groups, each.group) - groups.begin();
-    by_group[{rank, each.group}].emplace_back(each.name, each.summary.substr(0, each.summary.find('\n')));
+    by_group[{rank, each.group}].emplace_back(each.name, headline_of(each));
     width = std::max(width, each.name.size());
   }
   std::string out =

@@ -27,8 +27,7 @@ std::string api_url(const flags& given) {
   if (!url.contains("://")) url.insert(0, "http://");  // As `api_listen` spells it.
   while (url.ends_with('/')) url.pop_back();
   if (const auto fault = http::url_fault(url))
-    throw cli::failure{
-        fmt::format("{} is unusable: {}", given.api.empty() ? "HEADWAY_API" : "--api", *fault)};
+    throw cli::failure{fmt::format("{} {}", given.api.empty() ? "HEADWAY_API" : "--api", *fault)};
   return url;
 }
 

@@ -72,8 +72,9 @@ struct exec_plan {
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);  // None of our handlers may run in the child.
+  // NOLINTNEXTLINE(bugprone-unsafe-functions,clang-analyzer-security.insecureAPI.vfork): see above.
   const pid_t id = vfork();
-  if (id == 0) become_program(plan);
+  if (id == 0) become_program(plan);  // NOLINT(clang-analyzer-unix.Vfork): it only makes system calls.
   if (id < 0) plan.failure = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return id;

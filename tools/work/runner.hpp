@@ -36,7 +36,7 @@ using reports = std::vector<std::optional<report>>;
 struct appetite {
   int concurrency = 1;
   int batch = 1;
-  instant not_before{};
+  instant not_before;
 };
 
 /// Called only on the worker's strand.
