@@ -84,6 +84,10 @@ store::backend& engine::store() const {
   return *context_->store;
 }
 
+serial engine::draw_serials(serial count) const {
+  return context_->ledger->serials().draw(count);
+}
+
 void engine::submit(const lane_name& lane, std::optional<lineage_key> key, rules::command asked,
                     reply<rules::answer> answer) const {
   const actors::lane_actor* to = lane_or_refuse(*context_, lane, answer);

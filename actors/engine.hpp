@@ -74,6 +74,9 @@ public:
   /// To read from, with a `store::view`, on a thread that may wait.
   [[nodiscard]] store::backend& store() const;
 
+  /// The first of `count` new serials in a row.
+  [[nodiscard]] serial draw_serials(serial count) const;
+
   /// Has a lineage decide a command that suits its lane's kind. Without a key, the lineage is a new one.
   void submit(const lane_name& lane, std::optional<lineage_key> key, rules::command asked,
               reply<rules::answer> answer) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -24,7 +25,8 @@ struct item_filter {
   std::optional<item_state> state;
   std::optional<std::string> delivery_id;
   std::optional<std::string> head_prefix;
-  std::optional<item_id> before;  ///< The cursor: only older ids.
+  std::function<bool(const item&)> also;  ///< A further test, for which there is no index.
+  std::optional<item_id> before;          ///< The cursor: only older ids.
   std::size_t limit = 100;
 };
 

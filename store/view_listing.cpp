@@ -26,7 +26,8 @@ key_range newest_under(const std::string& prefix, std::optional<item_id> before,
 bool matches(const item& x, const item_filter& filter) {
   return !x.removed && (!filter.lanes || std::ranges::count(*filter.lanes, x.lane) > 0) &&
          (!filter.key || x.key == filter.key) && (!filter.state || x.state == filter.state) &&
-         (!filter.head_prefix || x.facts.head.starts_with(*filter.head_prefix));
+         (!filter.head_prefix || x.facts.head.starts_with(*filter.head_prefix)) &&
+         (!filter.also || filter.also(x));
 }
 
 /// The ranges of `by_lineage` or `by_state` that hold what the filter asks for in a lane.

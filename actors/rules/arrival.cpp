@@ -1,4 +1,6 @@
 // A delivery reaches a coalescing lineage, for the first time or again.
+#include <utility>
+
 #include "actors/rules/apply.hpp"
 
 namespace headway::rules {
@@ -19,12 +21,15 @@ void extend_burst(draft& next, const item& arrived) {
   record.burst_last_at = next.now();
 }
 
-answer redeliver(draft& next, const item_ptr& known, bool reopens_completed) {
-  if (known->live() || (known->state == item_state::completed && !reopens_completed)) {
+answer redeliver(draft& next, const item_ptr& known, const enqueue& asked) {
+  if (known->live() || (known->state == item_state::completed && !asked.reopens_completed)) {
     next.count(total::duplicate);
     return {.id = known->id, .status = enqueue_status::duplicate};
   }
   item x = *known;
+  // The same body again mends a damaged one, and is signed with the secret that the bot has by now.
+  if (!x.facts.source.empty() && std::cmp_equal(asked.body.size, x.payload.size))
+    x.payload = next.keep_body(asked.body);
   next.reopen(x, cause::redelivered);
   if (next.state().policy().order == lane_order::arrival) {
     x.arrival = next.draw();
@@ -38,7 +43,7 @@ answer redeliver(draft& next, const item_ptr& known, bool reopens_completed) {
 result<answer> apply(draft& next, const enqueue& asked) {
   // Retention may have removed the item since the store knew it. Then the delivery is new after all.
   if (const item_ptr known = asked.known ? next.recalled_item(asked.known->item) : nullptr)
-    return redeliver(next, known, asked.reopens_completed);
+    return redeliver(next, known, asked);
 
   item x = next.new_item(asked.facts);
   x.payload = next.keep_body(asked.body);

@@ -43,7 +43,7 @@ struct imported_row {
   std::optional<time_point> received_at;
   lease_token lease;  ///< With `expires_in`, for a row that is `processing`.
   duration expires_in{};
-  std::int64_t line = 0;
+  std::optional<serial> arrival;  ///< Drawn beforehand, to keep the order of lines across lineages.
 };
 
 struct import_rows {

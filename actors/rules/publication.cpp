@@ -94,6 +94,7 @@ item imported_item(draft& next, const imported_row& row) {
   x.publishes = row.tuple;
   x.legacy_key = row.legacy_key;
   x.received_at = row.received_at.value_or(next.now());
+  x.arrival = row.arrival.value_or(x.arrival);
   x.attempts = row.attempts;
   x.error = row.error;
   x.ever_completed = row.state == item_state::completed;
@@ -106,7 +107,7 @@ item imported_item(draft& next, const imported_row& row) {
                    .first_period = row.expires_in,
                    .since = next.now(),
                    .ready_at = next.now(),
-                   .position = row.line};
+                   .position = x.arrival};
   }
   return x;
 }

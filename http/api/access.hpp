@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "actors/rules/refusal.hpp"
 #include "store/base/enums.hpp"
+#include "store/body.hpp"
 #include "store/ids.hpp"
 
 namespace headway::http {
@@ -17,6 +19,23 @@ struct token {
   std::string secret;
   std::vector<scope> scopes;
   std::optional<std::vector<lane_name>> lanes;  ///< All, if not given.
+
+  [[nodiscard]] bool has(scope needed) const;
+  [[nodiscard]] bool reaches(const lane_name& lane) const;
 };
+
+/// Who may use the API.
+struct access_rules {
+  std::vector<token> tokens;
+  bool open = false;  ///< No token is needed, and no signature.
+
+  /// The token that a request bears. On an open server that is `full_access()`.
+  [[nodiscard]] result<const token*> identify(const header_list& headers) const;
+};
+
+[[nodiscard]] const token& full_access();
+
+/// Refuses what a web page elsewhere has made a browser send, which an open server would otherwise obey.
+[[nodiscard]] result<void> check_local(const header_list& headers);
 
 }  // namespace headway::http

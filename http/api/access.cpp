@@ -1,0 +1,62 @@
+#include "http/api/access.hpp"
+
+#include <algorithm>
+
+#include "http/hooks/crypto.hpp"
+#include "http/wire/address.hpp"
+#include "http/wire/message.hpp"
+#include "store/base/text.hpp"
+
+namespace headway::http {
+namespace {
+
+std::string_view without_port(std::string_view authority) {
+  const std::size_t colon = authority.rfind(':');
+  return colon == std::string_view::npos || authority.ends_with(']') ? authority : authority.substr(0, colon);
+}
+
+}  // namespace
+
+bool token::has(scope needed) const {
+  return std::ranges::any_of(scopes, [&](scope held) { return held == needed || held == scope::admin; });
+}
+
+bool token::reaches(const lane_name& lane) const {
+  return !lanes || std::ranges::find(*lanes, lane) != lanes->end();
+}
+
+result<const token*> access_rules::identify(const header_list& headers) const {
+  if (open) {
+    if (auto local = check_local(headers); !local) return std::unexpected{std::move(local.error())};
+    return &full_access();
+  }
+
+  constexpr std::string_view scheme = "bearer ";
+  std::string_view given = find_header(headers, "Authorization").value_or("");
+  if (lower_case(given.substr(0, scheme.size())) != scheme)
+    return refuse(refusal_code::unauthorized, "no token was given; send Authorization: Bearer TOKEN");
+  given.remove_prefix(std::min(given.find_first_not_of(' ', scheme.size()), given.size()));
+
+  const token* found = nullptr;
+  for (const token& each : tokens)
+    if (same_secret(each.secret, given)) found = &each;
+  if (!found) return refuse(refusal_code::unauthorized, "the token is not one of this server's");
+  return found;
+}
+
+const token& full_access() {
+  static const token all{.name = "local", .scopes = {scope::admin}};
+  return all;
+}
+
+result<void> check_local(const header_list& headers) {
+  const std::string host = lower_case(find_header(headers, "Host").value_or("localhost"));
+  if (!is_loopback(without_port(host)))
+    return refuse(refusal_code::forbidden,
+                  "an open server answers only under a loopback name, such as localhost");
+  if (const auto origin = find_header(headers, "Origin"); origin && lower_case(*origin) != "http://" + host)
+    return refuse(refusal_code::forbidden, "an open server does not answer pages of other sites");
+  return {};
+}
+
+}  // namespace headway::http

@@ -1,0 +1,57 @@
+#include "http/api/call.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+
+namespace headway::http {
+
+void call::expect_query(std::initializer_list<std::string_view> known) const {
+  for (const auto& [name, value] : query)
+    if (std::ranges::find(known, name) == known.end())
+      throw refused{refusal_code::invalid_request, fmt::format("unknown query parameter \"{}\"; there are {}",
+                                                               name, fmt::join(known, ", "))};
+}
+
+std::optional<std::string> call::parameter(std::string_view name) const {
+  const auto found = query.find(name);
+  if (found == query.end() || found->second.empty()) return std::nullopt;
+  return found->second;
+}
+
+std::optional<std::int64_t> call::number(std::string_view name, std::int64_t least, std::int64_t most) const {
+  return parameter(name).transform([&](std::string_view text) {
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc{} || end != text.end() || value < least || value > most)
+      throw refused{refusal_code::invalid_request,
+                    fmt::format("{} must be a whole number from {} to {}", name, least, most)};
+    return value;
+  });
+}
+
+const lane_policy& call::lane_named(const lane_name& name) const {
+  return *must(admit_to_lane(api.queue(), caller, name));
+}
+
+void call::expect_kind(lane_kind kind) const {
+  if (lane->kind != kind)
+    throw refused{refusal_code::wrong_lane_kind,
+                  fmt::format("lane {} is a {} lane, and this request is for a {} lane", lane->name.value,
+                              name_of(lane->kind), name_of(kind))};
+}
+
+result<const lane_policy*> admit_to_lane(const engine& queue, const token& caller, const lane_name& name) {
+  if (!caller.reaches(name))
+    return refuse(refusal_code::forbidden,
+                  fmt::format("the token {} may not use lane {}", caller.name, name.value));
+  if (const lane_policy* found = queue.find_lane(name)) return found;
+  std::vector<std::string_view> names;
+  for (const lane_policy& each : queue.lanes())
+    if (caller.reaches(each.name)) names.emplace_back(each.name.value);
+  return refuse(refusal_code::not_found,
+                fmt::format("there is no lane {}; the lanes are {}", name.value, fmt::join(names, ", ")));
+}
+
+}  // namespace headway::http

@@ -1,0 +1,51 @@
+// A request that has found its route. What is wrong with it is thrown as `refused`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "http/api/access.hpp"
+#include "http/api/refused.hpp"
+#include "http/api/service.hpp"
+#include "http/wire/message.hpp"
+
+namespace headway::http {
+
+using text_map = std::map<std::string, std::string, std::less<>>;
+
+struct call {
+  const service& api;
+  const token& caller;
+  request message;
+  text_map path;                      ///< The values of the pattern's `{names}`, decoded.
+  text_map query;                     ///< Decoded. One that is empty counts as not given.
+  const lane_policy* lane = nullptr;  ///< That of `{lane}`: it exists, and the caller may use it.
+
+  /// Refuses any query parameter but these.
+  void expect_query(std::initializer_list<std::string_view> known) const;
+  [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
+  [[nodiscard]] std::optional<std::int64_t> number(std::string_view name, std::int64_t least,
+                                                   std::int64_t most) const;
+
+  /// A lane that exists and that the caller may use.
+  [[nodiscard]] const lane_policy& lane_named(const lane_name& name) const;
+  void expect_kind(lane_kind kind) const;
+};
+
+struct route {
+  std::string_view method;
+  std::string_view pattern;  ///< Such as `/v1/lanes/{lane}/claim`.
+  scope needs;
+  std::function<task<response>(call&)> run;
+};
+
+/// The lane, if it exists and the token reaches it.
+[[nodiscard]] result<const lane_policy*> admit_to_lane(const engine& queue, const token& caller,
+                                                       const lane_name& name);
+
+}  // namespace headway::http

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "actors/rules/covering.hpp"
+#include "http/api/service.hpp"
+
+namespace headway::http {
+
+/// Answers from the store, so that asking about every open pull request starts no actor.
+[[nodiscard]] task<result<rules::head_coverage>> coverage_of(const service& api, const lane_policy& lane,
+                                                             lineage_key key, std::string head);
+
+}  // namespace headway::http

@@ -1,0 +1,110 @@
+// Producers other than a forge add items and publications.
+#include <chrono>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "actors/rules/legacy_key.hpp"
+#include "http/api/fields.hpp"
+#include "http/api/import_row.hpp"
+#include "http/api/item_json.hpp"
+#include "http/api/routes.hpp"
+
+namespace headway::http {
+namespace {
+
+constexpr duration max_enqueue_delay = std::chrono::days{365};
+
+std::optional<item_version> version_in(const fields& in) {
+  return in.given("version").transform([](const json_view& value) -> item_version {
+    if (const auto number = value.integer()) return *number;
+    if (const auto time = value.string().and_then(parse_time)) return *time;
+    fields::reject("version", "must be a 64-bit whole number or an RFC 3339 time");
+  });
+}
+
+task<response> post_item(call& asked) {
+  asked.expect_kind(lane_kind::coalescing);
+  const fields in{asked.message.body,
+                  {"key", "delivery_id", "version", "head", "before", "role", "delay_ms", "payload"}};
+  std::optional<lineage_key> key;
+  if (auto text = in.text("key", max_key_size)) key = {std::move(*text)};
+  if (key && key->value.empty())
+    fields::reject("key", "must not be empty; leave it out for an item that stands alone");
+
+  rules::enqueue item{.facts = {.delivery_id = in.text("delivery_id").value_or(""),
+                                .version = version_in(in),
+                                .head = in.text("head").value_or(""),
+                                .before = in.text("before").value_or("")},
+                      .delay = in.span("delay_ms", {}, max_enqueue_delay).value_or(duration{})};
+  item.facts.role =
+      in.choice<item_role>("role").value_or(item.facts.version ? item_role::replaceable : item_role::plain);
+  item.body = pack_body(required("payload", in.raw("payload")).text());
+  co_return accepted(must(co_await asked.api.submit(asked.lane->name, std::move(key), std::move(item))));
+}
+
+/// A run id may be too long for any integer type, so even a number is read as its digits.
+std::string run_id_in(const fields& in) {
+  const auto value = in.given("run_id");
+  if (!value) return producer{}.run_id;
+  const auto digits = rules::parse_run_id(value->string().value_or(std::string{value->text()}));
+  if (!digits) fields::reject("run_id", fmt::format("must be 1 to {} digits", rules::max_run_id_digits));
+  return *digits;
+}
+
+rules::legacy_key origin_in(const fields& in) {
+  rules::legacy_key origin{required("repository", in.text("repository", max_key_size)),
+                           required("number", in.integer("number", 0)),
+                           {run_id_in(in), in.integer("run_attempt", 0).value_or(1)}};
+  if (!rules::is_repository(origin.repository)) fields::reject("repository", "must have the form owner/name");
+  return origin;
+}
+
+/// What is given beside a legacy key must agree with it.
+rules::legacy_key legacy_origin_in(const fields& in) {
+  rules::legacy_key origin = legacy_key_in(in);
+  const rules::legacy_key beside{in.text("repository", max_key_size).value_or(origin.repository),
+                                 in.integer("number", 0).value_or(origin.number),
+                                 {in.given("run_id") ? run_id_in(in) : origin.made_by.run_id,
+                                  in.integer("run_attempt", 0).value_or(origin.made_by.run_attempt)}};
+  if (rules::spell(beside) != rules::spell(origin))
+    fields::reject("legacy_key", "disagrees with the repository, number or run beside it");
+  return origin;
+}
+
+task<response> post_publication(call& asked) {
+  asked.expect_kind(lane_kind::publication);
+  const fields in{asked.message.body,
+                  {"repository", "number", "lease_revision", "claim_generation", "run_id", "run_attempt",
+                   "delivery_id", "legacy_key", "payload"}};
+  const bool legacy = in.given("legacy_key").has_value();
+  if (legacy) expect_legacy_window(asked);
+  const rules::legacy_key origin = legacy ? legacy_origin_in(in) : origin_in(in);
+
+  rules::publish result{.facts = {.delivery_id = in.text("delivery_id").value_or(""),
+                                  .repository = origin.repository,
+                                  .number = origin.number},
+                        .tuple = required("lease_revision", in.tuple()),
+                        .made_by = origin.made_by,
+                        .legacy_key = legacy ? rules::spell(origin) : ""};
+  result.body = pack_body(required("payload", in.raw("payload")).text());
+  lineage_key key = rules::publication_key(origin.repository, origin.number);
+  co_return accepted(must(co_await asked.api.submit(asked.lane->name, std::move(key), std::move(result))));
+}
+
+}  // namespace
+
+void expect_legacy_window(const call& asked) {
+  if (const auto until = asked.lane->legacy_keys_until; until && asked.api.queue().now() >= *until)
+    throw refused{
+        refusal_code::legacy_keys_closed,
+        fmt::format("lane {} took legacy keys until {}; send the repository and number, or the item's id",
+                    asked.lane->name.value, format_time(*until))};
+}
+
+void add_enqueue_routes(std::vector<route>& routes) {
+  routes.push_back({"POST", "/v1/lanes/{lane}/items", scope::enqueue, post_item});
+  routes.push_back({"POST", "/v1/lanes/{lane}/publications", scope::enqueue, post_publication});
+}
+
+}  // namespace headway::http

@@ -1,0 +1,85 @@
+// An older queue's rows move in.
+#include <map>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "actors/rules/lineage.hpp"
+#include "http/api/fields.hpp"
+#include "http/api/import_row.hpp"
+#include "http/api/item_json.hpp"
+#include "http/api/routes.hpp"
+
+namespace headway::http {
+namespace {
+
+using row_list = std::vector<rules::imported_row>;
+
+result<row_list> read_rows(std::string_view body) {
+  row_list rows;
+  std::size_t number = 0;
+  for (const auto line : std::views::split(body, '\n')) {
+    auto row = read_import_line({line.begin(), line.end()}, ++number);
+    if (!row) return std::unexpected{std::move(row.error())};
+    if (*row) rows.push_back(std::move(**row));
+  }
+  return rows;
+}
+
+std::vector<keyed_command> by_lineage(row_list rows, const engine& queue) {
+  const time_point now = queue.now();
+  serial arrival = queue.draw_serials(std::ssize(rows));
+  std::vector<keyed_command> commands;
+  std::map<lineage_key, std::size_t> open;  // The index of each lineage's latest command.
+  const auto rows_of = [&](std::size_t index) -> row_list& {
+    return std::get<rules::import_rows>(commands[index].second).rows;
+  };
+  for (rules::imported_row& row : rows) {
+    row.arrival = arrival++;
+    row.received_at = row.received_at.value_or(now);
+    const lineage_key key = rules::publication_key(row.facts.repository, *row.facts.number);
+    const auto [latest, first] = open.try_emplace(key);
+    if (first || rows_of(latest->second).size() == rules::max_step) {
+      latest->second = commands.size();
+      commands.emplace_back(key, rules::import_rows{});
+    }
+    rows_of(latest->second).push_back(std::move(row));
+  }
+  return commands;
+}
+
+std::size_t count_new(store::view& stored, const lane_name& lane, const row_list& rows) {
+  std::set<std::string> distinct;
+  for (const rules::imported_row& row : rows) distinct.insert(row.legacy_key);
+  const std::vector<std::string> keys{distinct.begin(), distinct.end()};
+  return keys.size() - stored.imported_among(lane, keys).size();
+}
+
+task<response> post_import(call& asked) {
+  asked.expect_kind(lane_kind::publication);
+  asked.expect_query({"dry_run"});
+  const std::string dry_run = asked.parameter("dry_run").value_or("false");
+  if (dry_run != "true" && dry_run != "false") fields::reject("dry_run", "must be true or false");
+
+  const lane_name& lane = asked.lane->name;
+  row_list rows = must(co_await asked.api.aside([&] { return read_rows(asked.message.body); }));
+  const std::size_t count = rows.size();
+  std::size_t imported = 0;
+  if (dry_run == "true") {
+    imported =
+        must(co_await asked.api.read([&](store::view& stored) { return count_new(stored, lane, rows); }));
+  } else {
+    std::vector<keyed_command> commands = by_lineage(std::move(rows), asked.api.queue());
+    auto answers = co_await asked.api.submit_all(lane, std::move(commands));
+    for (result<rules::answer>& each : answers) imported += must(std::move(each)).changed;
+  }
+  co_return ok({{"imported", imported}, {"skipped", count - imported}});
+}
+
+}  // namespace
+
+void add_import_routes(std::vector<route>& routes) {
+  routes.push_back({"POST", "/v1/lanes/{lane}/import", scope::admin, post_import});
+}
+
+}  // namespace headway::http

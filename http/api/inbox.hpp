@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "http/api/service.hpp"
+#include "http/hooks/receive.hpp"
+
+namespace headway::http {
+
+/// Serves the webhook port: `POST /hooks/{source}`.
+class inbox {
+public:
+  /// An `open` inbox checks no signature.
+  inbox(const service& api, std::vector<source> sources, bool open);
+
+  /// Judges a request by its head alone.
+  [[nodiscard]] result<void> admit(const request& head) const;
+
+  [[nodiscard]] task<response> respond(request message) const;
+
+private:
+  [[nodiscard]] result<const source*> source_of(const request& head) const;
+
+  const service& api_;
+  std::vector<source> sources_;
+  bool open_;
+};
+
+/// Answers once the delivery is on disk.
+[[nodiscard]] task<result<rules::answer>> enqueue(const service& api, delivery verified);
+
+}  // namespace headway::http

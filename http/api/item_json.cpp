@@ -1,0 +1,100 @@
+#include "http/api/item_json.hpp"
+
+#include <boost/json/array.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "http/wire/problem.hpp"
+#include "store/base/overloaded.hpp"
+
+namespace headway::http {
+namespace {
+
+namespace json = boost::json;
+
+void add_text(json::object& to, std::string_view name, std::string_view text) {
+  if (!text.empty()) to[name] = text;
+}
+
+json::object transition_json(const transition& x) {
+  json::object out{{"at", format_time(x.at)}, {"state", name_of(x.state)}, {"cause", name_of(x.why)}};
+  add_text(out, "worker", x.worker);
+  add_text(out, "note", x.note);
+  if (x.by) out["by"] = to_string(*x.by);
+  return out;
+}
+
+void add_facts(json::object& to, const item_facts& facts) {
+  add_text(to, "source", facts.source);
+  add_text(to, "delivery_id", facts.delivery_id);
+  add_text(to, "event", facts.event);
+  add_text(to, "action", facts.action);
+  add_text(to, "repository", facts.repository);
+  if (facts.number) to["number"] = *facts.number;
+  add_text(to, "head", facts.head);
+  add_text(to, "before", facts.before);
+  if (facts.version)
+    std::visit(overloaded{[&](timestamp time) { to["version"] = format_time(time); },
+                          [&](std::int64_t number) { to["version"] = number; }},
+               *facts.version);
+}
+
+void add_provenance(json::object& to, const item& x) {
+  if (const auto tuple = x.publishes ? x.publishes : x.issued) {
+    to["lease_revision"] = tuple->lease_revision;
+    to["claim_generation"] = tuple->claim_generation;
+  }
+  if (const auto& run = x.payload.made_by) {
+    to["run_id"] = run->run_id;
+    to["run_attempt"] = run->run_attempt;
+  } else {
+    to["role"] = name_of(x.facts.role);
+  }
+  if (x.standby)
+    to["standby"] = {{"run_id", x.standby->made_by->run_id},
+                     {"run_attempt", x.standby->made_by->run_attempt}};
+  add_text(to, "legacy_key", x.legacy_key);
+}
+
+}  // namespace
+
+json::object item_json(const item& x) {
+  json::object out{{"id", to_string(x.id)},
+                   {"lane", x.lane.value},
+                   {"key", x.key.value},
+                   {"state", name_of(x.state)},
+                   {"attempts", x.attempts},
+                   {"received_at", format_time(x.received_at)},
+                   {"changed_at", format_time(x.changed_at)},
+                   {"size", x.payload.size}};
+  add_facts(out, x.facts);
+  add_provenance(out, x);
+  add_text(out, "error", x.error);
+  if (x.not_before) out["not_before"] = format_time(*x.not_before);
+  if (x.forced) out["forced"] = true;
+  if (x.lease) add_text(out, "worker", x.lease->worker);
+  if (x.superseded_by) out["superseded_by"] = to_string(*x.superseded_by);
+  if (x.reason) out["reason"] = name_of(*x.reason);
+  json::array& history = out["history"].emplace_array();
+  for (const transition& each : x.history) history.push_back(transition_json(each));
+  return out;
+}
+
+json::object tuple_json(const review_tuple& tuple) {
+  return {{"lease_revision", tuple.lease_revision}, {"claim_generation", tuple.claim_generation}};
+}
+
+response accepted(const rules::answer& decided) {
+  json::object out{{"status", name_of(decided.status)},
+                   {"id", to_string(*decided.id)},
+                   {"lane", decided.lane.value},
+                   {"key", decided.key.value}};
+  if (decided.fence) out["fence"] = tuple_json(*decided.fence);
+  return json_response(202, json::serialize(out));
+}
+
+response ok(const json::object& body) {
+  return json_response(200, json::serialize(body));
+}
+
+}  // namespace headway::http

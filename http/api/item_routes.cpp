@@ -1,0 +1,109 @@
+// Operators look at items, and act on one.
+#include <utility>
+
+#include <boost/json/array.hpp>
+#include <fmt/core.h>
+
+#include "actors/rules/legacy_key.hpp"
+#include "http/api/fields.hpp"
+#include "http/api/item_json.hpp"
+#include "http/api/routes.hpp"
+
+namespace headway::http {
+namespace {
+
+constexpr std::int64_t max_page_size = 1000;
+
+/// The item of `{id}`, which the caller may see.
+task<item_ptr> addressed_item(const call& asked) {
+  const std::string& text = asked.path.at("id");
+  const auto id = parse_item_id(text);
+  const item_ptr found = must(
+      co_await asked.api.read([&](store::view& stored) { return id ? stored.find_item(*id) : nullptr; }));
+  if (!found)
+    throw refused{
+        refusal_code::not_found,
+        fmt::format("there is no item {}; a finished one is removed after its lane's retention", text)};
+  if (!asked.caller.reaches(found->lane))
+    throw refused{refusal_code::forbidden,
+                  fmt::format("the token {} may not use the lane of item {}", asked.caller.name, text)};
+  co_return found;
+}
+
+task<response> get_item(call& asked) {
+  const item_ptr found = co_await addressed_item(asked);
+  co_return ok(item_json(*found));
+}
+
+task<response> get_body(call& asked) {
+  const item_id id = (co_await addressed_item(asked))->id;
+  // A fresher artifact may replace the body at any time, so both come from one snapshot.
+  std::optional<body> found = must(co_await asked.api.read([&](store::view& stored) {
+    const item_ptr x = stored.find_item(id);
+    return x && x->payload.body ? stored.find_body(*x->payload.body) : std::nullopt;
+  }));
+  if (!found) throw refused{refusal_code::not_found, fmt::format("item {} has no body", to_string(id))};
+  const char* type =
+      found->format == body_format::form ? "application/x-www-form-urlencoded" : "application/json";
+  co_return response{
+      200, {{"Content-Type", type}, {"X-Content-Type-Options", "nosniff"}}, std::move(found->bytes)};
+}
+
+store::item_filter filter_in(const call& asked) {
+  asked.expect_query({"lane", "key", "state", "delivery_id", "legacy_key", "head", "limit", "cursor"});
+  store::item_filter filter{.lanes = asked.caller.lanes,
+                            .delivery_id = asked.parameter("delivery_id"),
+                            .head_prefix = asked.parameter("head")};
+  if (const auto lane = asked.parameter("lane")) filter.lanes = {{asked.lane_named({*lane}).name}};
+  if (const auto key = asked.parameter("key")) filter.key = {*key};
+  if (const auto state = asked.parameter("state")) filter.state = fields::chosen<item_state>("state", *state);
+  if (const auto limit = asked.number("limit", 1, max_page_size)) filter.limit = *limit;
+  if (const auto cursor = asked.parameter("cursor")) {
+    filter.before = parse_item_id(*cursor);
+    if (!filter.before) fields::reject("cursor", "must be the `next` of an earlier page");
+  }
+  if (const auto text = asked.parameter("legacy_key")) {
+    const auto legacy = rules::parse_legacy_key(*text);
+    if (!legacy) fields::reject("legacy_key", "must have the form owner/repo#7@publish:RUN_ID:RUN_ATTEMPT");
+    filter.key = filter.key.value_or(rules::publication_key(legacy->repository, legacy->number));
+    filter.also = [text](const item& x) { return rules::names_item(*text, x); };
+  }
+  return filter;
+}
+
+task<response> list_items(call& asked) {
+  const store::item_filter filter = filter_in(asked);
+  const store::item_page page =
+      must(co_await asked.api.read([&](store::view& stored) { return stored.list(filter); }));
+  boost::json::object out{{"items", boost::json::array{}}, {"next", nullptr}};
+  for (const item_ptr& each : page.items) out["items"].get_array().push_back(item_json(*each));
+  if (page.next) out["next"] = to_string(*page.next);
+  co_return ok(out);
+}
+
+/// `Action` is a command that names an item.
+template <class Action>
+task<response> act_on_item(call& asked) {
+  Action action;
+  if constexpr (std::same_as<Action, rules::retry>)
+    action.force = fields{asked.message.body, {"force"}}.flag("force");
+  else
+    std::ignore = fields{asked.message.body, {}};
+  const item_ptr found = co_await addressed_item(asked);
+  action.id = found->id;
+  const rules::answer done = must(co_await asked.api.submit(found->lane, found->key, action));
+  co_return ok(item_json(*done.item));
+}
+
+}  // namespace
+
+void add_item_routes(std::vector<route>& routes) {
+  routes.push_back({"GET", "/v1/items", scope::read, list_items});
+  routes.push_back({"GET", "/v1/items/{id}", scope::read, get_item});
+  routes.push_back({"GET", "/v1/items/{id}/body", scope::read, get_body});
+  routes.push_back({"POST", "/v1/items/{id}/retry", scope::admin, act_on_item<rules::retry>});
+  routes.push_back({"POST", "/v1/items/{id}/park", scope::admin, act_on_item<rules::park>});
+  routes.push_back({"POST", "/v1/items/{id}/cancel", scope::admin, act_on_item<rules::cancel>});
+}
+
+}  // namespace headway::http

@@ -1,0 +1,83 @@
+// The engine and the store, for coroutines.
+//
+// g++ 12 destroys twice an aggregate or a lambda that is written inside a `co_await` expression. So
+// pass these functions named variables, or lambdas that capture by reference only.
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <boost/asio/any_io_executor.hpp>
+#include <boost/asio/async_result.hpp>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/use_awaitable.hpp>
+
+#include "actors/engine.hpp"
+#include "actors/read_store.hpp"
+#include "http/wire/message.hpp"
+
+namespace headway::http {
+
+/// Calls `start` with a reply, and resumes on the caller's own executor once that is answered.
+template <class T, class Start>
+[[nodiscard]] task<result<T>> ask(Start start) {
+  namespace asio = boost::asio;
+  return asio::async_initiate<const asio::use_awaitable_t<>&, void(result<T>)>(
+      [start = std::move(start)](auto resume) mutable {
+        auto home = asio::make_work_guard(resume);
+        start(reply<T>{[home = std::move(home), resume = std::move(resume)](result<T> answer) mutable {
+          asio::post(home.get_executor(), [resume = std::move(resume), answer = std::move(answer)]() mutable {
+            std::move(resume)(std::move(answer));
+          });
+        }});
+      },
+      asio::use_awaitable);
+}
+
+using keyed_command = std::pair<lineage_key, rules::command>;
+
+class service {
+public:
+  /// `helpers` are threads that may wait for the store or chew on a large body.
+  service(const engine& queue, boost::asio::any_io_executor helpers)
+      : queue_{queue}, helpers_{std::move(helpers)} {}
+
+  const engine& queue() const { return queue_; }
+
+  /// Runs `work`, which returns a `result`, off the threads that serve connections.
+  template <class Work>
+  [[nodiscard]] auto aside(Work work) const {
+    using value = typename std::invoke_result_t<Work>::value_type;
+    return ask<value>([this, work = std::move(work)](reply<value> answer) mutable {
+      boost::asio::post(helpers_, [work = std::move(work), answer = std::move(answer)] { answer(work()); });
+    });
+  }
+
+  /// Gives a `result` of what `look` finds in a snapshot of the store.
+  template <class Look>
+  [[nodiscard]] auto read(Look look) const {
+    return aside([this, look = std::move(look)] { return read_store(queue_.store(), look); });
+  }
+
+  [[nodiscard]] task<result<rules::answer>> submit(lane_name lane, std::optional<lineage_key> key,
+                                                   rules::command asked) const;
+
+  /// The answers in the commands' order. A bounded number of them is under way at a time.
+  [[nodiscard]] task<std::vector<result<rules::answer>>> submit_all(
+      lane_name lane, std::vector<keyed_command> commands) const;
+
+  /// Ends all long polls, those to come included.
+  void end_waits() { closing_.request_stop(); }
+  std::stop_token closing() const { return closing_.get_token(); }
+
+private:
+  const engine& queue_;
+  boost::asio::any_io_executor helpers_;
+  std::stop_source closing_;
+};
+
+}  // namespace headway::http

@@ -1,0 +1,164 @@
+// Workers claim, send heartbeats and report.
+#include <chrono>
+#include <functional>
+#include <utility>
+
+#include <boost/json/array.hpp>
+#include <boost/json/serialize.hpp>
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "http/api/fields.hpp"
+#include "http/api/item_json.hpp"
+#include "http/api/routes.hpp"
+#include "http/hooks/payload.hpp"
+#include "http/wire/problem.hpp"
+#include "store/base/text.hpp"
+
+namespace headway::http {
+namespace {
+
+constexpr duration max_wait = std::chrono::seconds{60};
+constexpr duration max_retry_in = std::chrono::days{365};
+
+/// A long poll's wait, which ends early when its client leaves or the server stops.
+class poll_wait {
+public:
+  poll_wait(const call& asked, const fields& in)
+      : wait_{in.span("wait_ms", {}, max_wait).value_or(duration{}), std::stop_source{}},
+        on_leaving_{asked.message.abandoned, [this] { wait_.give_up.request_stop(); }},
+        on_closing_{asked.api.closing(), [this] { wait_.give_up.request_stop(); }} {}
+
+  const patience& get() const { return wait_; }
+
+private:
+  patience wait_;
+  std::stop_callback<std::function<void()>> on_leaving_;
+  std::stop_callback<std::function<void()>> on_closing_;
+};
+
+task<result<std::vector<member_result>>> send_reports(const service& api, finish_request& asked) {
+  return ask<std::vector<member_result>>(
+      [&](auto answer) { api.queue().finish(std::move(asked), std::move(answer)); });
+}
+
+struct loaded_batch {
+  std::string items;  ///< The elements of a JSON array.
+  std::vector<member_report> unreadable;
+};
+
+/// The payload is spliced in as text, so that its numbers and escapes stay as they were sent.
+void append_item(std::string& out, const item& x, body stored) {
+  boost::json::object shown = item_json(x);
+  boost::json::object& headers = shown["headers"].emplace_object();
+  for (const auto& [name, value] : stored.headers) headers[name] = valid_utf8(value);
+  if (!out.empty()) out += ',';
+  out += boost::json::serialize(shown);
+  out.back() = ',';
+  out += "\"payload\":";
+  out += payload_of(std::move(stored));
+  out += '}';
+}
+
+loaded_batch load_batch(store::view& stored, const grant& granted) {
+  loaded_batch out;
+  for (const item_ptr& x : granted.items) {
+    try {
+      std::optional<body> found = stored.find_body(*x->payload.body);
+      if (!found) throw store::damaged{"the body is missing"};
+      append_item(out.items, *x, std::move(*found));
+    } catch (const store::damaged& cause) {
+      spdlog::error("item {} fails: {}", to_string(x->id), cause.what());
+      out.unreadable.push_back({to_string(x->id), outcome::failed, cause.what()});
+    }
+  }
+  return out;
+}
+
+task<response> post_claim(call& asked) {
+  const fields in{asked.message.body, {"worker", "max_items", "lease_ms", "wait_ms", "claim_id"}};
+  const poll_wait wait{asked, in};
+  const claim_request claim{asked.lane->name,
+                            in.text("worker").value_or(""),
+                            in.text("claim_id").value_or(""),
+                            static_cast<std::size_t>(in.integer("max_items", 1, max_batch_items).value_or(1)),
+                            in.span("lease_ms", min_lease, max_lease),
+                            wait.get()};
+  // An item whose body cannot be read is failed, and must not pass for an empty lane.
+  for (;;) {
+    const grant granted =
+        must(co_await ask<grant>([&](auto answer) { asked.api.queue().claim(claim, std::move(answer)); }));
+    if (granted.items.empty())
+      co_return ok({{"lease", nullptr}, {"expires_in_ms", nullptr}, {"items", boost::json::array{}}});
+
+    loaded_batch batch =
+        must(co_await asked.api.read([&](store::view& stored) { return load_batch(stored, granted); }));
+    if (!batch.unreadable.empty()) {
+      finish_request failures{claim.lane, granted.token, std::move(batch.unreadable)};
+      must(co_await send_reports(asked.api, failures));
+    }
+    if (!batch.items.empty())
+      co_return json_response(
+          200,
+          fmt::format(R"({{"lease":"{}","expires_in_ms":{},"lease_ms":{},"items":[{}]}})",
+                      granted.token.value, granted.expires_in.count(), granted.period.count(), batch.items));
+  }
+}
+
+task<response> post_heartbeat(call& asked) {
+  const poll_wait wait{asked, fields{asked.message.body, {"wait_ms"}}};
+  const heartbeat_request beat{asked.lane->name, {asked.path.at("lease")}, wait.get()};
+  const pulse heard =
+      must(co_await ask<pulse>([&](auto answer) { asked.api.queue().heartbeat(beat, std::move(answer)); }));
+  boost::json::array stale;
+  for (const item_id id : heard.stale) stale.emplace_back(to_string(id));
+  co_return ok({{"expires_in_ms", heard.expires_in.count()}, {"stale", std::move(stale)}});
+}
+
+member_report report_in(const fields& in, std::optional<std::string> id) {
+  return {std::move(id), required("outcome", in.choice<outcome>("outcome")), in.error_text(),
+          in.span("retry_in_ms", {}, max_retry_in)};
+}
+
+std::vector<member_report> reports_in(const call& asked) {
+  const fields in{asked.message.body, {"outcome", "error", "retry_in_ms", "results"}};
+  const auto results = in.given("results");
+  if (!results) return {report_in(in, std::nullopt)};
+  if (in.given("outcome") || in.given("error") || in.given("retry_in_ms"))
+    fields::reject("results", "cannot be combined with one report for all members");
+
+  std::vector<member_report> reports;
+  for (const json_view& each : results->elements(max_batch_items + 1)) {
+    const fields one{each, {"id", "outcome", "error", "retry_in_ms"}};
+    reports.push_back(report_in(one, required("id", one.text("id", max_key_size))));
+    if (reports.back().id->contains("@publish:")) expect_legacy_window(asked);
+  }
+  if (reports.empty() || reports.size() > max_batch_items)
+    fields::reject("results", fmt::format("must be an array of 1 to {} reports", max_batch_items));
+  return reports;
+}
+
+task<response> post_finish(call& asked) {
+  finish_request finish{asked.lane->name, {asked.path.at("lease")}, reports_in(asked)};
+  const std::vector<member_result> results = must(co_await send_reports(asked.api, finish));
+  if (std::ranges::none_of(results, [](const member_result& x) { return x.state.has_value(); }))
+    throw refused{results.front().state.error()};
+
+  boost::json::array shown;
+  for (const auto& [id, state] : results)
+    shown.push_back(state ? boost::json::object{{"id", id}, {"state", name_of(*state)}}
+                          : boost::json::object{{"id", id},
+                                                {"code", name_of(state.error().code)},
+                                                {"detail", state.error().detail}});
+  co_return ok({{"results", std::move(shown)}});
+}
+
+}  // namespace
+
+void add_work_routes(std::vector<route>& routes) {
+  routes.push_back({"POST", "/v1/lanes/{lane}/claim", scope::work, post_claim});
+  routes.push_back({"POST", "/v1/lanes/{lane}/leases/{lease}/heartbeat", scope::work, post_heartbeat});
+  routes.push_back({"POST", "/v1/lanes/{lane}/leases/{lease}/finish", scope::work, post_finish});
+}
+
+}  // namespace headway::http

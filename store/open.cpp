@@ -1,0 +1,11 @@
+#include "store/open.hpp"
+
+#include "store/lmdb/backend.hpp"
+
+namespace headway::store {
+
+std::shared_ptr<backend> open(const location& where) {
+  return open_lmdb(where.folder, where.max_size);
+}
+
+}  // namespace headway::store
