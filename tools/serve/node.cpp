@@ -1,0 +1,65 @@
+#include "tools/serve/node.hpp"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "http/api/routes.hpp"
+
+namespace headway::serve {
+namespace {
+
+/// They mostly wait for the store, so their number does not follow the cores.
+constexpr std::size_t helper_threads = 4;
+
+engine_options engine_options_for(const config::settings& settings, std::shared_ptr<observer> watcher,
+                                  std::function<void(const std::string&)> on_failure) {
+  engine_options options{.max_batch_bytes = settings.max_body,
+                         .watcher = std::move(watcher),
+                         .on_failure = std::move(on_failure)};
+  for (const config::lane_settings& lane : settings.lanes) options.lanes.push_back(lane.policy);
+  return options;
+}
+
+std::vector<http::route> all_routes() {
+  std::vector<http::route> routes;
+  http::add_enqueue_routes(routes);
+  http::add_work_routes(routes);
+  http::add_item_routes(routes);
+  http::add_lane_routes(routes);
+  http::add_import_routes(routes);
+  http::add_pass_routes(routes);
+  return routes;
+}
+
+}  // namespace
+
+node::node(boost::asio::io_context& context, const config::settings& settings,
+           std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted,
+           std::function<void(const std::string&)> on_failure)
+    : context_{context},
+      settings_{settings},
+      threads_{threads_per_role()},
+      queue_{threads_.system(), std::move(store),
+             engine_options_for(settings, counted, std::move(on_failure))},
+      helpers_{helper_threads},
+      api_{queue_, helpers_.get_executor()},
+      inbox_{api_, settings.sources, settings.open},
+      router_{api_, {settings.tokens, settings.open}, all_routes()} {}
+
+void node::start() {
+  workers_.emplace(
+      context_, [this](http::request asked) { return router_.respond_with_full_access(std::move(asked)); },
+      settings_);
+}
+
+http::task<> node::wind_down() {
+  if (workers_) co_await workers_->stop();
+  api_.end_waits();
+}
+
+unsigned threads_per_role() {
+  return std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U);
+}
+
+}  // namespace headway::serve
