@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <limits>
+#include <random>
+
+#include <catch2/catch.hpp>
+
+#include "store/base/text.hpp"
+#include "store/format/keys.hpp"
+#include "store/format/lenient.hpp"
+#include "store/format/seal.hpp"
+#include "tests/store/fixture.hpp"
+
+namespace headway::test {
+namespace {
+
+/// No field has its default, so one that is not stored shows.
+item item_with_everything() {
+  return {
+      .id = {1},
+      .lane = {"lane"},
+      .key = {"key"},
+      .facts = {item_role::closing, "source", "delivery", "event", "action", "repository", 2,
+                timestamp{-3, 4}, "head", "before", true},
+      .payload = {body_id{5}, 6, producer{"7", 8}},
+      .state = item_state::superseded,
+      .arrival = std::numeric_limits<serial>::max(),
+      .received_at = at_second(9),
+      .changed_at = at_second(10),
+      .not_before = at_second(11),
+      .attempts = 12,
+      .error = {"\0\xff", 2},
+      .lease =
+          hold{{"token"}, "worker", "claim", duration{13}, duration{14}, at_second(15), at_second(16), 17},
+      .superseded_by = item_id{18},
+      .reason = supersede_reason::duplicate,
+      .ahead = true,
+      .forced = true,
+      .ever_completed = true,
+      .ever_expired = true,
+      .removed = true,
+      .issued = review_tuple{19, 20},
+      .publishes = review_tuple{21, 22},
+      .standby = artifact{body_id{23}, 24},
+      .legacy_key = "legacy",
+      .receipts = {{{"ended"}, outcome::park, item_state::parked}},
+      .history = {{at_second(25), item_state::failed, cause::cancelled, "by", "note", item_id{26}}}};
+}
+
+}  // namespace
+
+TEST_CASE("every field of a record reads back") {
+  const item full = item_with_everything();
+  CHECK(store::decode<item>("k", store::encode("k", full)) == full);
+  CHECK(store::decode<item>("k", store::encode("k", item{})) == item{});
+  const store::lineage_row row{
+      {"key"},
+      {1, 2, 3, at_second(4), at_second(5), outlook{at_second(6), at_second(7), 8, at_second(9), true},
+       at_second(10), at_second(11), item_id{12}, fence{{13, 14}, item_id{15}, true}}};
+  CHECK(store::decode<store::lineage_row>("k", store::encode("k", row)) == row);
+}
+
+TEST_CASE("the bytes of format 1 stay as they are") {
+  REQUIRE(store::format_version == 1);
+  const std::string record = store::encode("k", store::delivery_record{{300}, {"a"}, {"bc"}, true});
+  CHECK(to_hex(store::unseal("k", record)) == "d804026104626302");
+  CHECK(to_hex(store::key_of(lane_name{"a"}, item_state::parked, item_id{258})) == "0161038000000000000102");
+}
+
+TEST_CASE("any flipped bit, lost byte or wrong key shows as damage") {
+  const std::string record = store::encode("k", item_with_everything());
+  CHECK_FALSE(store::decode_if_sound<item>("j", record));
+  for (std::size_t n = 0; n < record.size(); ++n) {
+    std::string flipped = record;
+    flipped[n] = static_cast<char>(flipped[n] ^ (1 << (n % 8)));
+    REQUIRE_FALSE(store::decode_if_sound<item>("k", flipped));
+    REQUIRE_FALSE(store::decode_if_sound<item>("k", record.substr(0, n)));
+  }
+}
+
+TEST_CASE("a record with a good seal is still refused if it is cut short or too long") {
+  const std::string content{store::unseal("k", store::encode("k", item_with_everything()))};
+  for (std::size_t n = 0; n < content.size(); ++n)
+    REQUIRE_THROWS_AS(store::decode<item>("k", store::seal("k", content.substr(0, n))), store::damaged);
+  CHECK_THROWS_AS(store::decode<item>("k", store::seal("k", content + '\0')), store::damaged);
+}
+
+TEST_CASE("keys sort as their numbers do, and a prefix selects only its own") {
+  std::mt19937_64 random{1};
+  for (unsigned n = 0; n < 1000; ++n) {
+    const auto a = static_cast<std::int64_t>(random()) >> (n % 64);
+    const auto b = static_cast<std::int64_t>(random()) >> (n % 64);
+    REQUIRE((store::key_of(a) < store::key_of(b)) == (a < b));
+    REQUIRE(store::id_ending(store::key_of(hooks, a)) == item_id{a});
+  }
+  CHECK_FALSE(store::key_of(lane_name{"ab"}).starts_with(store::key_of(lane_name{"a"})));
+  CHECK(store::under("a\xff\xff", 1).to == "b");
+  CHECK(store::under("\xff", 1).to.empty());
+}
+
+TEST_CASE("a body is stored smaller, and comes back with its format and headers") {
+  const std::string bytes(GENERATE(0, 100'000), 'x');
+  const header_list headers{{"X-GitHub-Event", "push"}};
+  const packed_body packed = pack_body(bytes, body_format::form, headers);
+  CHECK(packed.record->size() < 1000);
+  const body unpacked = unpack_body(*packed.record);
+  CHECK(unpacked.bytes == bytes);
+  CHECK(unpacked.format == body_format::form);
+  CHECK(unpacked.headers == headers);
+  CHECK_THROWS_AS(unpack_body(packed.record->substr(1)), store::damaged);
+}
+
+}  // namespace headway::test
