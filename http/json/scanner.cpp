@@ -8,8 +8,6 @@
 #include <boost/endian/conversion.hpp>
 #include <boost/nowide/utf/utf.hpp>
 
-#include "http/json/view.hpp"
-
 namespace headway::http {
 namespace {
 
@@ -80,8 +78,7 @@ void json_scanner::skip_space() {
 }
 
 bool json_scanner::container(char closer) {
-  static_assert(json_view::max_depth == 128);
-  if (depth_ == json_view::max_depth) return fail("nesting no deeper than 128");
+  if (depth_ == max_depth_) return fail("nesting no deeper than " + std::to_string(max_depth_));
   const char* const start = next_++;
   const bool noted = large_ != nullptr && depth_ < large_depth;
   const std::size_t slot = noted ? large_->size() : 0;

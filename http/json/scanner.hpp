@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,8 +16,9 @@ public:
   static constexpr std::size_t large_depth = 4;
 
   /// If `large` is given, it receives the large containers in the order in which they start.
-  explicit json_scanner(std::string_view text, std::vector<std::string_view>* large = nullptr)
-      : next_{text.begin()}, end_{text.end()}, large_{large} {}
+  explicit json_scanner(std::string_view text, std::size_t max_depth,
+                        std::vector<std::string_view>* large = nullptr)
+      : next_{text.begin()}, end_{text.end()}, max_depth_{max_depth}, large_{large} {}
 
   bool value();
   bool string();
@@ -26,7 +28,7 @@ public:
   void jump_to(const char* position) { next_ = position; }
 
   const char* position() const { return next_; }
-  std::string_view expected() const { return expected_; }
+  const std::string& expected() const { return expected_; }
 
 private:
   bool container(char closer);
@@ -40,9 +42,10 @@ private:
 
   const char* next_;
   const char* end_;
+  std::size_t max_depth_;
   std::vector<std::string_view>* large_;
   std::size_t depth_ = 0;
-  std::string_view expected_;
+  std::string expected_;
 };
 
 }  // namespace headway::http

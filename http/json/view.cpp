@@ -61,11 +61,11 @@ std::string pointer_name(std::string_view token) {
 
 }  // namespace
 
-result<json_view> json_view::parse(std::string_view text) {
+result<json_view> json_view::parse(std::string_view text, std::size_t depth) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   auto large = std::make_shared<landmarks>();
   large->reserve(32);
-  json_scanner scanner{text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0),
+  json_scanner scanner{text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0), depth,
                        large.get()};
   const auto fault = [&](std::string_view expected) {
     return refuse(
@@ -106,7 +106,7 @@ json_kind json_view::kind() const {
 template <class Visitor>
 void json_view::each_child(Visitor visit) const {
   const bool named = kind() == json_kind::object;
-  json_scanner scanner{text_.substr(1)};
+  json_scanner scanner{text_.substr(1), all};
   if (scanner.take(text_.back())) return;
   auto large = large_->begin();
   do {

@@ -27,9 +27,9 @@ public:
   static constexpr std::size_t max_depth = 128;
   static constexpr std::size_t all = std::numeric_limits<std::size_t>::max();
 
-  /// Accepts all that RFC 8259's grammar does, up to `max_depth`, also after a byte order mark.
+  /// Accepts all that RFC 8259's grammar does, nested up to `depth`, also after a byte order mark.
   /// Anything else, bytes that are not UTF-8 included, is `invalid_json` with its offset.
-  [[nodiscard]] static result<json_view> parse(std::string_view text);
+  [[nodiscard]] static result<json_view> parse(std::string_view text, std::size_t depth = max_depth);
 
   /// The value's own bytes, without the white space around them.
   std::string_view text() const { return text_; }

@@ -90,15 +90,17 @@ task<error_code> channel::connect() {
 /// The system's look-up cannot be interrupted, so it is left to finish on its own when a call ends.
 task<error_code> channel::resolve(asio::ip::tcp::resolver::results_type& found) {
   using results = asio::ip::tcp::resolver::results_type;
+  const std::string& host = origin_->base.server.host;
+  const std::string port = std::to_string(origin_->base.server.port);
   asio::ip::tcp::resolver resolver{strand_};
   // An address must not queue behind the look-up of a name, which may hang.
   error_code error;
-  found = resolver.resolve(origin_->host, origin_->port, asio::ip::resolver_base::numeric_host, error);
+  found = resolver.resolve(host, port, asio::ip::resolver_base::numeric_host, error);
   if (!error) co_return error;
 
   const auto answer =
       std::make_shared<std::pair<error_code, results>>(asio::error::operation_aborted, results{});
-  resolver.async_resolve(origin_->host, origin_->port,
+  resolver.async_resolve(host, port,
                          [answer, weak = weak_from_this()](error_code outcome, results addresses) {
                            *answer = {outcome, std::move(addresses)};
                            if (const auto self = weak.lock()) self->resolving_.cancel();
@@ -111,7 +113,7 @@ task<error_code> channel::resolve(asio::ip::tcp::resolver::results_type& found) 
 
 task<error_code> channel::handshake() {
   SSL* const session = tls_.emplace(socket_, *origin_->tls).native_handle();
-  const char* const host = origin_->host.c_str();
+  const char* const host = origin_->base.server.host.c_str();
   const bool named = X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host) != 1;
   if (named && (SSL_set1_host(session, host) != 1 || SSL_set_tlsext_host_name(session, host) != 1))
     co_return asio::error::invalid_argument;
@@ -156,7 +158,7 @@ void channel::interrupt(call_fault why) {
 }
 
 call_error channel::explain(error_code error, bool connected) {
-  const std::string& peer = origin_->authority;
+  const std::string& peer = origin_->base.authority;
   if (interrupted_ == call_fault::abandoned)
     return {call_fault::abandoned, fmt::format("the call to {} was abandoned", peer)};
   if (!connected) {

@@ -18,9 +18,7 @@ namespace headway::http {
 
 /// The server that a client calls.
 struct origin {
-  std::string host;  ///< Without brackets.
-  std::string port;
-  std::string authority;  ///< As in the `Host` header.
+  url base;
   std::optional<boost::asio::ssl::context> tls;
   client_options options;
 };

@@ -7,8 +7,6 @@
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/url/parse.hpp>
-#include <boost/url/url_view.hpp>
 #include <fmt/core.h>
 
 #include "http/wire/channel.hpp"
@@ -42,9 +40,7 @@ struct client::state {
 
   asio::any_io_executor executor;
   std::shared_ptr<origin> peer = std::make_shared<origin>();
-  std::string path;
-  std::string query;  ///< With its `?`, if there is one.
-  std::mutex mutex;   ///< Guards `idle`.
+  std::mutex mutex;  ///< Guards `idle`.
   std::vector<std::pair<std::shared_ptr<channel>, clock::time_point>> idle;
 
   std::shared_ptr<channel> take_idle() {
@@ -63,9 +59,10 @@ struct client::state {
   }
 
   std::string head_of(const request& message) const {
+    const std::string& path = peer->base.path;
     std::string head = message.method + ' ';
     if (message.target.empty())
-      head += (path.empty() ? "/" : path) + query;
+      head += (path.empty() ? "/" : path) + peer->base.query;
     else
       head.append(path, 0, path.find_last_not_of('/') + 1);
     for (const unsigned char c : message.target) {
@@ -74,7 +71,7 @@ struct client::state {
       else
         head += fmt::format("%{:02X}", c);
     }
-    head += fmt::format(" HTTP/1.1\r\nHost: {}\r\n", peer->authority);
+    head += fmt::format(" HTTP/1.1\r\nHost: {}\r\n", peer->base.authority);
     if (!find_header(message.headers, "User-Agent")) head += "User-Agent: headway\r\n";
     const bool bare = message.body.empty() && (message.method == "GET" || message.method == "HEAD");
     append_headers(head, message.headers, bare ? std::nullopt : std::optional{message.body.size()});
@@ -91,23 +88,13 @@ struct client::state {
       if (!reused) carrier = std::make_shared<channel>(self->executor, self->peer);
       call_result reply = co_await asio::co_spawn(carrier->executor(), carrier->call(head, message, deadline),
                                                   asio::use_awaitable);
-      if (reused && !reply && reply.error().fault == call_fault::broken && !carrier->heard()) continue;
+      const bool stale = reused && !reply && reply.error().fault == call_fault::broken && !carrier->heard();
+      if (stale && self->peer->options.resend) continue;
       self->keep(std::move(carrier));
       co_return reply;
     }
   }
 };
-
-std::optional<std::string> url_fault(std::string_view url) {
-  const auto parsed = boost::urls::parse_uri(url);
-  using boost::urls::scheme;
-  if (!parsed || (parsed->scheme_id() != scheme::http && parsed->scheme_id() != scheme::https) ||
-      parsed->encoded_host().empty())
-    return "is not a URL such as http://HOST:PORT/PATH or https://HOST/PATH";
-  if (parsed->has_userinfo()) return "holds a user name or password, which would not be sent";
-  if (parsed->has_port() && parsed->port_number() == 0) return "has a port that is not from 1 to 65535";
-  return std::nullopt;
-}
 
 std::optional<std::string> ca_file_fault(const std::filesystem::path& file) {
   try {
@@ -120,19 +107,13 @@ std::optional<std::string> ca_file_fault(const std::filesystem::path& file) {
 
 client::client(asio::any_io_executor executor, std::string_view base_url, client_options options)
     : state_{std::make_shared<state>()} {
-  if (const auto fault = url_fault(base_url)) throw std::invalid_argument{"the server's address " + *fault};
-  const boost::urls::url_view url = *boost::urls::parse_uri(base_url);
-  const bool secure = url.scheme_id() == boost::urls::scheme::https;
+  auto base = parse_url(base_url);
+  if (!base) throw std::invalid_argument{"the server's address " + base.error()};
   origin& peer = *state_->peer;
-  peer.host = url.host_address();
-  peer.port = secure ? "443" : "80";
-  if (url.has_port()) peer.port = url.port();
-  peer.authority = url.encoded_host_and_port();
-  if (secure) peer.tls = verifying_context(options.ca_file);
+  if (base->secure) peer.tls = verifying_context(options.ca_file);
+  peer.base = std::move(*base);
   peer.options = std::move(options);
   state_->executor = std::move(executor);
-  state_->path = url.encoded_path();
-  if (url.has_query()) state_->query = '?' + std::string{url.encoded_query()};
 }
 
 task<call_result> client::send(request message, std::optional<duration> timeout) const {

@@ -12,6 +12,7 @@
 #include <boost/asio/any_io_executor.hpp>
 
 #include "http/wire/message.hpp"
+#include "http/wire/url.hpp"
 #include "store/base/time.hpp"
 
 namespace headway::http {
@@ -35,11 +36,12 @@ struct client_options {
   std::size_t max_reply = std::size_t{64} << 20U;
   bool truncate_reply = false;    ///< A longer reply is cut to `max_reply` instead of being `broken`.
   std::filesystem::path ca_file;  ///< Trusted instead of the system's authorities, if given.
+  /// A server may close an idle connection at any moment, so a request whose reused connection ends before
+  /// any reply is sent once more on a new one. Turn that off for requests that must not be repeated.
+  bool resend = true;
 };
 
-/// Why a client cannot use this URL, if it cannot, in words that follow its name: `is not a URL ...`.
-[[nodiscard]] std::optional<std::string> url_fault(std::string_view url);
-/// Likewise for a CA file.
+/// Why a client cannot use this file, if it cannot, in words that follow a setting's name.
 [[nodiscard]] std::optional<std::string> ca_file_fault(const std::filesystem::path& file);
 
 /// Calls one HTTP or HTTPS server. It verifies certificates and host names, reuses connections and
@@ -51,8 +53,7 @@ public:
   client(boost::asio::any_io_executor executor, std::string_view base_url, client_options options = {});
 
   /// The request's target is appended to the base URL; an empty one asks for that URL itself. `Host`
-  /// and `Content-Length` are set here. If a reused connection ends before any reply, the request is
-  /// sent once more on a new one, since a server may close an idle connection at any moment.
+  /// and `Content-Length` are set here.
   [[nodiscard]] task<call_result> send(request message, std::optional<duration> timeout = {}) const;
 
 private:

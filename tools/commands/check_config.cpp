@@ -1,8 +1,8 @@
 #include <memory>
 
-#include <boost/url/parse.hpp>
 #include <fmt/format.h>
 
+#include "http/wire/url.hpp"
 #include "store/base/text.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/config/settings.hpp"
@@ -15,8 +15,7 @@ std::string who_works_on(const config::lane_settings& lane) {
   if (lane.command)
     return fmt::format("runs {}, {} at a time", lane.command->argv.front(), lane.command->concurrency);
   if (!lane.forward) return "waits for workers to claim";
-  return fmt::format("forwards to {}, {} at a time",
-                     std::string{boost::urls::parse_uri(lane.forward->url)->encoded_origin()},
+  return fmt::format("forwards to {}, {} at a time", http::parse_url(lane.forward->url)->origin(),
                      lane.forward->concurrency);
 }
 
@@ -36,7 +35,7 @@ void print_settings(const config::settings& loaded) {
   const auto row = [](std::string_view label, const std::string& text) {
     fmt::print("  {:<9} {}\n", label, printable(text));
   };
-  row("data", loaded.data);
+  row("store", loaded.store.empty() ? loaded.data.string() : "PostgreSQL");
   row("webhooks", "http://" + to_string(loaded.listen));
   row("API", "http://" + to_string(loaded.api_listen));
   for (const http::source& source : loaded.sources)

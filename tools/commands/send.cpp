@@ -7,7 +7,6 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/use_future.hpp>
-#include <boost/url/parse.hpp>
 #include <fmt/format.h>
 
 #include "http/hooks/provider.hpp"
@@ -80,10 +79,9 @@ std::string url_to_send_to(const send_flags& given, const config::settings& load
   if (local.host == "::") local.host = "::1";
   std::string url = given.to.empty() ? to_string(local) : given.to;
   if (!url.contains("://")) url.insert(0, "http://");
-  if (const auto fault = http::url_fault(url)) throw cli::usage_error{"--to " + *fault};
-  const auto parsed = *boost::urls::parse_uri(url);
-  if (parsed.encoded_path().size() > 1 || parsed.has_query()) return url;
-  return fmt::format("{}/hooks/{}", std::string{parsed.encoded_origin()}, source.name);
+  const auto parts = http::parse_url(url);
+  if (!parts) throw cli::usage_error{"--to " + parts.error()};
+  return parts->path.size() > 1 || !parts->query.empty() ? url : parts->origin() + "/hooks/" + source.name;
 }
 
 std::string payload_in(const std::string& file) {

@@ -1,0 +1,1 @@
+headway_tests(hooks headway_http)

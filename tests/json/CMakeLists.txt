@@ -1,0 +1,1 @@
+headway_tests(json headway_http)

@@ -1,0 +1,1 @@
+headway_tests(wire headway_http)
