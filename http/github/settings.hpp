@@ -17,7 +17,7 @@ struct api_settings {
   std::string app_id;
   std::string private_key;  ///< PEM.
   std::filesystem::path ca_file;
-  duration timeout = std::chrono::seconds{10};
+  duration timeout = std::chrono::seconds{5};
 };
 
 /// `[sources.NAME.head_reconciler]`

@@ -109,6 +109,7 @@ fs::path kept_secret_file(const settings& loaded, const http::source& of) {
 }
 
 void keep_secrets(settings& loaded) {
+  if (!loaded.store.empty()) return;
   if (std::ranges::find(loaded.tokens, admin_token_name, &http::token::name) == loaded.tokens.end())
     loaded.tokens.insert(loaded.tokens.begin(),
                          {.name = std::string{admin_token_name},

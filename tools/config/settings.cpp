@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "http/wire/client.hpp"
+#include "http/wire/url.hpp"
 #include "store/base/text.hpp"
 #include "tools/client/endpoint.hpp"
 #include "tools/config/secrets.hpp"
@@ -57,10 +57,20 @@ void add_default_source(settings& loaded) {
   loaded.sources.push_back(std::move(source));
 }
 
+void read_store(section& top, settings& loaded) {
+  loaded.store = read_one_secret(top, "store", loaded);
+  if (top.has("store") && !loaded.store.starts_with("postgresql://") &&
+      !loaded.store.starts_with("postgres://"))
+    top.fail("store",
+             "must be a URL that starts with postgresql://; leave it out to store in the data folder");
+  assign(loaded.advertise, top.url("advertise"));
+}
+
 void read_top(section& top, settings& loaded) {
   assign(loaded.data, top.text("data"));
   assign(loaded.listen, top.address("listen"));
   assign(loaded.api_listen, top.address("api_listen"));
+  read_store(top, loaded);
   read_api_token(top, loaded);
   read_limits(top, loaded);
   assign(loaded.log.format, top.choice<cli::log_format>("log_format"));
@@ -108,6 +118,8 @@ void override_forward(settings& loaded, const std::string& url) {
 }
 
 void check_addresses(const settings& loaded) {
+  if (!loaded.advertise.empty() && loaded.store.empty())
+    throw cli::failure{"advertise is for nodes that share a PostgreSQL store, and store is not set"};
   if (loaded.listen == loaded.api_listen && loaded.listen.port != 0)
     throw cli::failure{printable(fmt::format(
         "listen and api_listen are both {}; the API needs a port of its own", to_string(loaded.listen)))};
@@ -121,12 +133,20 @@ void check_addresses(const settings& loaded) {
 }
 
 void note_kept_secrets(settings& loaded) {
-  auto& origins = loaded.secret_origins;
+  std::vector<std::string> missing;
+  const auto note = [&](const std::string& setting, const std::filesystem::path& file) {
+    missing.push_back(setting);
+    if (loaded.store.empty()) loaded.secret_origins.push_back({setting, file});
+  };
   if (std::ranges::count(loaded.tokens, admin_token_name, &http::token::name) == 0)
-    origins.insert(origins.begin(), {std::string{admin_token_name}, kept_token_file(loaded)});
+    note(std::string{admin_token_name}, kept_token_file(loaded));
   for (const http::source& each : loaded.sources)
     if (each.secrets.empty())
-      origins.push_back({fmt::format("sources.{}.secret", each.name), kept_secret_file(loaded, each)});
+      note(fmt::format("sources.{}.secret", each.name), kept_secret_file(loaded, each));
+  if (!loaded.store.empty() && !loaded.open && !missing.empty())
+    throw cli::failure{fmt::format(
+        "with a PostgreSQL store every node needs the same secrets, so none is made at first start; set {}",
+        fmt::join(missing, ", "))};
 }
 
 }  // namespace
@@ -138,6 +158,8 @@ std::vector<cli::option> server_options(flags& into) {
           {"--api-listen", "HOST:PORT", "Where the API and the console are (default: 127.0.0.1:8081)",
            &into.api_listen},
           {"--forward", "URL", "Deliver the webhooks to this bot", &into.forward},
+          {"--advertise", "URL", "With a PostgreSQL store: where the other nodes reach this one's API port",
+           &into.advertise},
           {"--open", "", "For trying things out on loopback: need no signature or token", &into.open}};
 }
 
@@ -152,6 +174,10 @@ settings load(const flags& given) {
   override_address(loaded.listen, "--listen", given.listen);
   override_address(loaded.api_listen, "--api-listen", given.api_listen);
   if (!given.forward.empty()) override_forward(loaded, given.forward);
+  if (!given.advertise.empty()) {
+    if (const auto fault = http::url_fault(given.advertise)) throw cli::usage_error{"--advertise " + *fault};
+    loaded.advertise = given.advertise;
+  }
   check_addresses(loaded);
   note_kept_secrets(loaded);
   return loaded;

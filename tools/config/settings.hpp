@@ -33,6 +33,8 @@ struct secret_origin {
 
 struct settings {
   std::filesystem::path data = "headway-data";
+  std::string store;      ///< A PostgreSQL URL, which may hold a password. Empty for LMDB in `data`.
+  std::string advertise;  ///< Where the other nodes of a PostgreSQL store reach this one's API port.
   http::address listen{.port = 8080};
   http::address api_listen{.port = 8081};
   bool open = false;  ///< `--open`. Then both addresses are loopback.
@@ -59,9 +61,10 @@ struct flags {
   std::string api_listen;
   std::string forward;
   bool open = false;
+  std::string advertise;
 };
 
-/// `--config`, `--data`, `--listen`, `--api-listen`, `--open` and `--forward`.
+/// `--config`, `--data`, `--listen`, `--api-listen`, `--forward`, `--advertise` and `--open`.
 [[nodiscard]] std::vector<cli::option> server_options(flags& into);
 
 /// Reads and checks everything, and writes nothing. Secrets that belong in the data folder are still
@@ -69,7 +72,7 @@ struct flags {
 [[nodiscard]] settings load(const flags& given);
 
 /// Adds the secrets that belong in the data folder, first making the folder and any that are not
-/// there yet. Throws `cli::failure`.
+/// there yet. With a PostgreSQL store there are none. Throws `cli::failure`.
 void keep_secrets(settings& loaded);
 
 }  // namespace headway::config

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <cctype>
 
 #include <fmt/core.h>
 
 #include "http/github/app_key.hpp"
+#include "http/github/pulls.hpp"
 #include "http/hooks/provider.hpp"
 #include "store/base/text.hpp"
 #include "tools/config/tables.hpp"
@@ -65,12 +65,6 @@ http::fact_pointers read_pointers(section& table) {
   return at;
 }
 
-std::string read_one_secret(section& table, std::string_view key, settings& loaded) {
-  const auto secrets = read_secrets(table, key, loaded);
-  if (secrets.size() > 1) table.fail(key, "must be one secret, not a list");
-  return secrets.empty() ? "" : secrets.front();
-}
-
 http::github::api_settings read_api(section& table, settings& loaded) {
   http::github::api_settings api;
   assign(api.url, table.url("url"));
@@ -90,14 +84,6 @@ http::github::api_settings read_api(section& table, settings& loaded) {
   return api;
 }
 
-bool is_repository(std::string_view name) {
-  const auto fits = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view{"/._-"}.contains(static_cast<char>(c));
-  };
-  return std::ranges::all_of(name, fits) && std::ranges::count(name, '/') == 1 && !name.starts_with('/') &&
-         !name.ends_with('/');
-}
-
 http::github::reconciler_settings read_reconciler(section& table) {
   http::github::reconciler_settings reconciler;
   assign(reconciler.repositories, table.texts("repositories"));
@@ -106,8 +92,12 @@ http::github::reconciler_settings read_reconciler(section& table) {
   assign(reconciler.max_pages, table.count("max_pages", {1, most_pages}));
   assign(reconciler.report_only, table.flag("report_only"));
   table.finish({"repositories"});
-  if (reconciler.repositories.empty() || !std::ranges::all_of(reconciler.repositories, is_repository))
+  if (reconciler.repositories.empty() ||
+      !std::ranges::all_of(reconciler.repositories, http::github::is_repository))
     table.fail("repositories", R"(must list at least one, each as in "owner/name")");
+  for (const std::string& name : reconciler.repositories)
+    if (std::ranges::count(reconciler.repositories, lower_case(name), lower_case) > 1)
+      table.fail("repositories", fmt::format("lists {} twice", name));
   return reconciler;
 }
 

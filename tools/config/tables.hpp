@@ -19,6 +19,8 @@ void read_api_token(section& top, settings& loaded);
 
 /// One secret or a list of them; none if the setting is not given.
 [[nodiscard]] std::vector<std::string> read_secrets(section& table, std::string_view key, settings& loaded);
+/// Empty if the setting is not given.
+[[nodiscard]] std::string read_one_secret(section& table, std::string_view key, settings& loaded);
 
 /// The lane that a setting names, which must exist.
 const lane_settings& lane_named(const section& table, std::string_view key, const std::string& name,

@@ -42,6 +42,12 @@ std::vector<std::string> read_secrets(section& table, std::string_view key, sett
   return secrets;
 }
 
+std::string read_one_secret(section& table, std::string_view key, settings& loaded) {
+  const auto secrets = read_secrets(table, key, loaded);
+  if (secrets.size() > 1) table.fail(key, "must be one secret, not a list");
+  return secrets.empty() ? "" : secrets.front();
+}
+
 void read_api_token(section& top, settings& loaded) {
   add_tokens(top, admin_token_name, read_secrets(top, admin_token_name, loaded),
              {.name = std::string{admin_token_name}, .scopes = {http::scope::admin}}, loaded);

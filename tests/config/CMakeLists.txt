@@ -1,0 +1,1 @@
+headway_tests(config headway_test_server)
