@@ -10,6 +10,14 @@ groups:
         annotations:
           summary: Headway at {{ $labels.instance }} does not answer, so webhooks may be lost.
 
+      - alert: HeadwayNoActiveNode
+        expr: sum by (job) (headway_node_role{role="active"}) == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: None of Headway's nodes is active, so webhooks are being refused.
+
       - alert: HeadwayNoWorker
         # A worker that is busy holds an item, and one that is idle keeps claiming.
         expr: |

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "http/api/routes.hpp"
+#include "http/inspect/routes.hpp"
 
 namespace headway::serve {
 namespace {
@@ -21,7 +22,11 @@ engine_options engine_options_for(const config::settings& settings, std::shared_
   return options;
 }
 
-std::vector<http::route> all_routes() {
+std::vector<http::route> all_routes(const config::settings& settings,
+                                    std::shared_ptr<const http::metrics> counted) {
+  std::vector<std::string> sources(settings.sources.size());
+  std::ranges::transform(settings.sources, sources.begin(), &http::source::name);
+
   std::vector<http::route> routes;
   http::add_enqueue_routes(routes);
   http::add_work_routes(routes);
@@ -29,6 +34,9 @@ std::vector<http::route> all_routes() {
   http::add_lane_routes(routes);
   http::add_import_routes(routes);
   http::add_pass_routes(routes);
+  http::add_lineage_routes(routes, std::move(sources));
+  http::add_actor_routes(routes);
+  http::add_metrics_routes(routes, std::move(counted));
   return routes;
 }
 
@@ -45,7 +53,7 @@ node::node(boost::asio::io_context& context, const config::settings& settings,
       helpers_{helper_threads},
       api_{queue_, helpers_.get_executor()},
       inbox_{api_, settings.sources, settings.open},
-      router_{api_, {settings.tokens, settings.open}, all_routes()} {}
+      router_{api_, {settings.tokens, settings.open}, all_routes(settings, counted)} {}
 
 void node::start() {
   workers_.emplace(

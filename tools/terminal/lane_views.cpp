@@ -43,4 +43,19 @@ void draw_lanes(page& out, const json_view& reply) {
       ever);
 }
 
+void draw_nodes(page& out, const json_view& reply) {
+  std::vector<row> rows;
+  for (const json_view& node : list_at(reply, "/nodes")) {
+    const std::string role = text_at(node, "/role");
+    rows.push_back({text_at(node, "/advertise"),
+                    {role, role == "lost" ? tone::red : tone::plain},
+                    text_at(node, "/version"),
+                    age_at(node, "/started_at"),
+                    span_at(node, "/seen_ms") + " ago"});
+  }
+  if (rows.empty()) return;
+  out.line();
+  out.table({"NODE", "ROLE", "VERSION", ">STARTED", ">LAST SEEN"}, rows);
+}
+
 }  // namespace headway::terminal

@@ -9,6 +9,9 @@ namespace headway::terminal {
 /// `GET /v1/lanes`
 void draw_lanes(page& out, const json_view& reply);
 
+/// `GET /v1/nodes`; nothing for a server that stands alone.
+void draw_nodes(page& out, const json_view& reply);
+
 /// `GET /v1/items`
 void draw_items(page& out, const json_view& reply);
 

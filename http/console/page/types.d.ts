@@ -101,6 +101,14 @@ export interface ActorPage {
   next: string | null;
 }
 
+export interface Node {
+  advertise: string;
+  role: string;
+  version: string;
+  started_at: string;
+  seen_ms: number;
+}
+
 export interface Screen {
   title: string;
   content: Content;

@@ -28,7 +28,8 @@ function value(record, field) {
   if (typeof content === "number") return field.endsWith("_ms") ? span(content) : count(content);
   if (typeof content === "boolean") return content ? "yes" : "no";
   if (!content) return null;
-  if (field === "item") return h("a", { href: to.item(content), "data-row": true }, content);
+  if (field === "item" || field === "first_in_line")
+    return h("a", { href: to.item(content), "data-row": true }, content);
   if (field === "state") return badge(content);
   if (field === "head") return commit(content);
   return field === "at" || field.endsWith("_at") ? timeOfDay(content) : content;

@@ -31,12 +31,7 @@ function columns(query, actors) {
   /** @param {string} title @param {string} sort */
   const sortable = (title, sort) => ({
     title: h("a", { href: to.actors({ ...query, sort, cursor: null }) }, title),
-    sort:
-      sort !== (query.sort ?? "mailbox")
-        ? undefined
-        : sort === "key" || sort === "idle"
-          ? "ascending"
-          : "descending",
+    sort: sort !== (query.sort ?? "mailbox") ? undefined : sort === "key" ? "ascending" : "descending",
   });
   const most = Math.max(1, ...actors.map(({ kind, handled }) => (kind === "lineage" ? handled : 0)));
   return [

@@ -6,7 +6,7 @@ import { count, span } from "../format.js";
 import { to } from "../links.js";
 import { laneActions } from "../parts/actions.js";
 import { chart } from "../parts/charts.js";
-import { badge, card, empty, figure, heading, itemTable, states } from "../parts/widgets.js";
+import { badge, card, empty, figure, heading, itemTable, states, table, timeAgo } from "../parts/widgets.js";
 
 /** @typedef {import("../types.js").Lane} Lane */
 /** @typedef {import("../types.js").Activity} Activity */
@@ -95,9 +95,22 @@ async function laneCard(lane, period) {
   );
 }
 
+/** @type {Record<string, string>} */
+const roleTones = { active: "completed", lost: "failed" };
+
+/** @type {import("../parts/widgets.js").Column<import("../types.js").Node>[]} */
+const nodeColumns = [
+  { title: "Node", cell: ({ advertise }) => advertise, class: "text" },
+  { title: "Role", cell: ({ role }) => h("span", { class: `badge ${roleTones[role] ?? "parked"}` }, role) },
+  { title: "Version", cell: ({ version }) => version, class: "wide" },
+  { title: "Started", cell: (node) => timeAgo(node.started_at), class: "number muted wide" },
+  { title: "Last seen", cell: (node) => `${span(node.seen_ms)} ago`, class: "number muted" },
+];
+
 /** @type {import("../types.js").View} */
 export async function overviewView({ period = "5m" }) {
-  const [lanes, latest] = await Promise.all([
+  const [{ nodes }, lanes, latest] = await Promise.all([
+    /** @type {Promise<{nodes: import("../types.js").Node[]}>} */ (get("nodes")).catch(() => ({ nodes: [] })),
     getLanes(),
     /** @type {Promise<import("../types.js").ItemPage>} */ (get("items", { limit: latestItems })),
   ]);
@@ -107,6 +120,7 @@ export async function overviewView({ period = "5m" }) {
   const content = [
     heading("Overview", null, h("nav.switcher", { "aria-label": "Period of the charts" }, switcher)),
     await Promise.all(lanes.map((lane) => laneCard(lane, period))),
+    nodes.length > 0 && card("Nodes", table(nodeColumns, nodes)),
     latest.items.length > 0 &&
       card("Latest arrivals", itemTable(latest.items), h("a", { href: to.items() }, "All items")),
   ];

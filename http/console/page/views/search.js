@@ -27,26 +27,23 @@ const columns = [
   { title: "Arrived", cell: ({ item }) => timeAgo(item.received_at), class: "number muted wide" },
 ];
 
-/** @param {boolean} complete */
-function nothingFound(complete) {
+function nothingFound() {
   return empty(
     "Nothing found",
     "Search for owner/repo#7, a pull request's URL, a key, the start of a commit hash, a delivery id or an item id.",
-    complete
-      ? "If that is right, the webhook never arrived, was refused or ignored, or is past the lane's retention. The forge's list of deliveries shows what Headway answered."
-      : "Only the newest items were searched for a commit. A search by pull request reaches them all.",
+    "If that is right, the webhook never arrived, was refused or ignored, or is past the lane's retention. The forge's list of deliveries shows what Headway answered.",
   );
 }
 
 /** @type {import("../types.js").View} */
 export async function searchView({ q = "" }) {
-  /** @type {{matches: Match[], complete: boolean}} */
-  const { matches, complete } = await get("search", { q });
+  /** @type {{matches: Match[]}} */
+  const { matches } = await get("search", { q });
   const [only, ...others] = matches;
   if (only && others.length === 0 && here().query.q === q) location.replace(address(only));
   const content = [
     heading(["Search for ", h("q", {}, q)], only && plural(matches.length, "lineage")),
-    h("section.card", {}, only ? table(columns, matches) : nothingFound(complete)),
+    h("section.card", {}, only ? table(columns, matches) : nothingFound()),
   ];
   return { title: q, content };
 }

@@ -1,0 +1,92 @@
+#include "http/inspect/lineage_json.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include <boost/json/array.hpp>
+#include <boost/json/value.hpp>
+
+#include "actors/rules/explain.hpp"
+#include "http/api/item_json.hpp"
+
+namespace headway::http {
+namespace {
+
+boost::json::object explanation_json(const rules::explanation& said) {
+  boost::json::object out{{"code", name_of(said.code)}, {"text", said.text}};
+  if (said.other) out["item"] = to_string(*said.other);
+  if (said.until) out["until"] = format_time(*said.until);
+  return out;
+}
+
+boost::json::object explained_json(const rules::explainer& judge, const item_ptr& x) {
+  boost::json::object out = item_json(*x);
+  out["why"] = explanation_json(judge.why(x));
+  if (const auto kept = judge.why_kept(x)) out["kept"] = explanation_json(*kept);
+  return out;
+}
+
+/// The items shown, the latest that the lineage holds, and what superseded any of them; newest first.
+std::vector<item_ptr> neighbourhood(store::view& stored, const rules::lineage& state,
+                                    std::vector<item_ptr> items) {
+  std::vector<item_id> successors;
+  for (const item_ptr& x : items)
+    if (x->superseded_by) successors.push_back(*x->superseded_by);
+  std::ranges::copy(stored.items(successors), std::back_inserter(items));
+  std::ranges::copy(state.in_order().highest({}, max_lineage_page), std::back_inserter(items));
+  std::ranges::sort(items, std::greater{}, &item::id);
+  items.erase(std::ranges::unique(items, {}, &item::id).begin(), items.end());
+  return items;
+}
+
+/// The latest push or publication that nothing has overtaken, which is what people ask about.
+item_ptr the_one_that_counts(const rules::explainer& judge, const std::vector<item_ptr>& newest_first) {
+  using enum rules::explanation_code;
+  for (const item_ptr& x : newest_first) {
+    const bool contends =
+        x->publishes || x->facts.role == item_role::replaceable || x->facts.role == item_role::closing;
+    if (x->removed || !contends) continue;
+    const auto code = judge.why(x).code;
+    if (code != superseded && code != covered && code != stale) return x;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<boost::json::object> lineage_json(store::view& stored, const lane_policy& lane,
+                                                const lane_reading& live, const lineage_request& asked,
+                                                time_point now) {
+  const rules::lineage state{lane, asked.key, stored.lineage(lane.name, asked.key)};
+  const store::item_page page = stored.list(
+      {.lanes = std::vector{lane.name}, .key = asked.key, .before = asked.before, .limit = asked.limit});
+  if (state.record().stamp == 0 && page.items.empty()) return std::nullopt;
+
+  item_ptr focus = asked.focus ? stored.find_item(*asked.focus) : nullptr;
+  if (focus && (focus->lane != lane.name || focus->key != asked.key)) focus = nullptr;
+  std::vector<item_ptr> shown = page.items;
+  if (focus) shown.push_back(focus);
+  const std::vector<item_ptr> neighbours = neighbourhood(stored, state, std::move(shown));
+
+  const lane_record record = stored.lanes()[lane.name];
+  const rules::explainer judge{
+      state,
+      neighbours,
+      {now, record.paused, live.waiting_claims, record.depth[item_state::processing], live.last_claim_at}};
+  if (!focus) focus = the_one_that_counts(judge, neighbours);
+  if (!focus && !page.items.empty()) focus = page.items.front();
+
+  boost::json::object out{{"lane", lane.name.value},
+                          {"key", asked.key.value},
+                          {"paused", record.paused},
+                          {"focus", nullptr},
+                          {"next", nullptr}};
+  if (const auto& fence = state.record().greatest) out["fence"] = tuple_json(fence->tuple);
+  if (focus) out["focus"] = explained_json(judge, focus);
+  if (page.next) out["next"] = to_string(*page.next);
+  boost::json::array& items = out["items"].emplace_array();
+  for (const item_ptr& x : page.items) items.push_back(explained_json(judge, x));
+  return out;
+}
+
+}  // namespace headway::http

@@ -1,0 +1,69 @@
+// Figures over time: for Prometheus, and for the console's charts.
+#include <boost/json/array.hpp>
+#include <boost/json/value.hpp>
+
+#include "http/api/fields.hpp"
+#include "http/api/item_json.hpp"
+#include "http/inspect/looking.hpp"
+#include "http/inspect/routes.hpp"
+#include "http/metrics/exposition.hpp"
+
+namespace headway::http {
+namespace {
+
+task<response> get_metrics(call& asked, const metrics& counted) {
+  const engine& queue = asked.api.queue();
+  const std::vector<lane_policy> lanes = lanes_in_view(asked);
+  const lineage_query no_lineages;
+  scrape read;
+  for (const lane_policy& lane : lanes) {
+    lane_reading live = co_await read_lane(asked.api, lane.name, no_lineages);
+    read.lanes[lane.name].live = std::move(live);
+  }
+  auto records = must(co_await asked.api.read([&](store::view& stored) { return stored.lanes(); }));
+  for (auto& [name, lane] : read.lanes) lane.stored = records[name];
+  read.space = must(co_await asked.api.read([&](store::view&) { return queue.store().space(); }));
+  read.now = queue.now();
+  co_return response{
+      200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, exposition(counted, read)};
+}
+
+boost::json::object chart_json(const activity_chart& chart) {
+  const auto series = [&](const auto& value_in) {
+    boost::json::array values;
+    for (const auto& step : chart.steps)
+      values.push_back(step ? boost::json::value(value_in(*step)) : boost::json::value());
+    return values;
+  };
+  boost::json::object totals;
+  for (const auto& each : enumerators<total>)
+    totals[each.second] = series([&](const activity_step& step) { return step.totals[each.first]; });
+  return {{"step_ms", chart.step.count()},
+          {"until", format_time(chart.until)},
+          {"totals", std::move(totals)},
+          {"waiting", series([](const activity_step& step) { return step.waiting; })}};
+}
+
+task<response> get_activity(call& asked, const metrics& counted) {
+  asked.expect_query({"period"});
+  const duration period = parse_duration(asked.parameter("period").value_or("5m")).value_or(duration{});
+  if (period == duration{} || period > activity_log::max_period ||
+      period % activity_log::min_period != duration{})
+    fields::reject("period", "must be a multiple of 5m, up to 1h");
+  const lane_name& lane = asked.lane->name;
+  const auto depth =
+      must(co_await asked.api.read([&](store::view& stored) { return stored.lanes()[lane].depth; }));
+  const std::int64_t waiting = depth[item_state::pending] + depth[item_state::retryable];
+  co_return ok(chart_json(counted.activity(lane).chart(period, waiting, wall_time())));
+}
+
+}  // namespace
+
+void add_metrics_routes(std::vector<route>& routes, std::shared_ptr<const metrics> counted) {
+  routes.push_back(
+      {"GET", "/metrics", scope::metrics, [counted](call& asked) { return get_metrics(asked, *counted); }});
+  routes.push_back({"GET", "/v1/lanes/{lane}/activity", scope::read,
+                    [counted](call& asked) { return get_activity(asked, *counted); }});
+}
+
+}  // namespace headway::http
