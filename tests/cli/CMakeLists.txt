@@ -1,0 +1,1 @@
+headway_tests(cli headway_test_server)

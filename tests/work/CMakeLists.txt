@@ -1,0 +1,1 @@
+headway_tests(work headway_test_server)
