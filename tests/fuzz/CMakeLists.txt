@@ -1,0 +1,1 @@
+headway_tests(fuzz headway_http)
