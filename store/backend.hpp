@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -44,6 +45,9 @@ struct key_range {
   bool descending = false;
 };
 
+/// The key and the value last only for the call.
+using row_visitor = std::function<void(std::string_view key, std::string_view value)>;
+
 /// The store as it was at one moment, every write that had returned included. One thread at a time
 /// may use it, and briefly: it keeps old data from being freed. Throws `failure`.
 class snapshot {
@@ -53,6 +57,13 @@ public:
   /// A value or nothing for each key, in their order.
   virtual std::vector<std::optional<std::string>> get(table from, std::span<const std::string> keys) = 0;
   virtual std::vector<entry> scan(table from, const key_range& range) = 0;
+
+  /// Visits every row of a table in order, in bounded memory. The visitor may use the snapshot.
+  /// A backend that damage can put out of order overrides this, since a scan would miss rows there.
+  virtual void walk(table from, const row_visitor& visit);
+
+  /// How many rows a table has, if that is known without counting.
+  virtual std::optional<std::int64_t> size_of(table) { return std::nullopt; }
 };
 
 struct row {
@@ -64,6 +75,12 @@ struct row {
 struct usage {
   std::uint64_t used = 0;
   std::uint64_t limit = 0;  ///< Of `used`, beyond which new work is refused.
+};
+
+enum class open_mode {
+  write,    ///< For this process alone. Creates the store if there is none.
+  read,     ///< Beside a running server or without one. There must be a store.
+  replace,  ///< As `write`, but empty, whatever was there and however damaged that is.
 };
 
 /// Any thread may call `read` and `space`; one at a time the rest. They block, and throw `failure`.

@@ -21,13 +21,13 @@ packed_body pack_body(std::string_view bytes, body_format format, const header_l
   record.resize_and_overwrite(start + bound, [&](char* into, std::size_t) {
     return start + LZ4_compress_default(bytes.data(), into + start, size, bound);
   });
-  // A body is packed before it has an id, so its seal covers no key.
+  // A body is packed before it has an id, so the key joins its seal when it is stored.
   return {std::make_shared<const std::string>(store::seal({}, std::move(record))), bytes.size()};
 }
 
-body unpack_body(std::string_view record) {
+body unpack_body(std::string_view record, std::string_view key) {
   constexpr std::size_t greatest_lz4_ratio = 255;
-  store::decoder in{store::unseal({}, record)};
+  store::decoder in{store::unseal(key, record)};
   body out;
   int size = 0;
   in(out.format, out.headers, size);

@@ -32,7 +32,7 @@ struct packed_body {
 [[nodiscard]] packed_body pack_body(std::string_view bytes, body_format format = body_format::json,
                                     const header_list& headers = {});
 
-/// Throws `store::damaged`.
-[[nodiscard]] body unpack_body(std::string_view record);
+/// `key` is that of its row, once it has been stored. Throws `store::damaged`.
+[[nodiscard]] body unpack_body(std::string_view record, std::string_view key = {});
 
 }  // namespace headway

@@ -1,15 +1,14 @@
 #include "store/ledger.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include <fmt/core.h>
 
 #include "store/base/overloaded.hpp"
 #include "store/base/text.hpp"
-#include "store/format/keys.hpp"
 #include "store/format/records.hpp"
 #include "store/format/rows.hpp"
+#include "store/meta.hpp"
 #include "store/preconditions.hpp"
 #include "store/view.hpp"
 
@@ -19,20 +18,8 @@ namespace {
 /// Roughly what an item's record and index entries take.
 constexpr std::size_t item_overhead = 1024;
 
-row meta_row(std::string_view key, std::int64_t value) {
-  return {table::meta, std::string{key}, encode(key, value)};
-}
-
 row lane_row(const lane_name& name, const lane_record& record) {
-  return {table::lanes, name.value, encode(name.value, record)};
-}
-
-/// Sorts the rows as a backend wants them, and keeps the last of each key.
-void normalise(std::vector<row>& rows) {
-  const auto place = [](const row& x) { return std::tie(x.in, x.key); };
-  std::ranges::reverse(rows);
-  std::ranges::stable_sort(rows, {}, place);
-  rows.erase(std::ranges::unique(rows, {}, place).begin(), rows.end());
+  return row_of(table::lanes, name.value, record);
 }
 
 /// How much new work a transaction brings; zero for a claim, a report or a clean-up.
@@ -65,17 +52,12 @@ commit_result no_room(backend& store) {
 
 serial last_serial(backend& store) {
   view stored{store};
-  const auto format = stored.find_meta(format_key);
-  if (format && format != format_version)
-    throw failure{
-        fmt::format("the store has format {}, and this release reads only format {}; run the release "
-                    "that wrote it, or a newer one",
-                    *format, format_version)};
+  expect_usable(stored);
+  if (stored.rows().scan(table::meta, {.limit = 1}).empty() && stored.lanes().empty()) return 0;
   const auto last = stored.find_meta(sequence_key);
-  if (format && last) return *last;
-  if (format || last || !stored.lanes().empty())
-    throw damaged{"the store has lost its format or its sequence"};
-  return 0;
+  if (!last || !stored.find_meta(format_key))
+    throw damaged{"the store has lost its format or its sequence; run headway check"};
+  return *last;
 }
 
 }  // namespace

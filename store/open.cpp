@@ -4,8 +4,8 @@
 
 namespace headway::store {
 
-std::shared_ptr<backend> open(const location& where) {
-  return open_lmdb(where.folder, where.max_size);
+std::shared_ptr<backend> open(const location& where, open_mode mode) {
+  return open_lmdb(where.folder, where.max_size, mode);
 }
 
 }  // namespace headway::store

@@ -13,7 +13,7 @@ struct location {
   std::uint64_t max_size = 0;
 };
 
-/// Opens or creates a store, for this process alone. Throws `failure`.
-[[nodiscard]] std::shared_ptr<backend> open(const location& where);
+/// Throws `failure`.
+[[nodiscard]] std::shared_ptr<backend> open(const location& where, open_mode mode = open_mode::write);
 
 }  // namespace headway::store

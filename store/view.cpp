@@ -4,8 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "store/base/text.hpp"
 #include "store/format/keys.hpp"
 #include "store/format/lenient.hpp"
+#include "store/format/seal.hpp"
 
 namespace headway::store {
 namespace {
@@ -19,7 +21,7 @@ auto reading(std::string_view what, Read read) {
   try {
     return read();
   } catch (const damaged& cause) {
-    throw damaged{fmt::format("{} is damaged: {}", what, cause.what())};
+    throw damaged{fmt::format("{} is damaged: {}; run headway check", what, cause.what())};
   }
 }
 
@@ -65,8 +67,8 @@ item_ptr view::find_item(item_id id) {
 }
 
 std::optional<body> view::find_body(body_id id) {
-  return find(table::bodies, key_of(id)).transform([](const std::string& record) {
-    return reading("the body", [&] { return unpack_body(record); });
+  return find(table::bodies, key_of(id)).transform([id](const std::string& record) {
+    return reading("the body", [&] { return unpack_body(record, key_of(id)); });
   });
 }
 
@@ -85,7 +87,7 @@ std::map<lane_name, lane_record> view::lanes() {
   std::map<lane_name, lane_record> found;
   for (const entry& each : snapshot_->scan(table::lanes, {.limit = no_limit}))
     found[{each.key}] =
-        reading("lane " + each.key, [&] { return decode<lane_record>(each.key, each.value); });
+        reading("lane " + printable(each.key), [&] { return decode<lane_record>(each.key, each.value); });
   return found;
 }
 
@@ -93,13 +95,19 @@ stored_lineage view::lineage(const lane_name& lane, const lineage_key& key) {
   stored_lineage out;
   const std::string row_key = key_of(lane, key);
   const auto value = find(table::lineages, row_key);
-  if (!value) return out;
   if (const auto row = decode_if_sound<lineage_row>(row_key, value)) out.record = row->second;
 
+  // Damage to a key hides a row or makes it pass for another, so neither table is taken at its word.
   const std::vector<item_id> ids = ids_in(table::by_lineage, under(key_of(lane, key, true), no_limit));
+  if (!value && ids.empty()) return out;
   out.held = items(ids);
   std::erase_if(out.held, [&](const item_ptr& x) { return x->lane != lane || x->key != key; });
-  out.unreadable = static_cast<int>(ids.size() - out.held.size()) + (out.record ? 0 : 1);
+  std::ranges::sort(out.held, {}, &item::id);
+  out.held.erase(std::ranges::unique(out.held, {}, &item::id).begin(), out.held.end());
+
+  const std::int64_t left_out = std::ssize(ids) - std::ssize(out.held);
+  const std::int64_t live = std::ranges::count_if(out.held, &item::live);
+  out.unreadable = static_cast<int>(out.record ? std::max(left_out, out.record->live - live) : left_out + 1);
   return out;
 }
 
@@ -138,6 +146,10 @@ std::vector<item_ptr> view::leased(const lane_name& lane) {
   std::vector<item_ptr> found =
       items(ids_in(table::by_state, under(key_of(lane, item_state::processing), no_limit)));
   std::erase_if(found, [](const item_ptr& x) { return !x->lease; });
+  const auto record = decode_if_sound<lane_record>(lane.value, find(table::lanes, lane.value));
+  if (record && record->depth[item_state::processing] != std::ssize(found))
+    report_damage(
+        fmt::format("a leased item of lane {} is damaged, and its lease cannot be resumed", lane.value));
   return found;
 }
 
@@ -153,7 +165,22 @@ std::set<std::string> view::imported_among(const lane_name& lane, std::span<cons
 }
 
 part<ready_row> view::ready(const lane_name& lane, const std::string& from, std::size_t limit) {
-  return scan_part<ready_row>(*snapshot_, table::ready, under(key_of(lane), limit), from);
+  if (!ready_is_sound_) {
+    // A damaged key may lie outside its lane's range, and end a scan of that early.
+    ready_is_sound_ = true;
+    snapshot_->walk(table::ready, [&](std::string_view key, std::string_view value) {
+      if (!is_sealed(key, value)) ready_is_sound_ = false;
+    });
+  }
+  if (*ready_is_sound_)
+    return scan_part<ready_row>(*snapshot_, table::ready, under(key_of(lane), limit), from);
+
+  report_damage("the index of ready lineages is damaged, so the lineages themselves are read");
+  part<lineage_row> all = lineages(lane, from, limit);
+  part<ready_row> out{.next = std::move(all.next)};
+  for (auto& [key, record] : all.found)
+    if (record.next) out.found.emplace_back(std::move(key), *record.next);
+  return out;
 }
 
 part<lineage_row> view::lineages(const lane_name& lane, const std::string& from, std::size_t limit) {

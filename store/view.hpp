@@ -94,6 +94,7 @@ private:
   std::vector<item_id> candidates(const item_filter& filter, std::size_t limit);
 
   std::unique_ptr<snapshot> snapshot_;
+  std::optional<bool> ready_is_sound_;  ///< Once that has been looked at.
 };
 
 }  // namespace headway::store

@@ -61,6 +61,10 @@ key_range under(std::string prefix, std::size_t limit) {
   return {.from = std::move(prefix), .to = std::move(end), .limit = limit};
 }
 
+lane_name lane_beginning(std::string_view key) {
+  return {std::string{key.substr(1, static_cast<unsigned char>(key.front()))}};
+}
+
 item_id id_ending(std::string_view key) {
   if (key.size() < number_size) throw damaged{"its key is too short"};
   const auto* bytes = reinterpret_cast<const unsigned char*>(key.end() - number_size);

@@ -9,6 +9,9 @@
 
 namespace headway::store {
 
+/// Logs that a reader had to get past damage, at most once a minute.
+void report_damage(std::string_view what);
+
 /// The record, or nothing if it is absent or damaged: for readers that must get past damage.
 template <class T>
 [[nodiscard]] std::optional<T> decode_if_sound(std::string_view key,
@@ -17,6 +20,7 @@ template <class T>
   try {
     return decode<T>(key, *value);
   } catch (const damaged&) {
+    report_damage("a damaged record was passed over");
     return std::nullopt;
   }
 }

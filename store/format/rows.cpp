@@ -2,19 +2,13 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "store/format/keys.hpp"
-#include "store/format/records.hpp"
 #include "store/format/seal.hpp"
 
 namespace headway::store {
 namespace {
-
-template <class T>
-row row_of(table in, std::string key, const T& record) {
-  std::string value = encode(key, record);
-  return {in, std::move(key), std::move(value)};
-}
 
 /// An entry whose key says it all.
 row bare_row(table in, std::string key) {
@@ -56,7 +50,8 @@ void append_bodies(std::vector<row>& out, const lineage_change& change) {
     collect(dropped, each.before);
     collect(taken, each.after);
   }
-  for (const auto& [id, body] : change.bodies) out.push_back({table::bodies, key_of(id), *body.record});
+  for (const auto& [id, body] : change.bodies)
+    out.push_back({table::bodies, key_of(id), with_key(key_of(id), *body.record)});
   for (const body_id id : dropped)
     if (dropped.count(id) > taken.count(id)) out.push_back({table::bodies, key_of(id), std::nullopt});
 }
@@ -66,6 +61,13 @@ std::string alias_key(const lane_name& lane, const delivery_alias& alias) {
 }
 
 }  // namespace
+
+void normalise(std::vector<row>& rows) {
+  const auto place = [](const row& x) { return std::tie(x.in, x.key); };
+  std::ranges::reverse(rows);
+  std::ranges::stable_sort(rows, {}, place);
+  rows.erase(std::ranges::unique(rows, {}, place).begin(), rows.end());
+}
 
 std::vector<row> index_rows(const item& of, bool held) {
   std::vector<row> rows;

@@ -5,8 +5,18 @@
 
 #include "store/backend.hpp"
 #include "store/change.hpp"
+#include "store/format/records.hpp"
 
 namespace headway::store {
+
+template <class T>
+[[nodiscard]] row row_of(table in, std::string key, const T& record) {
+  std::string value = encode(key, record);
+  return {in, std::move(key), std::move(value)};
+}
+
+/// Sorts the rows as a backend wants them, and keeps the last of each key.
+void normalise(std::vector<row>& rows);
 
 /// The entries that lead to an item.
 [[nodiscard]] std::vector<row> index_rows(const item& of, bool held);

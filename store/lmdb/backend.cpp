@@ -8,6 +8,7 @@
 #include <lmdb++.h>
 
 #include "store/lmdb/folder.hpp"
+#include "store/lmdb/snapshot.hpp"
 
 namespace headway::store {
 namespace {
@@ -15,89 +16,28 @@ namespace {
 constexpr std::uint64_t mebibyte = 1 << 20;
 constexpr unsigned max_lmdb_readers = 512;
 
-using table_handles = per<table, MDB_dbi>;
-
-MDB_val as_value(std::string_view bytes) {
-  return {bytes.size(), const_cast<char*>(bytes.data())};
+/// Deleting takes free pages too, so the last quarter is kept from new work.
+std::uint64_t kept_back(std::uint64_t size) {
+  return std::min(size / 4, 4096 * mebibyte);
 }
-
-std::string_view as_bytes(const MDB_val& value) {
-  return {static_cast<const char*>(value.mv_data), value.mv_size};
-}
-
-/// Runs LMDB calls, and turns their errors into failures that name the file.
-template <class Calls>
-auto guarded(const data_folder& folder, Calls calls) {
-  try {
-    return calls();
-  } catch (const lmdb::error& cause) {
-    throw failure{fmt::format("{}: {}", folder.data_file().string(), cause.what())};
-  }
-}
-
-class lmdb_snapshot final : public snapshot {
-public:
-  lmdb_snapshot(const data_folder& folder, MDB_env* env, const table_handles& tables)
-      : folder_{folder}, tables_{tables}, txn_{lmdb::txn::begin(env, nullptr, MDB_RDONLY)} {}
-
-  std::vector<std::optional<std::string>> get(table from, std::span<const std::string> keys) override {
-    return guarded(folder_, [&] {
-      std::vector<std::optional<std::string>> values(keys.size());
-      for (std::size_t n = 0; n < keys.size(); ++n) {
-        const MDB_val key = as_value(keys[n]);
-        if (MDB_val value{}; lmdb::dbi_get(txn_, tables_[from], &key, &value)) values[n] = as_bytes(value);
-      }
-      return values;
-    });
-  }
-
-  std::vector<entry> scan(table from, const key_range& range) override {
-    return guarded(folder_, [&] {
-      auto cursor = lmdb::cursor::open(txn_, tables_[from]);
-      const std::string& start = range.descending ? range.to : range.from;
-      MDB_val key = as_value(start);
-      MDB_val value{};
-      const auto move = [&](MDB_cursor_op op) { return lmdb::cursor_get(cursor, &key, &value, op); };
-      const auto inside = [&] {
-        return as_bytes(key) >= range.from && (range.to.empty() || as_bytes(key) < range.to);
-      };
-
-      bool found = !start.empty() && move(MDB_SET_RANGE);
-      if (range.descending)
-        found = move(found ? MDB_PREV : MDB_LAST);
-      else if (start.empty())
-        found = move(MDB_FIRST);
-
-      std::vector<entry> entries;
-      for (; found && entries.size() < range.limit && inside();
-           found = move(range.descending ? MDB_PREV : MDB_NEXT))
-        entries.push_back({std::string{as_bytes(key)}, std::string{as_bytes(value)}});
-      return entries;
-    });
-  }
-
-private:
-  const data_folder& folder_;
-  const table_handles& tables_;
-  lmdb::txn txn_;
-};
 
 class lmdb_backend final : public backend {
 public:
-  lmdb_backend(const std::filesystem::path& folder, std::uint64_t max_size)
-      : folder_{folder}, max_size_{max_size} {
-    guarded(folder_, [&] { open(); });
-    folder_.mark_as_store();
+  lmdb_backend(const std::filesystem::path& folder, std::uint64_t max_size, open_mode mode)
+      : folder_{folder, mode}, guarded_{folder_.data_file()}, max_size_{max_size} {
+    const bool writes = mode != open_mode::read;
+    guarded_([&] {
+      open_file(writes);
+      open_tables(writes);
+    });
+    if (writes) folder_.mark_as_store();
   }
 
-  std::unique_ptr<snapshot> read() override {
-    return guarded(folder_, [&] { return std::make_unique<lmdb_snapshot>(folder_, env_, tables_); });
-  }
+  std::unique_ptr<snapshot> read() override { return read_lmdb(guarded_, env_, tables_); }
 
   usage space() override {
-    return guarded(folder_, [&] {
-      // Deleting takes free pages too, so the last quarter is kept from new work.
-      usage space{.limit = max_size_ - std::min(max_size_ / 4, 4096 * mebibyte)};
+    return guarded_([&] {
+      usage space{.limit = max_size_ - kept_back(max_size_)};
       const auto txn = lmdb::txn::begin(env_, nullptr, MDB_RDONLY);
       for (const MDB_dbi handle : tables_.values) {
         MDB_stat pages{};
@@ -115,46 +55,78 @@ public:
     // Disk space is claimed ahead of need, so that claims and reports go on when something else fills it.
     const std::uint64_t spare = std::clamp(now.used / 16, mebibyte, 256 * mebibyte);
     const std::uint64_t wanted = std::min(extent() + bytes + spare, max_size_);
-    return wanted <= allocated_ || allocate(std::min(wanted + spare, max_size_)) ||
+    return wanted <= allocated_ || allocate(std::min(wanted + spare, max_size_)) == 0 ||
            now.used + bytes + 2 * spare <= allocated_;
   }
 
   bool write(std::span<const row> rows) override {
-    return guarded(folder_, [&] {
+    return guarded_([&] {
+      // A backup that was killed would otherwise keep old pages from ever being reused.
+      mdb_reader_check(env_, nullptr);
       try {
-        transact([&](MDB_txn* txn) {
+        transact(0, [&](MDB_txn* txn) {
           for (const row& each : rows) apply(txn, each);
         });
-        return true;
-      } catch (const lmdb::map_full_error&) {
+      } catch (const lmdb::error& cause) {
+        if (!lacked_room(cause.code())) throw;
         return false;
       }
+      // LMDB does not write a last page that it has freed again, which would look like truncation.
+      if (extent() > allocated_) allocate(extent());
+      return true;
     });
   }
 
 private:
-  void open() {
-    env_.set_max_dbs(tables_.values.size()).set_max_readers(max_lmdb_readers).set_mapsize(max_size_);
-    env_.open(folder_.path().c_str(), MDB_NOTLS | MDB_NORDAHEAD, S_IRUSR | S_IWUSR);
+  void open_file(bool writes) {
+    env_.set_max_dbs(tables_.values.size()).set_max_readers(max_lmdb_readers);
+    if (writes) env_.set_mapsize(max_size_);
+    env_.open(folder_.path().c_str(), MDB_NOTLS | (writes ? MDB_NORDAHEAD : MDB_RDONLY), S_IRUSR | S_IWUSR);
     lmdb::env_get_fd(env_, &file_);
     ::fcntl(file_, F_SETFD, FD_CLOEXEC);
 
-    // LMDB would open a truncated file, and raise SIGBUS on the first read past its end.
+    // LMDB would open a truncated file. The extent comes first, since a server may be adding to both.
+    const std::uint64_t needed = extent();
     allocated_ = std::filesystem::file_size(folder_.data_file());
-    if (allocated_ < extent())
+    if (allocated_ < needed)
       throw failure{fmt::format("{} is truncated: it has {} bytes of {}; restore a backup",
-                                folder_.data_file().string(), allocated_, extent())};
+                                folder_.data_file().string(), allocated_, needed)};
+    // After `max_store` has been lowered, the store needs room in which to shrink.
+    if (writes && needed > max_size_) env_.set_mapsize(needed + kept_back(needed));
+  }
 
-    transact([&](MDB_txn* txn) {
-      for (const auto& [which, name] : enumerators<table>)
-        lmdb::dbi_open(txn, std::string{name}.c_str(), MDB_CREATE, &tables_[which]);
+  /// A table whose name is damaged must not be made again, empty.
+  void open_tables(bool writes) {
+    const unsigned flags = writes && folder_.is_new() ? MDB_CREATE : 0;
+    transact(writes ? 0 : MDB_RDONLY, [&](MDB_txn* txn) {
+      for (const auto& [which, name] : enumerators<table>) {
+        const int code = mdb_dbi_open(txn, std::string{name}.c_str(), flags, &tables_[which]);
+        if (code == MDB_NOTFOUND)
+          throw failure{fmt::format("{} has no table {}: it is damaged, or another release wrote it",
+                                    folder_.data_file().string(), name)};
+        if (code != MDB_SUCCESS) lmdb::error::raise("mdb_dbi_open", code);
+      }
     });
   }
 
+  /// Whether a commit failed for lack of space, and has certainly not happened.
+  bool lacked_room(int code) {
+    if (code == MDB_MAP_FULL) return true;
+    // LMDB reports a write that the end of the disk cut short as EIO.
+    const bool full =
+        code == ENOSPC || code == EDQUOT ||
+        (code == EIO && allocate(std::filesystem::file_size(folder_.data_file()) + mebibyte) == ENOSPC);
+    // Only the meta page makes a commit count. After failing to write that, LMDB begins no other.
+    MDB_txn* probe = nullptr;
+    if (!full || mdb_txn_begin(env_, nullptr, 0, &probe) != MDB_SUCCESS) return false;
+    mdb_txn_abort(probe);
+    return true;
+  }
+
   /// Does without `lmdb::txn`, which frees a transaction twice when its commit fails.
-  void transact(std::invocable<MDB_txn*> auto changes) {
+  void transact(unsigned flags, std::invocable<MDB_txn*> auto changes) {
     MDB_txn* begun = nullptr;
-    lmdb::txn_begin(env_, nullptr, 0, &begun);
+    lmdb::txn_begin(env_, nullptr, flags, &begun);
     std::unique_ptr<MDB_txn, decltype(&mdb_txn_abort)> txn{begun, mdb_txn_abort};
     changes(begun);
     lmdb::txn_commit(txn.release());
@@ -179,14 +151,16 @@ private:
     return (info.me_last_pgno + 1) * pages.ms_psize;
   }
 
-  bool allocate(std::uint64_t size) {
-    if (::posix_fallocate(file_, static_cast<off_t>(allocated_), static_cast<off_t>(size - allocated_)) != 0)
-      return false;
-    allocated_ = size;
-    return true;
+  /// Zero, or the error.
+  int allocate(std::uint64_t size) {
+    const int error =
+        ::posix_fallocate(file_, static_cast<off_t>(allocated_), static_cast<off_t>(size - allocated_));
+    if (error == 0) allocated_ = size;
+    return error;
   }
 
   data_folder folder_;
+  file_guard guarded_;
   std::uint64_t max_size_;
   lmdb::env env_ = lmdb::env::create();
   table_handles tables_;
@@ -196,8 +170,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<backend> open_lmdb(const std::filesystem::path& folder, std::uint64_t max_size) {
-  return std::make_unique<lmdb_backend>(folder, max_size);
+std::unique_ptr<backend> open_lmdb(const std::filesystem::path& folder, std::uint64_t max_size,
+                                   open_mode mode) {
+  return std::make_unique<lmdb_backend>(folder, max_size, mode);
 }
 
 }  // namespace headway::store

@@ -5,10 +5,11 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
-#include "store/backend.hpp"
+#include "store/base/time.hpp"
+#include "store/files.hpp"
 
 namespace headway::store {
 namespace {
@@ -17,47 +18,51 @@ namespace fs = std::filesystem;
 
 constexpr const char* marker_name = "headway.store";
 
-[[noreturn]] void fail_on(const fs::path& path, std::string_view action, int error = errno) {
-  throw failure{
-      fmt::format("cannot {} {}: {}", action, path.string(), std::generic_category().message(error))};
-}
-
-descriptor open_path(const fs::path& path, int flags) {
-  descriptor file{::open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)};
-  if (!file) fail_on(path, "open");
-  return file;
-}
-
-void sync_path(const fs::path& path, int flags) {
-  if (::fsync(open_path(path, flags).get()) != 0) fail_on(path, "sync");
-}
-
 }  // namespace
 
-data_folder::data_folder(fs::path path) : path_{std::move(path)} {
+data_folder::data_folder(fs::path path, open_mode mode) : path_{std::move(path)} {
+  if (mode != open_mode::read) lock();
+  if (mode == open_mode::replace) set_store_aside();
+
+  new_ = mode == open_mode::replace || !fs::exists(path_ / marker_name);
+  std::error_code error;
+  if (fs::file_size(data_file(), error) > 0 && !error) return;
+  if (!new_)
+    throw failure{
+        fmt::format("{} is {}, although this folder has held a store; restore a backup with --replace, or "
+                    "delete {} to start with an empty store",
+                    data_file().string(), error ? "missing" : "empty", (path_ / marker_name).string())};
+  if (mode == open_mode::read)
+    throw failure{fmt::format("there is no store in {}; name its folder with --data", path_.string())};
+}
+
+void data_folder::lock() {
   std::error_code error;
   if (fs::create_directories(path_, error)) fs::permissions(path_, fs::perms::owner_all, error);
   if (error) fail_on(path_, "make the data folder", error.value());
 
   lock_ = open_path(path_, O_RDONLY | O_DIRECTORY);
-  if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) fail_on(path_, "lock");
-    throw failure{
-        fmt::format("the data folder {} is in use by another server; stop that one, or choose another "
-                    "folder with --data",
-                    path_.string())};
-  }
+  if (::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) return;
+  if (errno != EWOULDBLOCK) fail_on(path_, "lock");
+  throw failure{
+      fmt::format("the data folder {} is in use by another server; stop that one, or choose another "
+                  "folder with --data",
+                  path_.string())};
+}
 
-  if (!fs::exists(path_ / marker_name)) return;
-  if (fs::file_size(data_file(), error) == 0 || error)
-    throw failure{
-        fmt::format("{} is {}, although this folder has held a store; restore a backup, or delete {} "
-                    "to start with an empty store",
-                    data_file().string(), error ? "missing" : "empty", (path_ / marker_name).string())};
+void data_folder::set_store_aside() const {
+  if (!fs::exists(data_file())) return;
+  std::string time = format_time(wall_time());
+  std::erase(time, ':');
+  const fs::path aside = data_file() += ".replaced-" + time;
+  fs::rename(data_file(), aside);
+  // Whoever still reads the old file keeps the old table of readers with it.
+  fs::remove(path_ / "lock.mdb");
+  spdlog::info("the earlier store is kept as {}; delete it once you are sure of the new one", aside.string());
 }
 
 void data_folder::mark_as_store() const {
-  if (fs::exists(path_ / marker_name)) return;
+  if (!new_) return;
   // The data file's name must be durable before the marker that vouches for it.
   sync_path(path_, O_RDONLY | O_DIRECTORY);
   sync_path(path_ / marker_name, O_WRONLY | O_CREAT);

@@ -2,16 +2,20 @@
 
 #include <filesystem>
 
+#include "store/backend.hpp"
 #include "store/base/descriptor.hpp"
 
 namespace headway::store {
 
-/// A data folder that no other process is using. It guards against what LMDB lets pass: a second
-/// writer, and an emptied or missing file that would open as a new store. Throws `failure`.
+/// A data folder. It guards against what LMDB lets pass: a second writer,
+/// and an emptied or missing file that would open as a new store. Throws `failure`.
 class data_folder {
 public:
-  /// Makes the folder if need be, and locks it.
-  explicit data_folder(std::filesystem::path path);
+  /// Unless it is only to be read, makes the folder if need be, and locks it.
+  data_folder(std::filesystem::path path, open_mode mode);
+
+  /// Whether the store has still to be created.
+  [[nodiscard]] bool is_new() const { return new_; }
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path data_file() const { return path_ / "data.mdb"; }
@@ -20,7 +24,11 @@ public:
   void mark_as_store() const;
 
 private:
+  void lock();
+  void set_store_aside() const;
+
   std::filesystem::path path_;
+  bool new_ = false;
   descriptor lock_;
 };
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <lmdb.h>
+
+#include "store/backend.hpp"
+#include "store/lmdb/guard.hpp"
+
+namespace headway::store {
+
+using table_handles = per<table, MDB_dbi>;
+
+inline MDB_val as_value(std::string_view bytes) {
+  return {bytes.size(), const_cast<char*>(bytes.data())};
+}
+
+/// The arguments must outlive the snapshot.
+[[nodiscard]] std::unique_ptr<snapshot> read_lmdb(const file_guard& guarded, MDB_env* env,
+                                                  const table_handles& tables);
+
+}  // namespace headway::store

@@ -1,0 +1,20 @@
+// What a store says about itself.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "store/format/keys.hpp"
+#include "store/view.hpp"
+
+namespace headway::store {
+
+[[nodiscard]] row meta_row(std::string_view key, std::int64_t value);
+
+/// Throws `failure` unless this release reads that format. `what` has it, such as "the store".
+void expect_format(std::int64_t format, std::string_view what);
+
+/// Throws `failure` for a store of another format, or one that was only partly copied.
+void expect_usable(view& stored);
+
+}  // namespace headway::store
