@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 
@@ -9,12 +10,15 @@
 
 namespace headway::actors {
 
-/// What the actors of one engine share. It is complete before the first message is sent, and does
-/// not change afterwards, so it needs no lock.
+/// What the actors of one engine share. It is complete before the first message is sent, and only
+/// `failed` changes afterwards, so it needs no lock.
 struct context {
   engine_options options;
   std::shared_ptr<store::backend> store;
   std::unique_ptr<store::ledger> ledger;  ///< Only the writer commits; anybody draws serials.
+
+  /// A commit's fate is unknown, so neither memory nor the store is known to be as synced.
+  mutable std::atomic<bool> failed = false;
 
   writer_actor writer;
   reader_actor reader;
@@ -30,6 +34,11 @@ struct context {
     return nullptr;
   }
 };
+
+[[nodiscard]] inline std::unexpected<refusal> engine_has_failed() {
+  return refuse(refusal_code::unavailable,
+                "a write to the store has failed; send the request again in a moment");
+}
 
 using context_ptr = std::shared_ptr<const context>;
 

@@ -8,9 +8,6 @@
 namespace headway::actors {
 namespace {
 
-/// How long a lineage is left alone after the store or the forge has failed it.
-constexpr duration trouble_backoff = std::chrono::seconds{1};
-
 /// If this item is what kills workers, it must not take a whole batch's last attempts with it.
 bool must_run_alone(const item& x, const lane_policy& policy) {
   return x.ever_expired && x.attempts >= policy.max_attempts;
@@ -52,31 +49,31 @@ void dispatcher::gather(claim_ref claim) {
   } else if (claim->wait.over(self_->clock().now())) {
     end(active_, claim, {});
   } else {
-    waiting_.splice(waiting_.end(), active_, claim);
-    alarm_.set(self_, claim->wait.until());
+    keep_waiting(claim);
   }
+}
+
+void dispatcher::keep_waiting(claim_ref claim) {
+  claim->plain = false;
+  const bool was_first = std::exchange(claim->has_waited, true);
+  waiting_.splice(was_first ? waiting_.begin() : waiting_.end(), active_, claim);
+  alarm_.set(self_, claim->wait.until());
 }
 
 void dispatcher::hear(msg::proposal said) {
   const claim_ref claim = visitors_.at(said.key);
-  --claim->unanswered_visits;
-  if (said.item) {
-    const lineage_actor& by = *lineages_.find(said.key);
-    claim->offers.push_back({std::move(said), by});
-  } else {
-    visitors_.erase(said.key);
-    ready_.put_back(said.key, said.troubled ? shared_.now() + trouble_backoff : time_point::min());
-  }
-  if (claim->unanswered_visits == 0) gather(claim);
+  const lineage_actor& by = *lineages_.find(said.key);
+  claim->offers.push_back({std::move(said), by});
+  if (--claim->unanswered_visits == 0) gather(claim);
 }
 
-void dispatcher::forget(const lineage_key& key) {
+void dispatcher::pass_over(const lineage_key& key, bool troubled) {
   const auto visitor = visitors_.extract(key);
   if (!visitor) return;
   const claim_ref claim = visitor.mapped();
   if (std::erase_if(claim->offers, [&](const offer& x) { return x.proposed.key == key; }) == 0)
     --claim->unanswered_visits;
-  ready_.put_back(key);
+  ready_.put_back(key, troubled ? shared_.now() + trouble_backoff : time_point::min());
   if (claim->unanswered_visits == 0) gather(claim);
 }
 
@@ -102,7 +99,7 @@ void dispatcher::choose_batch(open_claim& claim) {
 void dispatcher::commit(claim_ref claim) {
   choose_batch(*claim);
   store::transaction changes;
-  for (offer& each : claim->offers) changes.emplace_back(std::move(*each.proposed.change));
+  for (offer& each : claim->offers) changes.emplace_back(std::move(each.proposed.change));
   commit_then(self_, shared_, std::move(changes), [this, claim](const store::commit_result& written) {
     conclude(claim, written);
     serve_waiting();

@@ -24,8 +24,8 @@ public:
   void hear(msg::proposal said);
   void set_paused(const msg::set_paused& asked);
 
-  /// A lineage's actor has died, and its proposal, made or awaited, with it.
-  void forget(const lineage_key& key);
+  /// Goes on without a lineage that has declined or died. One that is troubled is given a moment.
+  void pass_over(const lineage_key& key, bool troubled);
 
   /// Lets waiting claims have what has become due.
   void serve_waiting();
@@ -47,6 +47,7 @@ private:
     long_poll wait;
     hold lease;          ///< Its position is that of the next visit.
     bool plain = false;  ///< The store has refused to supersede, so this time nothing is.
+    bool has_waited = false;
     std::size_t unanswered_visits = 0;
     std::vector<offer> offers;
   };
@@ -54,6 +55,7 @@ private:
   using claim_ref = claim_list::iterator;
 
   void gather(claim_ref claim);
+  void keep_waiting(claim_ref claim);
   void choose_batch(open_claim& claim);
   void commit(claim_ref claim);
   void conclude(claim_ref claim, const store::commit_result& written);

@@ -35,6 +35,15 @@ const actors::lane_actor* lane_or_refuse(const actors::context& shared, const la
   return nullptr;
 }
 
+/// The same for a request that is no inspection, which an engine that has failed refuses too.
+template <class T>
+const actors::lane_actor* working_lane_or_refuse(const actors::context& shared, const lane_name& lane,
+                                                 const reply<T>& answer) {
+  if (!shared.failed) return lane_or_refuse(shared, lane, answer);
+  answer(actors::engine_has_failed());
+  return nullptr;
+}
+
 }  // namespace
 
 engine::engine(caf::actor_system& system, std::shared_ptr<store::backend> store, engine_options options)
@@ -90,7 +99,7 @@ serial engine::draw_serials(serial count) const {
 
 void engine::submit(const lane_name& lane, std::optional<lineage_key> key, rules::command asked,
                     reply<rules::answer> answer) const {
-  const actors::lane_actor* to = lane_or_refuse(*context_, lane, answer);
+  const actors::lane_actor* to = working_lane_or_refuse(*context_, lane, answer);
   if (!to) return;
   const bool alone = !key;
   if (alone) key = {fmt::format("alone:{}", context_->ledger->serials().draw())};
@@ -98,20 +107,20 @@ void engine::submit(const lane_name& lane, std::optional<lineage_key> key, rules
 }
 
 void engine::claim(claim_request asked, reply<grant> answer) const {
-  if (!lane_or_refuse(*context_, asked.lane, answer)) return;
+  if (!working_lane_or_refuse(*context_, asked.lane, answer)) return;
   // The supervisor ends the wait of a claim that its worker repeats.
   if (!asked.wait.give_up.stop_possible()) asked.wait.give_up = {};
   caf::anon_send(context_->supervisor, msg::claim{std::move(asked), std::move(answer)});
 }
 
 void engine::heartbeat(heartbeat_request asked, reply<pulse> answer) const {
-  if (lane_or_refuse(*context_, asked.lane, answer))
+  if (working_lane_or_refuse(*context_, asked.lane, answer))
     caf::anon_send(context_->supervisor, msg::heartbeat{std::move(asked), std::move(answer)});
 }
 
 void engine::finish(finish_request asked, reply<std::vector<member_result>> answer) const {
   ensure(!asked.reports.empty(), "a finish has a report");
-  if (lane_or_refuse(*context_, asked.lane, answer))
+  if (working_lane_or_refuse(*context_, asked.lane, answer))
     caf::anon_send(context_->supervisor, msg::finish{std::move(asked), std::move(answer)});
 }
 

@@ -58,10 +58,11 @@ private:
   void handle(const msg::settled& said) {
     if (said.loaded) ready_->update(said.key, said.next, shared_->now());
     lineages_.hear(said);
+    if (said.declined) claims_.pass_over(said.key, said.declined->troubled);
   }
 
   void handle(const caf::down_msg& down) {
-    if (const auto key = lineages_.replace(down)) claims_.forget(*key);
+    if (const auto death = lineages_.replace(down)) claims_.pass_over(death->key, death->repeated);
   }
 
   void handle(const msg::kill& asked) {

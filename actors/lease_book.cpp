@@ -9,25 +9,35 @@ claim_identity identity_of(const lease& of) {
   return {of.lane, of.terms.worker, of.terms.claim_id};
 }
 
+auto place_among(std::vector<lease::member>& members, const item& x) {
+  const auto order = [](const item& of) { return std::pair{of.lease->position, of.id}; };
+  return std::ranges::lower_bound(members, order(x), {}, [&](const auto& m) { return order(*m.item); });
+}
+
 }  // namespace
 
-lease& lease_book::enter(const msg::leased_item& held, steady_time now, duration period,
-                         duration runtime_left) {
-  const item& x = *held.item;
+void lease::update(const msg::leased_item& held) {
+  member& it = *place_among(members, *held.item);
+  it = {held.item, held.stale, held.stale && it.told};
+}
+
+lease& lease_book::enter(const item_ptr& held, steady_time now, duration period, duration runtime_left) {
+  const item& x = *held;
   const auto [found, added] = leases_.try_emplace({x.lane, x.lease->token});
   lease& it = found->second;
   if (added) {
     it = {.lane = x.lane, .terms = *x.lease, .limit = now + runtime_left};
     set_deadline(it, std::min(now + period, it.limit));
-    if (!it.terms.claim_id.empty()) by_claim_[identity_of(it)] = it.terms.token;
+    // A restart revives a lease whose expiry was not written, beside the one that replaced it.
+    const lease* namesake = find(identity_of(it));
+    if (!it.terms.claim_id.empty() &&
+        (!namesake || namesake->expired || namesake->terms.since < it.terms.since))
+      by_claim_[identity_of(it)] = it.terms.token;
   }
   by_lineage_[{x.lane, x.key}].insert(it.terms.token);
 
-  const auto place = [](const item& of) { return std::pair{of.lease->position, of.id}; };
-  auto member =
-      std::ranges::lower_bound(it.members, place(x), {}, [&](const auto& m) { return place(*m.item); });
-  if (member == it.members.end() || member->item->id != x.id) member = it.members.emplace(member);
-  *member = {held.item, held.stale, held.stale && member->told};
+  const auto place = place_among(it.members, x);
+  if (place == it.members.end() || place->item->id != x.id) it.members.insert(place, {held});
   return it;
 }
 

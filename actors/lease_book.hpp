@@ -32,6 +32,9 @@ struct lease {
 
   [[nodiscard]] lease_id id() const { return {lane, terms.token}; }
 
+  /// Takes its lineage's word for how a member stands.
+  void update(const msg::leased_item& held);
+
   lane_name lane;
   hold terms;
   steady_time deadline;  ///< Once it has expired, when its lineages are told again.
@@ -45,8 +48,8 @@ struct lease {
 /// since only a commit ends it.
 class lease_book {
 public:
-  /// Adds an item to the lease whose token it bears, or updates it. A new lease runs for `period`.
-  lease& enter(const msg::leased_item& held, steady_time now, duration period, duration runtime_left);
+  /// Adds an item to the lease whose token it bears, unless it is there. A new lease runs for `period`.
+  lease& enter(const item_ptr& held, steady_time now, duration period, duration runtime_left);
 
   /// Removes the lineage's items that are not in `still`, and returns the leases that it had.
   std::vector<lease*> drop_others(const msg::holding& still);

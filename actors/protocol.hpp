@@ -20,6 +20,15 @@ namespace headway::store {
 class view;
 }
 
+namespace headway::actors {
+
+struct lineage_address {
+  lane_name lane;
+  lineage_key key;
+};
+
+}  // namespace headway::actors
+
 namespace headway::actors::msg {
 
 /// Found by argument for the types of this namespace alone. They never leave the process, so CAF
@@ -60,7 +69,8 @@ struct submit {
   lineage_key key;
   rules::command asked;
   reply<rules::answer> answer;
-  bool new_lineage = false;  ///< There is nothing to load.
+  bool new_lineage = false;                ///< There is nothing to load.
+  std::optional<lineage_address> sent_to;  ///< Of a redelivery that one lineage passes to another.
 };
 
 struct kill {
@@ -79,10 +89,14 @@ struct visit {
 
 struct proposal {
   lineage_key key;
-  item_ptr item;  ///< Null if the lineage declines.
-  std::optional<store::lineage_change> change;
+  item_ptr item;
+  store::lineage_change change;
   bool supersedes = false;
-  bool troubled = false;  ///< It declines because something failed, so it should be given a moment.
+};
+
+/// Travels in a `settled`, so that the lane hears both before it may stop the lineage.
+struct decline {
+  bool troubled = false;  ///< Something failed, so the lineage should be given a moment.
 };
 
 enum class verdict_kind { committed, not_taken, out_of_date };
@@ -101,6 +115,7 @@ struct settled {
   bool leased = false;
   std::uint64_t handled = 0;  ///< Submissions and visits that are over.
   bool idle = false;
+  std::optional<decline> declined;
 };
 
 struct leased_item {
@@ -185,6 +200,7 @@ using lineage_actor = caf::typed_actor<reacts_to<msg::submit>,        //
                                        reacts_to<msg::visit>,         //
                                        reacts_to<msg::verdict>,       //
                                        reacts_to<msg::forge_answer>,  //
+                                       reacts_to<msg::tick>,          //
                                        reacts_to<inspect_lineage>>;
 
 using lane_actor = caf::typed_actor<reacts_to<msg::submit>,      //

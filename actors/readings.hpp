@@ -47,7 +47,7 @@ struct lane_reading {
   std::vector<lineage_vitals> lineages;
 };
 
-BOOST_DEFINE_ENUM_CLASS(lineage_activity, idle, reading, writing, asking_forge, proposing)
+BOOST_DEFINE_ENUM_CLASS(lineage_activity, idle, reading, writing, asking_forge, proposing, resting)
 
 struct lineage_reading {
   lineage_activity activity = lineage_activity::idle;

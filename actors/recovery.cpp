@@ -5,7 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/lineage.hpp"
+#include "actors/herald.hpp"
 #include "store/view.hpp"
 
 namespace headway::actors {

@@ -12,6 +12,8 @@ namespace {
 /// An actor with nothing in it takes about as much memory as this many items.
 constexpr std::size_t items_per_actor = 3;
 
+constexpr duration repeated_death_within = 3 * trouble_backoff;
+
 }  // namespace
 
 roster::roster(lane_actor::pointer self, context_ptr shared, const lane_policy& policy)
@@ -55,7 +57,7 @@ void roster::hear(const msg::settled& said) {
   stop_idle();
 }
 
-std::optional<lineage_key> roster::replace(const caf::down_msg& down) {
+std::optional<roster::death> roster::replace(const caf::down_msg& down) {
   const auto known = keys_.extract(down.source.id());
   if (!known) return std::nullopt;
   const lineage_key& key = *known.mapped();
@@ -65,10 +67,12 @@ std::optional<lineage_key> roster::replace(const caf::down_msg& down) {
   slot& it = slots_.at(key);
   mark_busy(it);
   it.sent = it.handled = 0;
+  const bool repeated = it.restarts > 0 && it.active_at - it.died_at < repeated_death_within;
+  it.died_at = it.active_at;
   ++it.restarts;
   ++restarts_;
-  launch(key, it, lineage_start::after_death);
-  return key;
+  launch(key, it, repeated ? lineage_start::after_another_death : lineage_start::after_death);
+  return death{key, repeated};
 }
 
 void roster::stop_idle() {

@@ -31,8 +31,13 @@ public:
 
   void hear(const msg::settled& said);
 
+  struct death {
+    lineage_key key;
+    bool repeated = false;  ///< It came soon after the last, so the successor rests first.
+  };
+
   /// Starts a successor for an actor that has died. Nothing for one that was stopped.
-  std::optional<lineage_key> replace(const caf::down_msg& down);
+  std::optional<death> replace(const caf::down_msg& down);
 
   /// Stops the actors that have been idle too long, or take too much room.
   void stop_idle();
@@ -52,6 +57,7 @@ private:
     std::size_t items = 0;
     bool leased = false;
     steady_time active_at;
+    steady_time died_at;
     std::optional<idle_list::iterator> idle;
   };
 

@@ -12,9 +12,6 @@
 namespace headway::actors {
 namespace {
 
-/// How soon a lineage is told again of an expiry that it has not committed.
-constexpr duration expiry_reminder = std::chrono::seconds{1};
-
 claim_identity identity_of(const claim_request& claim) {
   return {claim.lane, claim.worker, claim.claim_id};
 }
@@ -40,7 +37,7 @@ public:
         shared_{std::move(shared)},
         activity_{self},
         luck_{shared_->options.jitter_seed.value_or(std::random_device{}())} {
-    for (const msg::leased_item& each : resumed) enter(each, each.item->lease->period);
+    for (const msg::leased_item& each : resumed) enter(each.item, each.item->lease->period).update(each);
     set_alarm();
   }
 
@@ -93,7 +90,7 @@ private:
   void handle(msg::claim_ended& ended) {
     if (ended.items) {
       lease* granted = nullptr;
-      for (const item_ptr& each : *ended.items) granted = &enter({each}, each->lease->period);
+      for (const item_ptr& each : *ended.items) granted = &enter(each, each->lease->period);
       ended.of.answer(granted ? grant_of(*granted) : grant{});
     } else {
       ended.of.answer(std::unexpected{ended.items.error()});
@@ -124,7 +121,8 @@ private:
 
   void handle(const msg::holding& held) {
     std::vector<lease*> touched = book_.drop_others(held);
-    for (const msg::leased_item& each : held.items) enter(each, each.item->lease->first_period);
+    for (const msg::leased_item& each : held.items)
+      enter(each.item, each.item->lease->first_period).update(each);
     for (lease* each : touched) {
       answer_listeners(*each);
       if (each->members.empty()) book_.erase(*each);
@@ -147,7 +145,8 @@ private:
     while (!deadlines.empty() && deadlines.begin()->first <= now()) {
       lease& over = *book_.find(deadlines.begin()->second);
       over.expired = true;
-      book_.set_deadline(over, now() + expiry_reminder);
+      // Its lineages are told again then, unless they have committed the expiry.
+      book_.set_deadline(over, now() + trouble_backoff);
       answer_listeners(over);
       for (const item_ptr& x : items_of(over))
         self_->send(
@@ -172,13 +171,15 @@ private:
     });
   }
 
-  lease& enter(const msg::leased_item& held, duration period) {
-    const duration runtime = shared_->policy_of(held.item->lane)->max_runtime;
-    const auto used = std::chrono::floor<duration>(shared_->now() - held.item->lease->since);
+  lease& enter(const item_ptr& held, duration period) {
+    const duration runtime = shared_->policy_of(held->lane)->max_runtime;
+    const auto used = std::chrono::floor<duration>(shared_->now() - held->lease->since);
     return book_.enter(held, now(), period, std::clamp(runtime - used, duration::zero(), runtime));
   }
 
-  void renew(lease& held) { book_.set_deadline(held, std::min(now() + held.terms.period, held.limit)); }
+  void renew(lease& held) {
+    if (!held.expired) book_.set_deadline(held, std::min(now() + held.terms.period, held.limit));
+  }
 
   grant grant_of(lease& held) {
     renew(held);

@@ -18,6 +18,9 @@ namespace headway::actors {
 
 using steady_time = caf::actor_clock::time_point;
 
+/// How long the actors wait before they try again what has failed.
+inline constexpr duration trouble_backoff = std::chrono::seconds{1};
+
 [[nodiscard]] inline duration span_between(steady_time from, steady_time to) {
   return std::max(duration::zero(), std::chrono::floor<duration>(to - from));
 }

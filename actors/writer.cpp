@@ -69,7 +69,10 @@ private:
           shared_->options.watcher->committed(*decided);
     }
     if (sample.decisions > 0) record(sample);
-    if (failure_) shared_->options.on_failure(failure_->detail);
+    if (failure_) {
+      shared_->failed = true;
+      shared_->options.on_failure(failure_->detail);
+    }
     return results;
   }
 
