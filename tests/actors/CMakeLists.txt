@@ -1,0 +1,1 @@
+headway_tests(actors headway_actors dep::caf)
