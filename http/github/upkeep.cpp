@@ -3,8 +3,11 @@
 #include <exception>
 #include <memory>
 
+#include <boost/asio/co_spawn.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/strand.hpp>
+#include <boost/asio/use_future.hpp>
 #include <spdlog/spdlog.h>
 
 #include "http/api/coverage.hpp"
@@ -51,8 +54,6 @@ private:
   std::string note_;
 };
 
-}  // namespace
-
 task<> reconcile_heads(const service& queue, source from) {
   const asio::any_io_executor strand = co_await asio::this_coro::executor;
   const std::stop_token closing = queue.closing();
@@ -73,6 +74,26 @@ task<> reconcile_heads(const service& queue, source from) {
     timer->expires_after(from.head_reconciler->interval);
     if (!closing.stop_requested())
       co_await timer->async_wait(asio::redirect_error(asio::use_awaitable, woken));
+  }
+}
+
+}  // namespace
+
+upkeep::upkeep(const asio::any_io_executor& executor, const service& queue,
+               const std::vector<source>& sources) {
+  for (const source& from : sources)
+    if (from.head_reconciler)
+      running_.push_back(
+          asio::co_spawn(asio::make_strand(executor), reconcile_heads(queue, from), asio::use_future));
+}
+
+task<> upkeep::ended() const {
+  asio::steady_timer timer{co_await asio::this_coro::executor};
+  for (const std::future<void>& each : running_) {
+    while (each.wait_for(duration{0}) != std::future_status::ready) {
+      timer.expires_after(duration{5});
+      co_await timer.async_wait(asio::use_awaitable);
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "http/api/routes.hpp"
+#include "http/github/live_heads.hpp"
 #include "http/inspect/routes.hpp"
 
 namespace headway::serve {
@@ -13,9 +14,12 @@ namespace {
 /// They mostly wait for the store, so their number does not follow the cores.
 constexpr std::size_t helper_threads = 4;
 
-engine_options engine_options_for(const config::settings& settings, std::shared_ptr<observer> watcher,
+engine_options engine_options_for(const config::settings& settings,
+                                  std::map<std::string, head_lookup> lookups,
+                                  std::shared_ptr<observer> watcher,
                                   std::function<void(const std::string&)> on_failure) {
   engine_options options{.max_batch_bytes = settings.max_body,
+                         .head_lookups = std::move(lookups),
                          .watcher = std::move(watcher),
                          .on_failure = std::move(on_failure)};
   for (const config::lane_settings& lane : settings.lanes) options.lanes.push_back(lane.policy);
@@ -49,7 +53,10 @@ node::node(boost::asio::io_context& context, const config::settings& settings,
       settings_{settings},
       threads_{threads_per_role()},
       queue_{threads_.system(), std::move(store),
-             engine_options_for(settings, counted, std::move(on_failure))},
+             engine_options_for(settings,
+                                http::github::head_lookups(context.get_executor(), settings.sources,
+                                                           end_lookups_.get_token()),
+                                counted, std::move(on_failure))},
       helpers_{helper_threads},
       api_{queue_, helpers_.get_executor()},
       inbox_{api_, settings.sources, settings.open},
@@ -59,11 +66,14 @@ void node::start() {
   workers_.emplace(
       context_, [this](http::request asked) { return router_.respond_with_full_access(std::move(asked)); },
       settings_);
+  reconcilers_.emplace(context_.get_executor(), api_, settings_.sources);
 }
 
 http::task<> node::wind_down() {
   if (workers_) co_await workers_->stop();
   api_.end_waits();
+  end_lookups_.request_stop();
+  if (reconcilers_) co_await reconcilers_->ended();
 }
 
 unsigned threads_per_role() {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include <boost/asio/io_context.hpp>
@@ -12,6 +13,7 @@
 #include "actors/scheduler.hpp"
 #include "http/api/inbox.hpp"
 #include "http/api/router.hpp"
+#include "http/github/upkeep.hpp"
 #include "http/metrics/metrics.hpp"
 #include "tools/config/settings.hpp"
 #include "tools/work/embedded.hpp"
@@ -39,6 +41,7 @@ public:
 private:
   boost::asio::io_context& context_;
   const config::settings& settings_;
+  std::stop_source end_lookups_;
   scheduler threads_;
   engine queue_;
   boost::asio::thread_pool helpers_;
@@ -46,6 +49,7 @@ private:
   http::inbox inbox_;
   http::router router_;
   std::optional<work::embedded_workers> workers_;
+  std::optional<http::github::upkeep> reconcilers_;
 };
 
 /// How many threads serve connections, and how many run actors.
