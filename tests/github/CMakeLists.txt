@@ -1,0 +1,1 @@
+headway_tests(github headway_test_server)

@@ -1,0 +1,1 @@
+headway_tests(hostile headway_test_server)
