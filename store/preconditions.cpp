@@ -5,6 +5,7 @@
 
 #include "store/format/keys.hpp"
 #include "store/format/lenient.hpp"
+#include "store/format/seal.hpp"
 #include "store/view.hpp"
 
 namespace headway::store {
@@ -32,6 +33,16 @@ serial stamp_of(const std::optional<lineage_record>& record) {
   return record ? record->stamp : 0;
 }
 
+/// Only a failed item's body is looked at: one whose body is damaged fails when it is claimed.
+bool is_readable(view& stored, item_id id) {
+  const std::vector<item_ptr> found = stored.items({&id, 1});
+  if (found.empty()) return false;
+  const item& x = *found.front();
+  if (x.state != item_state::failed || !x.payload.body) return true;
+  const std::string key = key_of(*x.payload.body);
+  return is_sealed(key, stored.rows().get(table::bodies, {&key, 1}).front().value_or(""));
+}
+
 }  // namespace
 
 preconditions::preconditions(backend& store, std::span<const transaction> group) {
@@ -54,7 +65,7 @@ preconditions::preconditions(backend& store, std::span<const transaction> group)
   for (std::size_t n = 0; n < deliveries.size(); ++n) {
     // A delivery whose item cannot be read counts as new: sending it again is how it is recovered.
     auto known = decode_if_sound<delivery_record>(delivery_keys[n], deliveries[n]);
-    if (known && (known->alias || !stored.items({&known->item, 1}).empty()))
+    if (known && (known->alias || is_readable(stored, known->item)))
       deliveries_.emplace(std::move(delivery_keys[n]), std::move(*known));
   }
 }

@@ -61,8 +61,13 @@ key_range under(std::string prefix, std::size_t limit) {
   return {.from = std::move(prefix), .to = std::move(end), .limit = limit};
 }
 
-lane_name lane_beginning(std::string_view key) {
-  return {std::string{key.substr(1, static_cast<unsigned char>(key.front()))}};
+std::string take_text(std::string_view& key) {
+  if (key.empty()) return {};
+  const bool hashed = key.front() == digest_follows;
+  const std::string_view part =
+      key.substr(1, hashed ? SHA256_DIGEST_LENGTH : static_cast<unsigned char>(key.front()));
+  key.remove_prefix(1 + part.size());
+  return hashed ? "" : std::string{part};
 }
 
 item_id id_ending(std::string_view key) {

@@ -53,8 +53,8 @@ template <class... Parts>
 /// The id that ends the key of an item's row or index entry. Throws `damaged`.
 [[nodiscard]] item_id id_ending(std::string_view key);
 
-/// The lane that begins the key of a lineage's row. Lane names are too short to be hashed.
-[[nodiscard]] lane_name lane_beginning(std::string_view key);
+/// Takes a text off the front of a key. Empty for one that was hashed, which no lane's name is.
+[[nodiscard]] std::string take_text(std::string_view& key);
 
 inline constexpr std::string_view format_key = "format";
 inline constexpr std::string_view sequence_key = "sequence";

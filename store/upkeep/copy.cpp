@@ -44,13 +44,17 @@ std::optional<std::int64_t> size_of(snapshot& all) {
 row_counts read_rows(snapshot& from, const std::function<void(row)>& take, meter& progress) {
   row_counts counts;
   progress.begin("copying rows", size_of(from));
-  for (const auto& [which, name] : enumerators<table>)
+  for (const auto& [which, name] : enumerators<table>) {
+    std::int64_t unseen = from.size_of(which).value_or(0);
     from.walk(which, [&](std::string_view key, std::string_view value) {
+      --unseen;
       const bool sound = is_sealed(key, value);
       ++(sound ? counts.sound[which] : counts.damaged);
       if (sound) take({which, std::string{key}, std::string{value}});
       progress.advance(1);
     });
+    counts.damaged += std::max<std::int64_t>(unseen, 0);
+  }
   return counts;
 }
 

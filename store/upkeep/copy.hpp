@@ -14,7 +14,7 @@ namespace headway::store {
 
 struct row_counts {
   per<table, std::int64_t> sound;
-  std::int64_t damaged = 0;  ///< Their checksums do not match.
+  std::int64_t damaged = 0;  ///< Their checksums do not match, or their table has lost them.
 
   [[nodiscard]] std::int64_t total() const;
 };
