@@ -1,0 +1,28 @@
+// The stored sample of the format, which has a row in every table. `format/regenerate` makes it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "tests/support/server.hpp"
+
+namespace headway::test {
+
+[[nodiscard]] std::filesystem::path sample_folder();
+
+/// Settings under which nothing in the sample ever expires.
+[[nodiscard]] std::string sample_settings();
+
+/// A stopped server, whose data folder is a copy of the sample.
+class sample_server : public server {
+public:
+  sample_server();
+
+  /// Puts the sample back as it was.
+  void reset() const;
+
+  /// The item that a delivery made.
+  [[nodiscard]] std::string id_of(const std::string& delivery_id) const;
+};
+
+}  // namespace headway::test
