@@ -1,5 +1,7 @@
 #include "store/upkeep/restore.hpp"
 
+#include <cstdio>
+
 #include <fmt/core.h>
 
 #include "store/base/text.hpp"
@@ -35,6 +37,7 @@ int restore_store(const restore_options& given) {
   if (found.rows.damaged > 0)
     fmt::print("It lacks {} of its store.\n", cli::counted(found.rows.damaged, "damaged row"));
   if (given.dry_run) return 0;
+  std::fflush(stdout);
 
   const std::int64_t voided = store::restore(given.file, *open_to_restore(given), progress);
   progress.end();

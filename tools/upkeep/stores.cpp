@@ -38,6 +38,7 @@ std::string contents(const store::row_counts& rows) {
 void shown_progress::print(std::string_view line) {
   if (isatty(STDERR_FILENO) == 1) std::fputs("\r\x1b[K", stderr);
   fmt::print("{}\n", line);
+  std::fflush(stdout);
 }
 
 }  // namespace headway::upkeep
