@@ -29,6 +29,13 @@ TEST_CASE("the payload reaches the command byte for byte") {
   CHECK(headway.run({"work", "--drain", "--", "cat"}).out == payload);
 }
 
+TEST_CASE("a payload nested to the limit reaches the command") {
+  const server headway;
+  const std::string payload = std::string(128, '[') + std::string(128, ']');
+  REQUIRE(headway.hook(payload, "custom").status == 202);
+  CHECK(headway.run({"work", "--drain", "--", "cat"}).out == payload);
+}
+
 TEST_CASE("arguments and facts are never read by a shell or the option parser") {
   const server headway;
   headway.post("/v1/lanes/webhooks/items", R"x({"key": "$(touch pwned); `x`", "payload": 1})x");

@@ -13,8 +13,11 @@ namespace {
 /// A reply may carry a payload as large as any `max_body`.
 constexpr std::size_t max_api_reply = std::size_t{2} << 30U;
 
+/// A reply wraps a payload, which may itself be nested up to the limit.
+constexpr std::size_t max_reply_depth = http::json_view::max_depth + 8;
+
 http::json_view parse_reply(std::string_view text) {
-  auto parsed = http::json_view::parse(text);
+  auto parsed = http::json_view::parse(text, max_reply_depth);
   if (!parsed)
     throw error{fmt::format("the reply is not JSON ({}); is that Headway's API?", parsed.error().detail),
                 200};
