@@ -10,7 +10,7 @@ namespace {
 /// Lets a helper such as `tee` end by itself, just after the command.
 constexpr duration straggler_wait{200};
 /// Nothing tells of the end of a whole group, so it has to be looked at.
-constexpr duration group_check{10};
+constexpr duration group_check{25};
 
 process start_command(const command_settings& settings, invocation call, descriptor errors) {
   const memory_file input{call.input};

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
+#include <fstream>
 #include <ranges>
 #include <system_error>
 
@@ -83,6 +85,22 @@ struct exec_plan {
 void reap(pid_t id) {
   while (waitpid(id, nullptr, 0) < 0 && errno == EINTR) {
   }
+}
+
+/// The dead stay in their group until they are reaped, which a container's first process may never do.
+bool has_living_member(pid_t group) {
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator{"/proc", unreadable}) {
+    const std::string name = entry.path().filename();
+    pid_t id = 0;
+    std::from_chars(name.data(), name.data() + name.size(), id);
+    if (id == 0 || getpgid(id) != group) continue;
+    std::string stat;
+    std::getline(std::ifstream{entry.path() / "stat"}, stat, '\0');
+    // The state follows the name, which is in brackets and may hold anything.
+    if (!stat.empty() && !stat.substr(stat.rfind(')') + 1).starts_with(" Z")) return true;
+  }
+  return static_cast<bool>(unreadable);
 }
 
 pid_t spawn(const launch& how) {
@@ -197,7 +215,7 @@ bool process::group_remains() {
   while (!gone_ && waitpid(-id_, nullptr, WNOHANG) > 0) {
   }
   gone_ = gone_ || kill(-id_, 0) < 0;
-  return !gone_;
+  return !gone_ && has_living_member(id_);
 }
 
 }  // namespace headway::work

@@ -87,7 +87,7 @@ public:
 
   void signal_group(int number) const;
 
-  /// Whether the child, or anything that it left in its group, is still there. This reaps the child, so
+  /// Whether the child, or anything that it left in its group, is still alive. This reaps the child, so
   /// neither `wait` nor `watch` may follow.
   bool group_remains();
 
