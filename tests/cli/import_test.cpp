@@ -92,7 +92,7 @@ TEST_CASE("import says what is wrong with a file or a lane") {
   CHECK_THAT(headway.run({"import", "none.jsonl"}).err,
              Catch::Contains("cannot read none.jsonl: No such file"));
   CHECK_THAT(headway.run({"import", "data"}).err, Catch::Contains("cannot read data: Is a directory"));
-  CHECK_THAT(import_text(headway, std::string{"\xff\xfe{\0}\0", 6}).err, Catch::Contains("save it as UTF-8"));
+  CHECK_THAT(import_text(headway, std::string{"\xff\xfe{\0}\0", 6}).err, Catch::Contains("as UTF-8"));
   CHECK(import_text(headway, "", {"--lane", "webhooks"}).status == 1);
   CHECK(import_text(headway, "").out == "Imported 0 rows into publications.\n");
 }

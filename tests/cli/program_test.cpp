@@ -34,7 +34,8 @@ TEST_CASE("a wrong command line has status 2 and a message that names the mistak
       {{"reconcile", "--lane"}, "--lane"},
       {{"reconcile", "--apply", "false"}, "\"false\" is not expected"},
   }));
-  const run_result done = run_headway(arguments);
+  // Should one be accepted by mistake, it must not find a real server at the default address.
+  const run_result done = run_headway(arguments, {.variables = {{"HEADWAY_API", "none://"}}});
   CHECK(done.status == 2);
   CHECK(done.out.empty());
   CHECK_THAT(done.err, Catch::Contains(message) && Catch::Contains("--help`."));

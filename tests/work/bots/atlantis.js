@@ -42,7 +42,8 @@ serve(async (request, response) => {
   if (request.url === "/status") return void response.end(JSON.stringify(status));
   const body = await bodyOf(request);
   const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
-  if (request.url === "/events" && request.headers["x-hub-signature-256"] === signature) react(JSON.parse(body));
+  if (request.url === "/events" && request.headers["x-hub-signature-256"] === signature)
+    react(JSON.parse(body));
   else response.statusCode = 400;
   response.end();
 });

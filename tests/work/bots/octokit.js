@@ -5,6 +5,8 @@ import { secret, serve } from "./serve.js";
 
 const webhooks = new Webhooks({ secret });
 webhooks.on("pull_request", ({ payload }) => {
-  console.log(`${payload.action} ${payload.repository.full_name}#${payload.number} ${payload.pull_request.head.sha}`);
+  console.log(
+    `${payload.action} ${payload.repository.full_name}#${payload.number} ${payload.pull_request.head.sha}`,
+  );
 });
 serve(createNodeMiddleware(webhooks));
