@@ -28,7 +28,7 @@ constexpr per<supersede_reason, std::string_view> what_the_successor_does{{
 }};
 
 std::string in_seconds(time_point::duration span) {
-  return format_duration(std::max(std::chrono::ceil<std::chrono::seconds>(span), std::chrono::seconds{1}));
+  return format_duration(std::max(std::chrono::floor<std::chrono::seconds>(span), std::chrono::seconds{1}));
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {

@@ -80,8 +80,8 @@ std::vector<match> search(store::view& stored, const search_scope& scope, std::s
   if (head.size() >= min_head_prefix)
     for (const std::string& spelling : {head, lower_case(head)})
       add(matched_by::head, stored.list({.lanes = scope.lanes, .head_prefix = spelling}).items);
-  for (const std::string& key : keys_for(wanted, scope.sources))
-    for (const lane_name& lane : scope.lanes)
+  for (const lane_name& lane : scope.lanes)
+    for (const std::string& key : keys_for(wanted, scope.sources))
       add(matched_by::key,
           stored.list({.lanes = std::vector{lane}, .key = lineage_key{key}, .limit = 1}).items);
   if (const auto id = parse_item_id(wanted))

@@ -12,6 +12,11 @@ export function plural(value, noun) {
   return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** The two largest units: `250ms`, `42s`, `3m 5s`. @param {number} ms */
 export function span(ms) {
   if (ms < 1000) return `${ms < 10 ? Number(ms.toFixed(2)) : Math.round(ms)}ms`;

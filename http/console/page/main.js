@@ -2,6 +2,7 @@
 
 import { Problem, signIn } from "./api.js";
 import { byId, h, render } from "./dom.js";
+import { capitalised } from "./format.js";
 import { here } from "./links.js";
 import { frame, restoreTheme } from "./parts/frame.js";
 import { handleKey } from "./parts/keys.js";
@@ -44,7 +45,7 @@ function failure({ status, message }) {
     [404, "Not found"],
   ]);
   const title = titles.get(status) ?? "That did not work";
-  return { title, content: empty(title, message, h("a", { href: "#/" }, "Go to the overview")) };
+  return { title, content: empty(title, capitalised(message), h("a", { href: "#/" }, "Go to the overview")) };
 }
 
 /** @param {Screen} screen @param {Problem} [outage] */

@@ -40,6 +40,12 @@ export function itemActions({ id, state, role }) {
     );
     return sure ? change("cancel") : undefined;
   };
+  const retry = async () => {
+    const sure =
+      state !== "completed" ||
+      (await ask(`Run item ${id} again?`, "Its work has been done once.", "Run it again"));
+    return sure ? change("retry") : undefined;
+  };
   const force = async () => {
     const warning = "It runs even if something newer has run, and may overwrite that newer result.";
     const sure = await ask(`Force item ${id} to run?`, warning, "Force it");
@@ -50,8 +56,7 @@ export function itemActions({ id, state, role }) {
   return h(
     "div.buttons",
     {},
-    atRest &&
-      action("Retry", "Queue it again; something newer may still supersede it", () => change("retry")),
+    atRest && action("Retry", "Queue it again; something newer may still supersede it", retry),
     atRest && role === "replaceable" && action("Force", "Run it even if something newer covers it", force),
     waiting && action("Park", "Set it aside until it is retried", () => change("park")),
     (waiting || state === "parked") && action("Cancel", "Mark it as failed", cancel),

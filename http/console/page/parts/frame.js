@@ -37,7 +37,7 @@ function searchForm() {
       id: "search",
       name: "q",
       type: "search",
-      placeholder: "Find acme/app#7, a URL, a commit or a delivery id",
+      placeholder: "Find acme/app#7, a URL, commit or delivery",
       "aria-label": "Find a pull request, commit or delivery",
       autocomplete: "off",
       spellcheck: "false",

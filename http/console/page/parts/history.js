@@ -38,7 +38,7 @@ export function trail({ history }) {
  * @param {import("../types.js").Explanation} explanation @param {{lane: string, key: string}} lineage */
 export function sentence({ text, item }, lineage) {
   const name = `item ${item}`;
-  const at = item ? text.toLowerCase().indexOf(name) : -1;
+  const at = item ? `${text} `.replaceAll(/[.,]/g, " ").indexOf(`${name} `) : -1;
   if (at < 0) return text;
   const link = h("a", { href: to.lineage(lineage, item) }, text.slice(at, at + name.length));
   return [text.slice(0, at), link, text.slice(at + name.length)];

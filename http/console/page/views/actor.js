@@ -2,9 +2,9 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { count, span } from "../format.js";
+import { capitalised, count, span } from "../format.js";
 import { to } from "../links.js";
-import { badge, card, commit, empty, facts, figure, heading, table, timeOfDay } from "../parts/widgets.js";
+import { badge, card, commit, empty, figure, heading, table, timeOfDay } from "../parts/widgets.js";
 
 /** @typedef {import("../types.js").Actor} Actor */
 /** @typedef {import("../types.js").Fields} Fields */
@@ -18,8 +18,7 @@ const duties = new Map([
 
 /** @param {string} field */
 function label(field) {
-  const words = field.replace(/_ms$/, "").replaceAll("_", " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  return capitalised(field.replace(/_ms$/, "").replaceAll("_", " "));
 }
 
 /** @param {Fields} record @param {string} field */
@@ -27,7 +26,7 @@ function value(record, field) {
   const content = record[field];
   if (typeof content === "number") return field.endsWith("_ms") ? span(content) : count(content);
   if (typeof content === "boolean") return content ? "yes" : "no";
-  if (!content) return null;
+  if (!content) return h("span.muted", {}, "–");
   if (field === "item" || field === "first_in_line")
     return h("a", { href: to.item(content), "data-row": true }, content);
   if (field === "state") return badge(content);
@@ -37,10 +36,9 @@ function value(record, field) {
 
 /** @param {string} name @param {Fields[]} records */
 function recordsCard(name, records) {
-  const columns = Object.entries(records[0] ?? {}).map(([field, sample]) => ({
+  const columns = Object.keys(records[0] ?? {}).map((field) => ({
     title: label(field),
     cell: (/** @type {Fields} */ record) => value(record, field),
-    class: typeof sample === "number" ? "number" : undefined,
   }));
   return card(
     label(name),
@@ -64,7 +62,11 @@ function readings({ mailbox, handled, restarts, idle_ms, state = {} }) {
     h("section.card", {}, vitals),
     card(
       "State in memory",
-      facts(Object.keys(scalars).map((field) => [label(field), value(scalars, field)])),
+      h(
+        "div.figures.minor",
+        {},
+        Object.keys(scalars).map((field) => figure(label(field), value(scalars, field))),
+      ),
     ),
     ...fields.map(([name, records]) => Array.isArray(records) && recordsCard(name, records)),
   ];

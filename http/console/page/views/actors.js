@@ -44,7 +44,7 @@ function columns(query, actors) {
       class: "bar wide",
     },
     { ...sortable("Restarts", "restarts"), cell: (a) => count(a.restarts), class: "number wide" },
-    { ...sortable("Idle", "idle"), cell: (a) => span(a.idle_ms), class: "number muted" },
+    { ...sortable("Idle", "idle"), cell: (a) => span(a.idle_ms), class: "number muted wide" },
   ];
 }
 
