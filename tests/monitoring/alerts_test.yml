@@ -17,6 +17,20 @@ tests:
             exp_annotations:
               summary: Headway at gone does not answer, so webhooks may be lost.
 
+  - name: a takeover is quiet, and a lasting lack of an active node is not
+    interval: 1m
+    input_series:
+      - { series: 'headway_node_role{job="headway",instance="a",role="active"}', values: 1 0 0 0 0 }
+      - { series: 'headway_node_role{job="headway",instance="b",role="active"}', values: 0 0 1 0 0 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: HeadwayNoActiveNode, exp_alerts: [] }
+      - eval_time: 4m
+        alertname: HeadwayNoActiveNode
+        exp_alerts:
+          - exp_labels: { severity: critical, job: headway }
+            exp_annotations:
+              summary: None of Headway's nodes is active, so webhooks are being refused.
+
   - name: a lane has no worker only if work is ready, nothing runs, nobody claims and it is not paused
     interval: 1m
     input_series:

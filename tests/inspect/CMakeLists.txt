@@ -1,0 +1,1 @@
+headway_tests(inspect headway_test_server)

@@ -1,0 +1,1 @@
+headway_tests(terminal headway_test_server)

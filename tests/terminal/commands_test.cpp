@@ -1,0 +1,97 @@
+#include <boost/json.hpp>
+#include <catch2/catch.hpp>
+
+#include "tests/support/server.hpp"
+
+namespace headway::test {
+
+using Catch::Contains;
+
+namespace {
+
+/// Claims everything that is ready, and reports it as failed.
+void fail_all(const server& headway, const std::string& error) {
+  const std::string lease = headway.post("/v1/lanes/webhooks/claim", R"({"max_items":256})").text("/lease");
+  const boost::json::object report{{"outcome", "failed"}, {"error", error}};
+  REQUIRE(headway.post("/v1/lanes/webhooks/leases/" + lease + "/finish", serialize(report)).status == 200);
+}
+
+}  // namespace
+
+TEST_CASE("explain tells which push superseded which, and points out the one asked about") {
+  const server headway;
+  const std::string old = headway.push({.head = std::string(40, 'a'), .second = 1});
+  const std::string newest = headway.push({.head = std::string(40, 'b'), .second = 2});
+  headway.post("/v1/lanes/webhooks/claim", R"({"worker":"plan-1"})");
+
+  const std::string story = headway.run({"explain", "aaaaaaa"}).out;
+  CHECK_THAT(story, Contains("> superseded pull_request.synchronize aaaaaaa  item " + old));
+  CHECK_THAT(story, Contains("Superseded by item " + newest + " (bbbbbbb), which has a newer version."));
+  CHECK_THAT(story, Contains("Running on plan-1"));
+  CHECK_THAT(headway.run({"show", old}).out, Contains("Superseded by item " + newest));
+
+  const run_result missing = headway.run({"explain", "acme/app#8"});
+  CHECK(missing.status == 1);
+  CHECK_THAT(missing.err, Contains("nothing matches \"acme/app#8\""));
+}
+
+TEST_CASE("a view is a table, or with --json the API's reply") {
+  const server headway;
+  const std::string id = headway.push({});
+  CHECK(headway.run({"items", "--json"}).out == headway.get("/v1/items").body + '\n');
+  CHECK_THAT(headway.run({"items"}).out, Contains(id + "  pending  webhooks  github:acme/app#7"));
+  CHECK(headway.run({"items", "--state", "failed"}).out == "No items.\n");
+  CHECK_THAT(headway.run({"status"}).out, Contains("webhooks            1           0"));
+  CHECK_THAT(headway.run({"actors", "writer"}).out, Contains("DECISIONS"));
+  CHECK(headway.run({"show", id, "--payload"}).out == pull_request{}.json());
+}
+
+TEST_CASE("operators' commands change what they name, and pass on a refusal") {
+  const server headway;
+  const std::string id = headway.push({});
+  CHECK(headway.run({"park", id}).out == "Item " + id + " is now parked.\n");
+  CHECK(headway.run({"cancel", id}).out == "Item " + id + " is now failed.\n");
+  const run_result refused = headway.run({"park", id});
+  CHECK(refused.status == 1);
+  CHECK_THAT(refused.err, Contains("failed"));
+  CHECK(headway.run({"retry", id, "--force"}).status == 0);
+  CHECK(headway.item(id).text("/forced") == "true");
+
+  CHECK(headway.run({"pause", "webhooks"}).out == "Lane webhooks is paused.\n");
+  CHECK(headway.run({"resume", "webhooks"}).out == "Lane webhooks is running.\n");
+}
+
+TEST_CASE("retry --all goes through every pass, and a dry run changes nothing") {
+  const server headway;
+  for (int count = 0; count < 130; ++count) headway.post("/v1/lanes/webhooks/items", R"({"payload":{}})");
+  fail_all(headway, "no");
+  CHECK(headway.run({"retry", "--all", "failed"}).status == 2);
+  CHECK(headway.run({"retry", "--all", "failed", "--lane", "webhooks", "--dry-run"}).out ==
+        "Would retry 130 failed items.\n");
+  CHECK(headway.run({"retry", "--all", "failed", "--lane", "webhooks", "--since", "1h"}).out ==
+        "Retried 130 failed items.\n");
+  CHECK(headway.get("/v1/lanes/webhooks").number("/depth/pending") == 130);
+}
+
+TEST_CASE("control characters in users' text never reach the output") {
+  const server headway;
+  const std::string nasty = "x\x1b]0;title\x07\xc2\x9b\x7f";
+  const boost::json::object item{{"key", nasty}, {"head", nasty}, {"payload", nasty}};
+  const std::string id = headway.post("/v1/lanes/webhooks/items", serialize(item)).text("/id");
+  fail_all(headway, nasty);
+  const auto arguments = GENERATE_COPY(values<std::vector<std::string>>(
+      {{"items"}, {"items", "--json"}, {"show", id}, {"explain", id}, {"explain", id, "--json"}}));
+  const std::string out = headway.run(arguments).out;
+  CHECK_THAT(out, Contains("x\\u001b]0;title\\u0007\\u009b\\u007f"));
+  CHECK(out.find_first_of("\x1b\x07\x9b\x7f") == std::string::npos);
+}
+
+TEST_CASE("the console runs a script from a pipe, and its status tells of a failure") {
+  const server headway;
+  const run_result result = headway.run({"console"}, {.input = "pause webhooks\r\n\nserve\nresume webhooks"});
+  CHECK(result.out == "Lane webhooks is paused.\nLane webhooks is running.\n");
+  CHECK_THAT(result.err, Contains("there is no command \"serve\" here"));
+  CHECK(result.status == 2);
+}
+
+}  // namespace headway::test
