@@ -9,7 +9,7 @@
 #include "http/metrics/activity.hpp"
 
 namespace prometheus {
-struct MetricFamily;
+struct MetricFamily;  // NOLINT(readability-identifier-naming): the library's name.
 }
 
 namespace headway::http {

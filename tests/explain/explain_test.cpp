@@ -47,6 +47,7 @@ public:
 
   std::vector<item_ptr> all() const {
     std::vector<item_ptr> found;
+    found.reserve(items_.size());
     for (const auto& [id, each] : items_) found.push_back(each);
     return found;
   }

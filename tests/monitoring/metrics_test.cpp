@@ -73,7 +73,7 @@ TEST_CASE("promtool finds no fault with the metrics") {
   headway.push({});
   const run_result checked =
       program{{"promtool", "check", "metrics"}, {.input = headway.get("/metrics").body}}.wait();
-  CHECK(checked.out + checked.err == "");
+  CHECK_THAT(checked.out + checked.err, Catch::Equals(""));
   CHECK(checked.status == 0);
 }
 

@@ -55,6 +55,7 @@ private:
 
   void list_commands() const {
     std::vector<std::pair<std::string, terminal::cell>> rows;
+    rows.reserve(commands_.size() + 2);
     for (const cli::command& each : commands_)
       rows.emplace_back(each.name, each.summary.substr(0, each.summary.find('\n')));
     rows.emplace_back("help COMMAND", "Show a command's options.");

@@ -56,6 +56,7 @@ void draw_actors(page& out, const json_view& reply) {
     return;
   }
   std::vector<row> rows;
+  rows.reserve(actors.size());
   for (const json_view& actor : actors)
     rows.push_back(
         {text_at(actor, "/kind"),

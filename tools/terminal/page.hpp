@@ -9,7 +9,17 @@
 namespace headway::terminal {
 
 /// The values are the terminal's own codes.
-enum class tone { plain = 0, bold = 1, faint = 2, red = 31, green, yellow, blue, magenta, cyan };
+enum class tone {
+  plain = 0,
+  bold = 1,
+  faint = 2,
+  red = 31,
+  green = 32,
+  yellow = 33,
+  blue = 34,
+  magenta = 35,
+  cyan = 36
+};
 
 struct cell {
   cell(std::string text = {}, tone look = tone::plain) : text{std::move(text)}, look{look} {}
