@@ -1,5 +1,7 @@
 #include "actors/rules/covering.hpp"
 
+#include <algorithm>
+
 namespace headway::rules {
 namespace {
 
@@ -14,16 +16,13 @@ std::optional<retirement> find_cover(const lineage& state, const item_ptr& x, re
 
   // If anything covers it, something of the greatest version does.
   candidates.from = same_version(trait::coverer, *state.rank_of(*top)).from;
-  item_ptr newest;
-  std::optional<retirement> found;
-  for (const item_ptr& y : state.ranked().highest(candidates, max_ties)) {
-    if (y->id == x->id) continue;
-    if (const auto reason = order.newer(*y, *x); reason && (!newest || order.newer(*y, *newest))) {
-      newest = y;
-      found = {x, y->id, *reason};
-    }
-  }
-  return found;
+  std::vector<item_ptr> covers = state.ranked().highest(candidates, max_ties);
+  std::erase_if(covers, [&](const item_ptr& y) { return !order.newer(*y, *x); });
+  const auto newest = std::ranges::find_if(covers, [&](const item_ptr& y) {
+    return std::ranges::none_of(covers, [&](const item_ptr& z) { return order.newer(*z, *y).has_value(); });
+  });
+  if (newest == covers.end()) return std::nullopt;
+  return retirement{x, (*newest)->id, *order.newer(**newest, *x)};
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+headway_tests(rules headway_actors)
