@@ -1,0 +1,126 @@
+#include "store/journal/overlay.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <ranges>
+#include <utility>
+
+#include <boost/endian/conversion.hpp>
+
+#include "store/base/ensure.hpp"
+
+namespace headway::store {
+namespace {
+
+constexpr std::size_t max_page_content = 4064;
+
+/// The sizes of a row's name and value.
+constexpr std::size_t row_head_size = 4;
+
+void append_size(std::string& page, std::size_t size) {
+  page += {static_cast<char>(size >> 8U), static_cast<char>(size)};
+}
+
+std::uint16_t size_at(const char* bytes) {
+  return boost::endian::load_big_u16(reinterpret_cast<const unsigned char*>(bytes));
+}
+
+/// Of two rows with one name, the newer is kept.
+std::vector<journal_row> united(std::span<const journal_row> newer, std::span<const journal_row> older) {
+  std::vector<journal_row> rows;
+  rows.reserve(newer.size() + older.size());
+  std::ranges::set_union(newer, older, std::back_inserter(rows), {}, &journal_row::name, &journal_row::name);
+  return rows;
+}
+
+run_ptr merged(const sorted_run& newer, const sorted_run& older) {
+  sorted_run both{older.pages, united(newer.rows, older.rows)};
+  both.pages.insert(both.pages.end(), newer.pages.begin(), newer.pages.end());
+  return std::make_shared<const sorted_run>(std::move(both));
+}
+
+auto first_from(const sorted_run& run, std::string_view name) {
+  return std::ranges::lower_bound(run.rows, name, {}, &journal_row::name);
+}
+
+std::optional<journal_row> find_in(const sorted_run& run, std::string_view name) {
+  const auto found = first_from(run, name);
+  return found != run.rows.end() && found->name() == name ? std::optional{*found} : std::nullopt;
+}
+
+}  // namespace
+
+std::string journal_row::name_for(table in, std::string_view key) {
+  std::string name{static_cast<char>(in)};
+  name += key;
+  return name;
+}
+
+std::vector<std::string> to_pages(std::span<const row* const> rows) {
+  std::vector<std::string> pages;
+  for (const row* each : rows) {
+    const std::string_view value = each->value ? std::string_view{*each->value} : std::string_view{};
+    ensure(value.size() < journal_row::erased, "an index entry is small");
+    if (pages.empty() ||
+        pages.back().size() + row_head_size + 1 + each->key.size() + value.size() > max_page_content)
+      pages.emplace_back();
+    std::string& page = pages.back();
+    append_size(page, 1 + each->key.size());
+    append_size(page, each->value ? value.size() : journal_row::erased);
+    page += static_cast<char>(each->in);
+    page += each->key;
+    page += value;
+  }
+  return pages;
+}
+
+run_ptr from_pages(std::vector<std::string> pages) {
+  sorted_run run;
+  for (std::string& each : pages) {
+    std::string_view rest = *run.pages.emplace_back(std::make_shared<const std::string>(std::move(each)));
+    while (!rest.empty()) {
+      if (rest.size() < row_head_size) throw damaged{"it ends inside a row"};
+      const journal_row next{rest.begin() + row_head_size, size_at(rest.begin()), size_at(rest.begin() + 2)};
+      const std::size_t size = row_head_size + next.name().size() + next.value().value_or("").size();
+      if (next.name().empty() || size > rest.size()) throw damaged{"it ends inside a row"};
+      run.rows.push_back(next);
+      rest.remove_prefix(size);
+    }
+  }
+  return std::make_shared<const sorted_run>(std::move(run));
+}
+
+void overlay::add(run_ptr newest) {
+  for (; !runs_.empty() && runs_.back()->pages.size() <= 2 * newest->pages.size(); runs_.pop_back())
+    newest = merged(*newest, *runs_.back());
+  runs_.push_back(std::move(newest));
+}
+
+run_ptr overlay::freeze() {
+  ensure(!frozen_, "one run is frozen at a time");
+  frozen_ = std::make_shared<const sorted_run>();
+  for (; !runs_.empty(); runs_.pop_back()) frozen_ = merged(*frozen_, *runs_.back());
+  return frozen_;
+}
+
+std::optional<journal_row> overlay::find(std::string_view name) const {
+  for (const run_ptr& run : std::views::reverse(runs_))
+    if (const auto found = find_in(*run, name)) return found;
+  return frozen_ ? find_in(*frozen_, name) : std::nullopt;
+}
+
+std::vector<journal_row> overlay::within(table in, const key_range& range) const {
+  const std::string from = journal_row::name_for(in, range.from);
+  const std::string to = range.to.empty() ? std::string{static_cast<char>(from.front() + 1)}
+                                          : journal_row::name_for(in, range.to);
+  std::vector<journal_row> rows;
+  const auto add_older = [&](const sorted_run& run) {
+    const auto first = first_from(run, from);
+    if (first != run.rows.end() && first->name() < to) rows = united(rows, {first, first_from(run, to)});
+  };
+  for (const run_ptr& run : std::views::reverse(runs_)) add_older(*run);
+  if (frozen_) add_older(*frozen_);
+  return rows;
+}
+
+}  // namespace headway::store
