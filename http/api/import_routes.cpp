@@ -1,4 +1,5 @@
 // An older queue's rows move in.
+#include <algorithm>
 #include <map>
 #include <ranges>
 #include <set>
@@ -24,6 +25,17 @@ result<row_list> read_rows(std::string_view body) {
     if (*row) rows.push_back(std::move(**row));
   }
   return rows;
+}
+
+/// Claims draw their revisions from the sequence. It must pass the old queue's, or the results of new
+/// reviews would fall below the imported fences. One that is too great to follow is left to the operator.
+void pass_imported_revisions(const row_list& rows, const engine& queue) {
+  constexpr std::int64_t max_followed_revision = 1'000'000'000'000'000;
+  std::int64_t greatest = 0;
+  for (const rules::imported_row& row : rows)
+    if (row.tuple && row.tuple->lease_revision < max_followed_revision)
+      greatest = std::max(greatest, row.tuple->lease_revision);
+  std::ignore = queue.draw_serials(std::max<serial>(0, greatest - queue.draw_serials(1)));
 }
 
 std::vector<keyed_command> by_lineage(row_list rows, const engine& queue) {
@@ -69,6 +81,7 @@ task<response> post_import(call& asked) {
     imported =
         must(co_await asked.api.read([&](store::view& stored) { return count_new(stored, lane, rows); }));
   } else {
+    pass_imported_revisions(rows, asked.api.queue());
     std::vector<keyed_command> commands = by_lineage(std::move(rows), asked.api.queue());
     auto answers = co_await asked.api.submit_all(lane, std::move(commands));
     for (result<rules::answer>& each : answers) imported += must(std::move(each)).changed;

@@ -57,6 +57,9 @@ task<response> inbox::respond(request message) const {
   if (verified->ignored)
     co_return json_response(202, R"({"status":"ignored","id":null,"lane":null,"key":null})");
 
+  // A standby node that repeats a webhook after a takeover is not a person asking for a redelivery.
+  if (find_header(message.headers, "Headway-Repeated")) verified->reopens_completed = false;
+
   const result<rules::answer> decided = co_await enqueue(api_, std::move(*verified));
   if (!decided) co_return problem(decided.error());
   spdlog::debug("{} is {} as item {}", decided->key.value, name_of(decided->status), decided->id->value);

@@ -1,0 +1,1 @@
+headway_tests(api headway_test_server)
