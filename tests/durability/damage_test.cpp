@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include "store/format/keys.hpp"
+#include "store/lmdb/backend.hpp"
 #include "store/open.hpp"
+#include "store/upkeep/copy.hpp"
 #include "tests/durability/sample.hpp"
 #include "tests/durability/steps.hpp"
 
@@ -11,10 +13,17 @@ namespace {
 
 using store::key_of;
 
+std::shared_ptr<store::backend> store_of(const server& of) {
+  return store::open({of.folder() / "data"}, store::open_mode::read);
+}
+
+bool same_rows(const server& one, const server& other) {
+  store::meter unheard;
+  return !store::first_difference(*store_of(one)->read(), *store_of(other)->read(), unheard);
+}
+
 std::vector<store::entry> rows_in(const server& of, store::table which, const std::string& prefix = {}) {
-  return store::open({of.folder() / "data"}, store::open_mode::read)
-      ->read()
-      ->scan(which, store::under(prefix, 1000));
+  return store_of(of)->read()->scan(which, store::under(prefix, 1000));
 }
 
 /// In every copy, since pages that have been freed still hold some.
@@ -71,13 +80,15 @@ TEST_CASE("check names a flipped bit in any kind of row, and a repair loses one 
   fmt::print("{} bits flipped in rows\n", flips);
 }
 
-TEST_CASE("a flipped bit anywhere in the file never crashes or hangs a check") {
+TEST_CASE("a flipped bit between the rows is named or changes no row, but for the first two pages") {
   const sample_server sample;
+  const sample_server pristine;
   const std::string whole = read_file(data_file(sample));
   constexpr std::size_t page = 4096;
   const std::size_t pages = whole.find_last_not_of('\0') / page + 1;
   std::mt19937 luck{1};
   int named = 0;
+  int unseen = 0;
   for (int n = 0; n < 40 * effort(); ++n) {
     // LMDB's own structure is at the start of a page, and between the rows at its end.
     const std::size_t near = luck() % (n % 2 == 0 ? 32 : 256);
@@ -88,12 +99,17 @@ TEST_CASE("a flipped bit anywhere in the file never crashes or hangs a check") {
     const run_result checked = on_store(sample, {"check"});
     CAPTURE(at, checked.out, checked.err);
     REQUIRE(checked.status <= 1);
-    if (checked.status == 0) continue;
+    if (checked.status == 0) {
+      const bool same = same_rows(sample, pristine);
+      CHECK((same || at < 2 * page));
+      unseen += same ? 0 : 1;
+      continue;
+    }
     ++named;
     CHECK_THAT(checked.out + checked.err, Contains("data.mdb") || Contains("problem"));
   }
   CHECK(named > 0);
-  fmt::print("{} bits flipped in pages, {} named\n", 40 * effort(), named);
+  fmt::print("{} bits flipped in pages, {} named, {} changed rows unseen\n", 40 * effort(), named, unseen);
 }
 
 TEST_CASE("an unreadable item does not block its lineage, and its delivery can be repeated") {
@@ -150,6 +166,32 @@ TEST_CASE("an item that damage hides from its lineage is logged, and a repair br
   sample.restart();
   CHECK(claim(sample).text("/items/0/payload") == "[2.0]");
   CHECK(sample.state(sample.id_of("processing")) == "processing");
+}
+
+TEST_CASE("a damaged page of the journal is named, and a repair finds all the work again") {
+  const auto pages = [](const server& of) {
+    return store::open_lmdb(of.folder() / "data", 0, store::open_mode::read)
+        ->read()
+        ->scan(store::table::meta, {.from = "~\x80", .limit = 1000});
+  };
+  sample_server sample;
+  sample.reset("killed");
+  const std::vector<store::entry> journal = pages(sample);
+  REQUIRE(journal.size() > 10);
+  for (std::size_t n = 0; n < journal.size(); n += effort() > 1 ? 1 : 5) {
+    CAPTURE(n);
+    sample.reset("killed");
+    flip(sample, journal[n].value, 0);
+    sample.restart();
+    CHECK_THAT(sample.process().err(), Contains("run headway check"));
+    sample.stop();
+    require_repair(sample);
+    sample.restart();
+    CHECK(claim(sample, "webhooks", 10).json().at("items").as_array().size() == 3);
+    REQUIRE(sample.post("/v1/lanes/publications/resume").status == 200);
+    CHECK(claim(sample, "publications", 10).json().at("items").as_array().size() == 2);
+    sample.kill();
+  }
 }
 
 TEST_CASE("a body whose key is damaged is never served as another item's") {

@@ -25,6 +25,7 @@ void check_recorded_items(const server& on, std::string_view but_for_state = {})
 
 TEST_CASE("the stored sample of the format opens with all its content") {
   sample_server sample;
+  sample.reset(GENERATE("stopped", "killed"));
   require_sound(sample);
   sample.restart();
   check_recorded_items(sample);

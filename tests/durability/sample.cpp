@@ -73,6 +73,13 @@ void leave_publications(const server& on) {
   REQUIRE(on.post("/v1/lanes/publications/pause").status == 200);
 }
 
+void pack(const server& of, const std::string& name) {
+  const program tar{{"tar", "-czf", sample_folder() / (name + ".tar.gz"), "--owner=0", "--group=0",
+                     "--numeric-owner", "--exclude=lock.mdb", "data"},
+                    {.folder = of.folder()}};
+  REQUIRE(tar.wait().status == 0);
+}
+
 TEST_CASE("make the sample", "[.regenerate]") {
   create_directories(sample_folder());
   server on{settings_with("1ms")};
@@ -81,12 +88,12 @@ TEST_CASE("make the sample", "[.regenerate]") {
   leave_every_state(on);
   leave_publications(on);
   write_file(sample_folder() / "items.json", on.get("/v1/items").body + '\n');
+  on.kill();
+  pack(on, "killed");
+  on.restart();
   REQUIRE(on.stop() == 0);
   REQUIRE(on_store(on, {"backup", sample_folder() / "backup"}).status == 0);
-  const program tar{{"tar", "-czf", sample_folder() / "data.tar.gz", "--owner=0", "--group=0",
-                     "--numeric-owner", "--exclude=lock.mdb", "data"},
-                    {.folder = on.folder()}};
-  REQUIRE(tar.wait().status == 0);
+  pack(on, "stopped");
 }
 
 }  // namespace
@@ -104,9 +111,9 @@ sample_server::sample_server() : server{sample_settings()} {
   reset();
 }
 
-void sample_server::reset() const {
+void sample_server::reset(const std::string& name) const {
   remove_all(folder() / "data");
-  const program tar{{"tar", "-xzf", sample_folder() / "data.tar.gz", "--no-same-owner"},
+  const program tar{{"tar", "-xzf", sample_folder() / (name + ".tar.gz"), "--no-same-owner"},
                     {.folder = folder()}};
   REQUIRE(tar.wait().status == 0);
 }

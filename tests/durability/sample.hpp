@@ -18,8 +18,9 @@ class sample_server : public server {
 public:
   sample_server();
 
-  /// Puts the sample back as it was.
-  void reset() const;
+  /// Puts the sample back as it was when its server had `stopped` or, with rows still in the journal, was
+  /// `killed`.
+  void reset(const std::string& name = "stopped") const;
 
   /// The item that a delivery made.
   [[nodiscard]] std::string id_of(const std::string& delivery_id) const;
