@@ -115,6 +115,9 @@ std::optional<timestamp> parse_time(std::string_view text) {
   const chrono::minutes offset = in.zone();
   if (!in.ok() || !date.ok()) return std::nullopt;
   const chrono::sys_seconds time = chrono::sys_days{date} + hours + minutes + seconds - offset;
+  // A zone or a leap second can carry it into a year that RFC 3339 cannot spell.
+  const chrono::year in_utc = chrono::year_month_day{chrono::floor<chrono::days>(time)}.year();
+  if (in_utc < chrono::year{0} || in_utc > chrono::year{9999}) return std::nullopt;
   return timestamp{time.time_since_epoch().count(), nanos};
 }
 
