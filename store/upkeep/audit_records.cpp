@@ -1,5 +1,6 @@
 // Every row reads back, and every item has its body.
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -105,8 +106,8 @@ void audit_bodies(const auditor& on) {
     }
   });
   // A payload is older than its standby, and its loss must have the last word.
-  for (auto each = uses.rbegin(); each != uses.rend(); ++each)
-    if (!each->readable) report_lost_body(on, *each);
+  for (const body_use& each : std::views::reverse(uses))
+    if (!each.readable) report_lost_body(on, each);
 }
 
 }  // namespace headway::store

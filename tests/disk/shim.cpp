@@ -72,7 +72,8 @@ void forget(const std::string& log, std::int64_t from) {
 }
 
 void chance_to_die() {
-  if (controls().dies_in > 0 && --controls().dies_in == 0) ::kill(::getpid(), SIGKILL);
+  if (controls().dies_in == 0) return;
+  if (--controls().dies_in == 0) ::kill(::getpid(), SIGKILL);
 }
 
 bool fails(disk_call call) {

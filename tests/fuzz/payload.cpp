@@ -1,6 +1,7 @@
 // The JSON reader against Boost.JSON, and then every provider on what it accepts.
 #include "http/hooks/payload.hpp"
 
+#include <ranges>
 #include <set>
 
 #include <boost/json/parse.hpp>
@@ -23,8 +24,8 @@ void compare_members(const json_view& ours, const boost::json::object& theirs) {
   // Of two members with one name, Boost.JSON takes the last and we take the first.
   const auto members = ours.members();
   std::set<std::string_view> seen;
-  for (auto each = members.rbegin(); each != members.rend(); ++each)
-    if (seen.insert(each->first).second) compare(each->second, theirs.at(each->first));
+  for (const auto& [name, value] : std::views::reverse(members))
+    if (seen.insert(name).second) compare(value, theirs.at(name));
   ensure(ours.kind() == json_kind::object && seen.size() == theirs.size(), "both see the same members");
 }
 
