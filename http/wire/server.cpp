@@ -94,7 +94,7 @@ server::server(asio::io_context& context, server_options options, handler respon
   listener_->start();
 }
 
-server::~server() {
+server::~server() {  // NOLINT(bugprone-exception-escape): only a failed allocation could throw.
   listener_->shut(&connection::close);
 }
 

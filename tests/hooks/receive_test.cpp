@@ -51,10 +51,11 @@ TEST_CASE("JSON that lacks the expected fields stands alone, and is not lost") {
                                                 {"standard", "e"}}));
   source from = source_of(provider);
   from.replaceable = {{"pull_request", "push", "merge_request", "pullrequest", "repo"}};
+  const char* const mistyped =
+      R"({"repository":{"full_name":"a/b"},"pull_request":{"number":1e99},"pullrequest":[],)"
+      R"("object_attributes":3,"push":{"changes":[null]}})";
   for (const char* payload :
-       {"null", "[]", "7", R"({"action":"opened","pull_request":{"number":7}})",
-        R"({"repository":{"full_name":"a/b"},"pull_request":{"number":1e99},"pullrequest":[],)"
-        R"("object_attributes":3,"push":{"changes":[null]}})"}) {
+       {"null", "[]", "7", R"({"action":"opened","pull_request":{"number":7}})", mistyped}) {
     const delivery taken = accepted(from, event, payload);
     CHECK(!taken.key);
     CHECK(taken.facts.role == item_role::plain);

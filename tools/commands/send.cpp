@@ -108,7 +108,9 @@ int send_files(const send_flags& given) {
   const http::client server{context.get_executor(), url_to_send_to(given, loaded, source)};
 
   for (const std::string& file : given.files) {
-    const auto fail = [&file](const std::string& why) { return cli::failure{printable(file + ": " + why)}; };
+    const auto fail = [&file](const std::string& why) {
+      return cli::failure{printable(fmt::format("{}: {}", file, why))};
+    };
     auto message = http::signed_request(source,
                                         {given.event, given.delivery_id, payload_in(file),
                                          given.form ? body_format::form : body_format::json},

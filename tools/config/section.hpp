@@ -55,6 +55,7 @@ public:
   template <described_enum E>
   E named(std::string_view key, std::string_view written) const {
     std::vector<std::string> names;
+    names.reserve(enumerators<E>.size());
     for (const auto& [value, spelling] : enumerators<E>) names.emplace_back(spelling);
     return static_cast<E>(one_of(key, written, names));
   }

@@ -1,7 +1,6 @@
 #include "tools/config/suggest.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -14,7 +13,7 @@ namespace {
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0U);
+  for (std::size_t i = 0; i < row.size(); ++i) row[i] = i;
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t i = 0; i < b.size(); ++i)
