@@ -28,7 +28,8 @@ TEST_CASE("a local data folder's token is never given to another machine") {
   unsetenv("HEADWAY_TOKEN");  // NOLINT(concurrency-mt-unsafe): the test has one thread.
   for (const char* url : {"http://127.0.0.1:8081/", "localhost:8081", "http://[::1]:8081"})
     CHECK(sends_token(url));
-  for (const char* url : {"https://headway.example", "http://localhost.example", "http://192.0.2.1:8081"})
+  for (const char* url : {"https://headway.example", "http://localhost.example", "http://127.0.0.1.example",
+                          "http://192.0.2.1:8081"})
     CHECK_FALSE(sends_token(url));
 }
 

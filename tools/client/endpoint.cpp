@@ -6,11 +6,10 @@
 #include <fstream>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <boost/url/parse.hpp>
 #include <fmt/core.h>
 
 #include "http/wire/address.hpp"
-#include "http/wire/client.hpp"
+#include "http/wire/url.hpp"
 
 namespace headway::client {
 namespace {
@@ -32,8 +31,8 @@ std::string api_url(const flags& given) {
 }
 
 bool is_local(const std::string& url) {
-  const auto parsed = boost::urls::parse_uri(url);
-  return parsed && http::is_loopback(parsed->host());
+  const auto parsed = http::parse_url(url);  // The client's own reading, so that the two cannot disagree.
+  return parsed && http::is_loopback(parsed->server.host);
 }
 
 /// Without what an editor or `echo` puts around it.
