@@ -168,7 +168,7 @@ void dispatcher::end_waits() {
   const steady_time now = self_->clock().now();
   std::optional<steady_time> next;
   for (auto each = waiting_.begin(); each != waiting_.end();) {
-    const claim_ref claim = each++;
+    const auto claim = each++;
     if (claim->wait.over(now))
       end(waiting_, claim, {});
     else

@@ -31,6 +31,7 @@ public:
     break_something();
     for (int count = roll_.one_of({0, 1, 3, 10, 30, 100}); count > 0 && server_.runnable() > 0; --count)
       server_.step(roll_.below(server_.runnable()));
+    if (server_.runnable() == 0) check_.leases.all_heard(false);
     if (roll_.one_in(60)) settle();
     if (roll_.one_in(300)) quiet_spell();
   }
@@ -39,6 +40,7 @@ public:
     set_faults({});
     wire_.release_stragglers();
     work_off();
+    server_.pass(workers::longest_wait);  // Or a careless worker that still waits might take them.
     pipeline_.publish_the_highest();
     wire_.release_stragglers();
     work_off();

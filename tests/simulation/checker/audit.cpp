@@ -82,7 +82,7 @@ void checker::catch_up(store::backend& disk) {
 }
 
 void checker::at_rest(const supervisor_reading& supervisor) {
-  leases.all_heard();
+  leases.all_heard(true);
   failing_open_.clear();
 
   std::map<item_id, bool> watched;

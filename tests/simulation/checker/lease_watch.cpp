@@ -10,6 +10,10 @@ bool means(const std::string& id, const item& x) {
   return id == to_string(x.id) || id == x.legacy_key;
 }
 
+bool is_imported(const hold& terms) {
+  return terms.worker.empty();
+}
+
 }  // namespace
 
 bool lease_watch::is_held(const lease& it) {
@@ -18,9 +22,8 @@ bool lease_watch::is_held(const lease& it) {
 
 bool lease_watch::surely_over(const lease& it) const {
   if (!it.policy) return false;
-  const bool imported = it.terms.worker.empty();
   return (it.over_by && server_.elapsed() >= *it.over_by) ||
-         (steady_ && !imported && server_.now() >= it.terms.since + it.policy->max_runtime);
+         (steady_ && !is_imported(it.terms) && server_.now() >= it.last_proposed + it.policy->max_runtime);
 }
 
 bool lease_watch::may_have_expired(const lease& it) const {
@@ -36,6 +39,7 @@ void lease_watch::begun(const item& leased, const lane_policy& policy) {
     it.lasts_until = server_.elapsed() + it.terms.first_period;
   }
   it.terms.since = std::min(it.terms.since, leased.lease->since);
+  it.last_proposed = std::max(it.last_proposed, leased.lease->since);
   it.over_by.reset();
   it.members[leased.id] = {leased};
   open_[it.terms.token] = &it;
@@ -114,15 +118,16 @@ void lease_watch::heartbeat_answered(const heartbeat_ticket& sent, const result<
   if (answer) {
     out_.require(!sent.too_late, "a heartbeat does not revive a lease", sent.token.value);
     it.lasts_until = std::max(it.lasts_until, sent.sent_at + it.terms.period);
-  } else if (answer.error().code == refusal_code::lease_lost && !it.terms.worker.empty()) {
+  } else if (answer.error().code == refusal_code::lease_lost && !is_imported(it.terms)) {
     out_.require(!is_held(it) || may_have_expired(it), "a lease lasts as long as it was granted",
                  sent.token.value);
   }
 }
 
-void lease_watch::all_heard() {
+void lease_watch::all_heard(bool untroubled) {
   for (lease* it : std::views::values(open_))
-    if (!it->over_by) it->over_by = server_.elapsed() + it->terms.period;
+    if (!it->over_by && (untroubled || !is_imported(it->terms)))
+      it->over_by = server_.elapsed() + it->terms.period;
 }
 
 void lease_watch::restarted() {

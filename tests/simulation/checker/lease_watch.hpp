@@ -38,8 +38,8 @@ public:
   [[nodiscard]] heartbeat_ticket heartbeat_sent(const lease_token& token);
   void heartbeat_answered(const heartbeat_ticket& sent, const result<pulse>& answer);
 
-  /// The actors have dealt with all that was sent so far.
-  void all_heard();
+  /// No actor has a message left. A lineage that is troubled may still owe word of an imported lease.
+  void all_heard(bool untroubled);
   void restarted();
 
   /// From now on nothing is certain about `max_runtime`, which is measured by the system's clock.
@@ -56,6 +56,7 @@ private:
     std::vector<member_report> timely_reports;
     const lane_policy* policy = nullptr;
     hold terms;
+    time_point last_proposed;         ///< A batch begins between this and `terms.since`, its first proposal.
     duration lasts_until{};           ///< At least.
     std::optional<duration> over_by;  ///< Nothing while a renewal may be on its way.
   };

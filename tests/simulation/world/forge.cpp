@@ -32,7 +32,7 @@ void forge::act() {
   }
 }
 
-timestamp forge::stamp(pull_request& pull) {
+timestamp forge::stamp(pull_request& pull) const {
   const std::int64_t now = began_ + seconds_in(in_.server.elapsed());
   const bool crowded = pull.events_at_that_time >= (pull.orderly ? 2 : 6);
   const std::int64_t time = std::max(now, pull.updated_at + (crowded ? 1 : 0));

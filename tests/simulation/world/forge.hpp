@@ -34,7 +34,7 @@ private:
   void change(pull_request& pull);
   void chatter(const pull_request& pull);
   void stray_event(const pull_request& pull);
-  [[nodiscard]] timestamp stamp(pull_request& pull);
+  [[nodiscard]] timestamp stamp(pull_request& pull) const;
   void announce(const pull_request& pull, item_facts facts);
 
   const scene& in_;

@@ -15,7 +15,7 @@ workers::job job_of(const lane_name& lane, const grant& got) {
 }  // namespace
 
 patience workers::any_patience() const {
-  return {in_.roll.one_in(2) ? in_.roll.up_to(std::chrono::seconds{4}) : duration{}, {}};
+  return {in_.roll.one_in(2) ? in_.roll.up_to(longest_wait) : duration{}, {}};
 }
 
 void workers::send(const claim_request& asked, std::move_only_function<void(const grant&)> then) {

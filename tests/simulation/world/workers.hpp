@@ -18,6 +18,9 @@ public:
     std::vector<std::string> members;
   };
 
+  /// Of all but the faultless one.
+  static constexpr duration longest_wait = std::chrono::seconds{4};
+
   explicit workers(const scene& in) : in_{in} {}
 
   void claim();
