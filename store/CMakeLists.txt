@@ -2,4 +2,4 @@ add_library(headway_store STATIC)
 headway_sources(headway_store .)
 target_link_libraries(headway_store
   PUBLIC dep::boost dep::spdlog dep::fmt Threads::Threads
-  PRIVATE dep::lmdbxx dep::lmdb dep::lz4 dep::xxhash dep::openssl)
+  PRIVATE dep::lmdbxx dep::lmdb dep::pq dep::lz4 dep::xxhash dep::openssl)

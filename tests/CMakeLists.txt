@@ -7,11 +7,11 @@ target_compile_definitions(headway_test_support PUBLIC
   HEADWAY_PROGRAM="$<TARGET_FILE:headway>" HEADWAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # The real program as a fixture. It is a target of its own, so that other tests need not build that.
-add_library(headway_test_server STATIC support/program.cpp support/server.cpp)
+add_library(headway_test_server STATIC support/postgres.cpp support/program.cpp support/server.cpp)
 target_link_libraries(headway_test_server PUBLIC headway_test_support headway_tools)
 add_dependencies(headway_test_server headway)
 get_target_property(helpers headway_test_support SOURCES)
-list(FILTER helpers EXCLUDE REGEX "/support/(program|server)\\.cpp$")
+list(FILTER helpers EXCLUDE REGEX "/support/(postgres|program|server)\\.cpp$")
 set_target_properties(headway_test_support PROPERTIES SOURCES "${helpers}")
 
 include(Catch)
@@ -22,6 +22,13 @@ function(headway_tests name)
   headway_sources(test_${name} .)
   target_link_libraries(test_${name} PRIVATE headway_test_support ${ARGN} Catch2::Catch2WithMain)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 300)
+endfunction()
+
+# Runs test_NAME once more with its stores in PostgreSQL, all in one process, since that starts a
+# database server. Further arguments choose among its cases.
+function(headway_tests_on_postgres name)
+  add_test(NAME "${name} on PostgreSQL" COMMAND test_${name} ${ARGN})
+  set_tests_properties("${name} on PostgreSQL" PROPERTIES ENVIRONMENT HEADWAY_TEST_STORE=postgres TIMEOUT 600)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

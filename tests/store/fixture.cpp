@@ -4,6 +4,8 @@
 #include <stdexcept>
 
 #include "store/lmdb/backend.hpp"
+#include "store/postgres/backend.hpp"
+#include "store/postgres/claim_table.hpp"
 
 namespace headway::test {
 
@@ -19,7 +21,14 @@ std::vector<item_id> ids_of(const std::vector<item_ptr>& items) {
 
 void any_store::reopen() {
   backend_.reset();
-  backend_ = store::open_lmdb(folder_.path(), max_size_);
+  if (url_.empty()) {
+    backend_ = store::open_lmdb(folder_.path(), max_size_);
+    return;
+  }
+  namespace pg = store::postgres;
+  const pg::database at{url_};
+  const pg::tenure held{pg::claim_table{at, {.id = "test"}}.take().value(), "test"};
+  backend_ = pg::open(at, held, max_size_);
 }
 
 void any_store::write(const std::vector<store::row>& rows) {

@@ -9,6 +9,7 @@
 
 #include "store/ledger.hpp"
 #include "store/view.hpp"
+#include "tests/support/postgres.hpp"
 #include "tests/support/temp_folder.hpp"
 
 namespace headway::test {
@@ -21,10 +22,13 @@ inline const lane_name results{"results"};
 
 [[nodiscard]] std::vector<item_id> ids_of(const std::vector<item_ptr>& items);
 
-/// An empty store.
+/// An empty store, in the PostgreSQL database at `url` or, without one, in LMDB.
 class any_store {
 public:
-  explicit any_store(std::uint64_t max_size = std::uint64_t{64} << 20U) : max_size_{max_size} { reopen(); }
+  explicit any_store(std::uint64_t max_size = std::uint64_t{64} << 20U, std::string url = chosen_store())
+      : url_{std::move(url)}, max_size_{max_size} {
+    reopen();
+  }
 
   /// Closes it, and opens it again.
   void reopen();
@@ -38,6 +42,7 @@ public:
 
 private:
   temp_folder folder_;
+  std::string url_;
   std::uint64_t max_size_;
   std::unique_ptr<store::backend> backend_;
 };
@@ -45,7 +50,10 @@ private:
 /// A store with a ledger, and the lanes `hooks` and `results`. It makes changes as the rules would.
 class any_ledger : public any_store {
 public:
-  explicit any_ledger(std::uint64_t max_size = std::uint64_t{64} << 20U) : any_store{max_size} { restart(); }
+  explicit any_ledger(std::uint64_t max_size = std::uint64_t{64} << 20U, std::string url = chosen_store())
+      : any_store{max_size, std::move(url)} {
+    restart();
+  }
 
   void restart(const std::map<lane_name, lane_kind>& lanes = {{hooks, lane_kind::coalescing},
                                                               {results, lane_kind::publication}});

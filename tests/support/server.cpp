@@ -81,15 +81,17 @@ std::string pull_request::json() const {
   return serialize(event);
 }
 
-server::server(server_options options) : options_{std::move(options)} {
+server::server(server_options options)
+    : options_{std::move(options)}, store_{options_.store ? *options_.store : chosen_store()} {
   launch();
 }
 
 void server::launch() {
   write_file(folder() / "headway.toml",
-             fmt::format("data = \"{}\"\nlisten = \"{}\"\napi_listen = \"{}\"\napi_token = \"{}\"\n{}\n",
+             fmt::format("data = \"{}\"\nlisten = \"{}\"\napi_listen = \"{}\"\napi_token = \"{}\"\n{}{}\n",
                          (folder() / "data").string(), hook_url_.substr(scheme.size()),
-                         api_url_.substr(scheme.size()), api_token, options_.toml));
+                         api_url_.substr(scheme.size()), api_token,
+                         store_.empty() ? "" : "store = \"" + store_ + "\"\n", options_.toml));
   std::vector<std::string> argv = headway_with({"serve", "--config", "headway.toml"});
   argv.insert(argv.end(), options_.flags.begin(), options_.flags.end());
   run_options how{.variables = options_.variables, .folder = folder()};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,7 @@
 #include <boost/json/value.hpp>
 
 #include "http/wire/message.hpp"
+#include "tests/support/postgres.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -48,6 +50,8 @@ struct server_options {
   std::string toml;
   work::environment variables;
   std::vector<std::string> flags;
+  /// The setting `store`, if not `chosen_store()`. A restart keeps the first.
+  std::optional<std::string> store;
 };
 
 /// Ready once constructed, and killed when it goes. Requests may come from any thread.
@@ -94,6 +98,7 @@ private:
 
   temp_folder folder_;
   server_options options_;
+  std::string store_;
   std::string hook_url_ = "http://127.0.0.1:0";
   std::string api_url_ = "http://127.0.0.1:0";
   std::string earlier_log_;

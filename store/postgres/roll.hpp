@@ -1,0 +1,37 @@
+// Who the nodes are and which of them is active, as the database has it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "store/base/time.hpp"
+
+namespace headway::store::postgres {
+
+/// A claim that is not renewed for this long, by the database's clock, may be taken.
+inline constexpr duration claim_period = std::chrono::seconds{3};
+
+struct node {
+  std::string id;  ///< Random, and new at each start.
+  std::string advertise;
+  std::string version;
+  time_point started_at;
+  duration unseen{};  ///< Since it last reached the database.
+
+  [[nodiscard]] bool present() const { return unseen < claim_period; }
+};
+
+struct claim {
+  std::int64_t epoch = 0;
+  std::string holder;  ///< A node's id.
+  std::string advertise;
+  bool expired = true;  ///< Or released.
+};
+
+struct roll {
+  claim active;
+  std::vector<node> nodes;
+};
+
+}  // namespace headway::store::postgres
