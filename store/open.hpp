@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string>
 
 #include "store/backend.hpp"
 
@@ -11,7 +12,11 @@ namespace headway::store {
 struct location {
   std::filesystem::path folder;
   std::uint64_t max_size = 0;
+  std::string url;  ///< Of a PostgreSQL database, which is then used instead of the folder.
 };
+
+/// For messages. It has no password.
+[[nodiscard]] std::string describe(const location& where);
 
 /// Throws `failure`.
 [[nodiscard]] std::shared_ptr<backend> open(const location& where, open_mode mode = open_mode::write);

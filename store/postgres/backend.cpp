@@ -68,12 +68,17 @@ private:
 
 }  // namespace
 
-std::unique_ptr<backend> open(const database& at, const tenure& held, std::uint64_t max_size) {
+std::unique_ptr<backend> open(const database& at, const tenure& held, std::uint64_t max_size,
+                              open_mode mode) {
   const session_options options{.name = epoch_session_prefix + std::to_string(held.epoch()),
                                 .cut = held.ended()};
-  return std::make_unique<postgres_backend>(
-      at, options, statement{"select headway.fence($1, $2)", {bigint(held.epoch()), held.holder()}},
-      max_size);
+  const statement fence{"select headway.fence($1, $2)", {bigint(held.epoch()), held.holder()}};
+  if (mode == open_mode::replace) {
+    std::vector<statement> emptying{fence, {"update headway.sizes set bytes = 0"}};
+    for (const auto& [which, name] : enumerators<table>) emptying.push_back({"truncate " + sql_name(which)});
+    connection{at, options}.run(emptying);
+  }
+  return std::make_unique<postgres_backend>(at, options, fence, max_size);
 }
 
 std::unique_ptr<backend> open_to_read(const database& at, std::uint64_t max_size) {

@@ -18,7 +18,7 @@ constexpr const char* session_settings = R"(
 select set_config(name, value, false) from (values
   ('application_name', $1::text),
   ('statement_timeout', $2::text),
-  ('idle_in_transaction_session_timeout', '60s'),
+  ('idle_in_transaction_session_timeout', '0'),
   ('idle_session_timeout', '0'),
   ('tcp_keepalives_idle', '10'),
   ('default_transaction_isolation', 'read committed'),
