@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "store/base/text.hpp"
+#include "store/open.hpp"
 
 namespace headway::serve {
 namespace {
@@ -31,14 +32,16 @@ std::string client_flags(const config::settings& settings, const http::address& 
   const config::settings defaults;
   std::string flags;
   if (api != defaults.api_listen) flags += " --api " + local_url(api);
-  if (settings.data != defaults.data && !settings.open) flags += " --data " + settings.data.string();
+  if (settings.data != defaults.data && !settings.open && settings.store.empty())
+    flags += " --data " + settings.data.string();
   return flags;
 }
 
 }  // namespace
 
 void greet(const config::settings& settings, const http::address& hooks, const http::address& api) {
-  spdlog::info("Headway {} keeps its data in {}", HEADWAY_VERSION, settings.data.string());
+  spdlog::info("Headway {} keeps its data in {}", HEADWAY_VERSION,
+               store::describe({.folder = settings.data, .url = settings.store}));
   if (settings.open) {
     spdlog::warn("the server is open: it asks for no signature and no token");
   } else {

@@ -27,11 +27,11 @@ engine_options engine_options_for(const config::settings& settings,
 }
 
 std::vector<http::route> all_routes(const config::settings& settings,
-                                    std::shared_ptr<const http::metrics> counted) {
+                                    std::shared_ptr<const http::metrics> counted, http::route nodes) {
   std::vector<std::string> sources(settings.sources.size());
   std::ranges::transform(settings.sources, sources.begin(), &http::source::name);
 
-  std::vector<http::route> routes;
+  std::vector<http::route> routes{std::move(nodes)};
   http::add_enqueue_routes(routes);
   http::add_work_routes(routes);
   http::add_item_routes(routes);
@@ -47,7 +47,7 @@ std::vector<http::route> all_routes(const config::settings& settings,
 }  // namespace
 
 node::node(boost::asio::io_context& context, const config::settings& settings,
-           std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted,
+           std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted, http::route nodes,
            std::function<void(const std::string&)> on_failure)
     : context_{context},
       settings_{settings},
@@ -60,12 +60,19 @@ node::node(boost::asio::io_context& context, const config::settings& settings,
       helpers_{helper_threads},
       api_{queue_, helpers_.get_executor()},
       inbox_{api_, settings.sources, settings.open},
-      router_{api_, {settings.tokens, settings.open}, all_routes(settings, counted)} {}
+      router_{api_, {settings.tokens, settings.open}, all_routes(settings, counted, std::move(nodes))} {}
 
-void node::start() {
-  workers_.emplace(
-      context_, [this](http::request asked) { return router_.respond_with_full_access(std::move(asked)); },
-      settings_);
+result<void> node::admit(http::port entry, const http::request& head) const {
+  return entry == http::port::hooks ? inbox_.admit(head) : router_.admit(head);
+}
+
+http::task<http::response> node::respond(http::port entry, http::request message) const {
+  return entry == http::port::hooks ? inbox_.respond(std::move(message))
+                                    : router_.respond(std::move(message));
+}
+
+void node::start(const http::handler& api) {
+  workers_.emplace(context_, api, settings_);
   reconcilers_.emplace(context_.get_executor(), api_, settings_.sources);
 }
 

@@ -13,6 +13,7 @@
 #include "actors/scheduler.hpp"
 #include "http/api/inbox.hpp"
 #include "http/api/router.hpp"
+#include "http/cluster/port.hpp"
 #include "http/github/upkeep.hpp"
 #include "http/metrics/metrics.hpp"
 #include "tools/config/settings.hpp"
@@ -26,16 +27,21 @@ class node {
 public:
   /// `on_failure` is called, from any thread, if the store can no longer be trusted.
   node(boost::asio::io_context& context, const config::settings& settings,
-       std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted,
+       std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted, http::route nodes,
        std::function<void(const std::string&)> on_failure);
 
-  [[nodiscard]] const http::inbox& inbox() const { return inbox_; }
+  [[nodiscard]] result<void> admit(http::port entry, const http::request& head) const;
+  [[nodiscard]] http::task<http::response> respond(http::port entry, http::request message) const;
   [[nodiscard]] const http::router& router() const { return router_; }
 
-  /// Starts the workers and chores. Throws, with a message for the user, if one cannot start.
-  void start();
+  /// Starts the chores, and the workers, which call `api` with no token. Throws, with a message for the
+  /// user, if one cannot start.
+  void start(const http::handler& api);
 
-  /// Stops them, and ends all long polls. Other requests are still answered.
+  /// Ends all long polls, those to come included.
+  void end_waits() { api_.end_waits(); }
+
+  /// Stops the workers and chores, and then the long polls. Other requests are still answered.
   [[nodiscard]] http::task<> wind_down();
 
 private:

@@ -16,6 +16,7 @@
 #include "tools/cli/stop_signals.hpp"
 #include "tools/serve/greeting.hpp"
 #include "tools/serve/node.hpp"
+#include "tools/serve/role.hpp"
 
 namespace headway::serve {
 namespace {
@@ -39,23 +40,23 @@ std::vector<lane_policy> policies_in(const config::settings& settings) {
 
 class server_process {
 public:
+  /// Without a store of its own, it is one of the nodes on a PostgreSQL store.
   server_process(config::settings settings, std::shared_ptr<store::backend> store)
       : settings_{std::move(settings)},
         room_{std::make_shared<http::capacity>(settings_.capacity)},
         counted_{std::make_shared<http::metrics>(policies_in(settings_))},
-        node_{context_, settings_, std::move(store), counted_,
-              [this](const std::string& cause) { fail(cause); }},
-        hooks_{listen(settings_.listen, node_.inbox(),
+        role_{store ? standalone(lend(), std::move(store)) : member(lend())},
+        hooks_{listen(settings_.listen, http::port::hooks,
                       [this](const http::request& asked) { return probe(asked); })},
-        api_{listen(settings_.api_listen, node_.router(), [this](const http::request& asked) {
+        api_{listen(settings_.api_listen, http::port::api, [this](const http::request& asked) {
           auto answer = probe(asked);
           return answer ? answer : http::console_file(asked);
         })} {}
 
   int run() {
     const cli::stop_signals signals{context_, [this] { begin_stop(); }};
-    node_.start();
-    greet(settings_, hooks_.bound(), api_.bound());
+    role_->start(api_.bound());
+    if (!failed_) greet(settings_, hooks_.bound(), api_.bound());
     std::vector<std::jthread> threads;
     for (unsigned n = 1; n < threads_per_role(); ++n) threads.emplace_back([this] { context_.run(); });
     context_.run();
@@ -63,16 +64,19 @@ public:
   }
 
 private:
-  template <class Routes>
-  http::server listen(const http::address& where, const Routes& routes, const public_page& open_to_all) {
+  premises lend() {
+    return {context_, settings_, counted_, [this](const std::string& cause) { fail(cause); }};
+  }
+
+  http::server listen(const http::address& where, http::port entry, const public_page& open_to_all) {
     http::server_options options{.listen = where, .max_body = settings_.max_body, .room = room_};
-    options.gate = [&routes, open_to_all](const http::request& head) {
-      return open_to_all(head) ? result<void>{} : routes.admit(head);
+    options.gate = [this, entry, open_to_all](const http::request& head) {
+      return open_to_all(head) ? result<void>{} : role_->admit(entry, head);
     };
     options.on_refusal = [this](refusal_code code) { counted_->refused(code); };
-    return {context_, std::move(options), [&routes, open_to_all](http::request asked) {
+    return {context_, std::move(options), [this, entry, open_to_all](http::request asked) {
               auto answer = open_to_all(asked);
-              return answer ? at_once(std::move(*answer)) : routes.respond(std::move(asked));
+              return answer ? at_once(std::move(*answer)) : role_->respond(entry, std::move(asked));
             }};
   }
 
@@ -81,11 +85,15 @@ private:
     if (asked.method != "GET" || (path != "/healthz" && path != "/readyz")) return std::nullopt;
     if (path == "/readyz" && stopping_)
       return http::problem({refusal_code::unavailable, "the server is stopping"});
-    return http::json_response(200, R"({"status":"ok"})");
+    const http::node_role now = role_->current();
+    if (path == "/readyz" && now == http::node_role::detached)
+      return http::problem(
+          {refusal_code::unavailable, "this node is detached: it cannot reach the database"});
+    return http::json_response(200, fmt::format(R"({{"status":"ok","role":"{}"}})", name_of(now)));
   }
 
   void fail(const std::string& cause) {
-    spdlog::error("a commit failed, so nothing more is acknowledged: {}", cause);
+    spdlog::error("{}", cause);
     failed_ = true;
     begin_stop();
   }
@@ -98,7 +106,7 @@ private:
   /// Webhooks are taken to the last, since a forge may not send them again.
   http::task<> stop() {
     spdlog::info("stopping");
-    co_await node_.wind_down();
+    co_await role_->wind_down();
     co_await api_.stop(stop_grace);
     co_await hooks_.stop(stop_grace);
     spdlog::info("stopped");
@@ -110,7 +118,7 @@ private:
   std::atomic<bool> failed_ = false;
   std::shared_ptr<http::capacity> room_;
   std::shared_ptr<http::metrics> counted_;
-  node node_;
+  std::unique_ptr<role> role_;
   http::server hooks_;
   http::server api_;
 };
@@ -118,6 +126,7 @@ private:
 }  // namespace
 
 int run(config::settings settings) {
+  if (!settings.store.empty()) return server_process{std::move(settings), nullptr}.run();
   // The store's lock comes first, so that a second server makes no secrets in the first one's folder.
   std::shared_ptr<store::backend> store = store::open({settings.data, settings.max_store});
   config::keep_secrets(settings);

@@ -1,0 +1,124 @@
+#include "http/cluster/relay.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/this_coro.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <spdlog/spdlog.h>
+
+#include "http/cluster/repeatable.hpp"
+#include "http/wire/problem.hpp"
+
+namespace headway::http {
+namespace {
+
+/// How often a held request looks for an active node.
+constexpr duration hold_step{40};
+/// Longer than the longest long poll.
+constexpr duration max_passing_time = std::chrono::seconds{90};
+constexpr duration refusal_log_interval = std::chrono::seconds{5};
+
+}  // namespace
+
+relay::relay(boost::asio::any_io_executor executor, relay_options options)
+    : executor_{std::move(executor)}, options_{std::move(options)} {}
+
+void relay::follow(const store::postgres::claim& active, clock::time_point hope_until) {
+  const std::scoped_lock lock{mutex_};
+  way_.hope_until = hope_until;
+  way_.other_expired = active.expired;
+  if (way_.other && way_.other->epoch == active.epoch && way_.other->id == active.holder) return;
+  if (way_.other) std::exchange(way_.other, nullptr)->superseded.request_stop();
+  if (active.expired || active.holder == options_.node_id || url_fault(active.advertise)) return;
+  spdlog::info("standing by: {} is active, in epoch {}", active.advertise, active.epoch);
+  way_.other = std::make_shared<const peer>(
+      peer{active.epoch, active.holder,
+           client{executor_,
+                  active.advertise,
+                  {.timeout = max_passing_time, .max_reply = options_.max_reply, .resend = false}}});
+}
+
+void relay::serve_with(std::shared_ptr<const local_node> node) {
+  const std::scoped_lock lock{mutex_};
+  way_.local = std::move(node);
+}
+
+std::shared_ptr<const local_node> relay::local() const {
+  return current().local;
+}
+
+relay::way relay::current() const {
+  const std::scoped_lock lock{mutex_};
+  return way_;
+}
+
+result<void> relay::admit(port entry, const request& head) const {
+  // Even a refusal must tell the standby whether it is the active node's, which only `respond` can.
+  if (entry == port::api && passing_of(head)) return {};
+  if (const auto node = local()) return node->admit(entry, head);
+  if (entry == port::hooks) return options_.access.open ? check_local(head.headers) : result<void>{};
+  if (auto caller = options_.access.identify(head.headers); !caller) return std::unexpected{caller.error()};
+  return {};
+}
+
+task<response> relay::respond(port entry, request message) {
+  if (auto passing = passing_of(message); passing && entry == port::api)
+    co_return co_await respond_to_standby(std::move(*passing), std::move(message));
+
+  std::stop_token give_up;
+  if (is_long_poll(entry, message)) give_up = closing_.get_token();
+  boost::asio::steady_timer timer{co_await boost::asio::this_coro::executor};
+  auto deadline = clock::time_point::max();
+  for (bool touched = false;;) {
+    attempt made = co_await try_once(entry, message, give_up);
+    if (made) co_return std::move(*made);
+
+    if (!made.error().untouched && !std::exchange(touched, true)) {
+      if (!is_repeatable(entry, message, options_.sources)) co_return refuse_after(made.error(), touched);
+      // A forge's own redelivery would reopen a completed item, and this is none.
+      message.headers.emplace_back("Headway-Repeated", "1");
+    }
+    deadline = std::min(deadline, clock::now() + options_.max_hold);
+    if (message.abandoned.stop_requested() || give_up.stop_requested())
+      co_return problem({refusal_code::unavailable, "the request was interrupted; send it again"});
+    if (clock::now() >= std::min(deadline, current().hope_until))
+      co_return refuse_after(made.error(), touched);
+    timer.expires_after(hold_step);
+    co_await timer.async_wait(boost::asio::use_awaitable);
+  }
+}
+
+task<attempt> relay::try_once(port entry, request message, std::stop_token give_up) {
+  const way now = current();
+  if (now.other && !now.other_expired) {
+    attempt made = co_await ask_peer(*now.other, entry, std::move(message), std::move(give_up));
+    if (made) ++passed_;
+    co_return made;
+  }
+  if (now.local) co_return co_await ask_local(*now.local, entry, std::move(message));
+  co_return std::unexpected{miss{.cause = "no node is active"}};
+}
+
+task<response> relay::respond_to_standby(passed_on passing, request message) const {
+  const auto node = local();
+  attempt made = std::unexpected{miss{.cause = "this is not the active node; check each node's advertise"}};
+  if (node && passing.node_id == options_.node_id)
+    made = co_await ask_local(*node, passing.entry, std::move(message));
+  co_return answer_standby(std::move(made));
+}
+
+/// The cause names hosts, so it goes to the log, and not to whoever can reach the webhook port.
+response relay::refuse_after(const miss& last, bool touched) {
+  if (const auto now = clock::now(); now >= quiet_until_.load()) {
+    quiet_until_ = now + refusal_log_interval;
+    spdlog::warn("requests are being refused: {}", last.cause);
+  }
+  return problem({refusal_code::unavailable,
+                  touched ? "the active node or the database was lost during the request, which may or may "
+                            "not have taken effect"
+                          : "no active node can be reached, or the database is away; nothing was done"});
+}
+
+}  // namespace headway::http
