@@ -1,0 +1,1 @@
+headway_tests(cluster headway_test_server)

@@ -1,0 +1,108 @@
+// The relay's judgements, with stand-ins for the nodes.
+#include "http/cluster/relay.hpp"
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/use_future.hpp>
+#include <catch2/catch.hpp>
+
+#include "http/cluster/repeatable.hpp"
+#include "http/wire/server.hpp"
+
+namespace headway::test {
+namespace {
+
+using http::port;
+
+http::task<http::response> reply_with(int status) {
+  co_return http::response{status};
+}
+
+struct one_relay {
+  boost::asio::io_context context;
+  http::relay front{context.get_executor(), {.node_id = "self", .sources = {{}}, .max_hold = duration{500}}};
+  bool certain = true;
+  std::vector<http::request> seen;
+
+  /// Makes this node active. `status_now` answers each request that reaches it.
+  void serve(const std::function<int()>& status_now) {
+    front.follow({1, "self", "", false}, http::relay::clock::time_point::max());
+    front.serve_with(std::make_shared<http::local_node>(
+        http::local_node{.respond =
+                             [this, status_now](port, http::request asked) {
+                               seen.push_back(std::move(asked));
+                               return reply_with(status_now());
+                             },
+                         .certain = [this] { return certain; }}));
+  }
+
+  int status_for(port entry, http::request message) {
+    auto answer = co_spawn(context, front.respond(entry, std::move(message)), boost::asio::use_future);
+    context.restart();
+    while (answer.wait_for(duration{}) != std::future_status::ready) context.run_one();
+    return answer.get().status;
+  }
+};
+
+const http::request github_hook{
+    "POST", "/hooks/github", {{"X-GitHub-Event", "star"}, {"X-GitHub-Delivery", "d1"}}, "{}"};
+const http::request anonymous_item{"POST", "/v1/lanes/a/items", {}, R"({"payload": 1})"};
+
+}  // namespace
+
+TEST_CASE("only what is known again when it comes twice is repeatable") {
+  const auto [target, body, expected] = GENERATE(table<std::string, std::string, bool>({
+      {"/v1/lanes/a/items", R"({"delivery_id": "d"})", true},
+      {"/v1/lanes/a/items", R"({"delivery_id": ""})", false},
+      {"/v1/lanes/a/items", R"({"payload": {"delivery_id": "d"}})", false},
+      {"/v1/lanes/a/publications", R"({"delivery_id": "d"})", true},
+      {"/v1/lanes/a/claim", R"({"claim_id": "c"})", true},
+      {"/v1/lanes/a/claim", "", false},
+      {"/v1/lanes/a/leases/t/finish", "{}", true},
+      {"/v1/lanes/finish/retry?x=/finish", "{}", false},
+      {"/v1/items/4/retry", "{}", false},
+  }));
+  CAPTURE(target, body);
+  CHECK(is_repeatable(port::api, {"POST", target, {}, body}, {}) == expected);
+}
+
+TEST_CASE("a webhook is repeatable only if it has a delivery id") {
+  const std::vector<http::source> sources{{.name = "lab", .provider = "gitlab"}};
+  http::request hook{"POST", "/hooks/lab", {{"X-Gitlab-Event", "Push Hook"}}, "{}"};
+  CHECK_FALSE(is_repeatable(port::hooks, hook, sources));
+  hook.headers.emplace_back("Idempotency-Key", "d1");
+  CHECK(is_repeatable(port::hooks, hook, sources));
+}
+
+TEST_CASE_METHOD(one_relay, "an interrupted request is repeated only if that is harmless") {
+  serve([&] { return seen.size() == 1 ? 503 : 202; });
+  CHECK(status_for(port::api, anonymous_item) == 503);
+  CHECK(seen.size() == 1);
+  seen.clear();
+  CHECK(status_for(port::hooks, github_hook) == 202);
+  CHECK(http::find_header(seen.at(1).headers, "Headway-Repeated"));
+}
+
+TEST_CASE_METHOD(one_relay, "a claim that runs out during a request voids any answer but a commit's") {
+  const int status = GENERATE(200, 409, 202);
+  serve([&] {
+    certain = false;
+    return status;
+  });
+  CHECK(status_for(port::api, anonymous_item) == (status == 202 ? 202 : 503));
+  CHECK(status_for(port::api, anonymous_item) == 503);
+  CHECK(seen.size() == 1);
+}
+
+TEST_CASE_METHOD(one_relay, "a request that was passed on is never passed on again") {
+  int arrivals = 0;
+  const http::server api{context, {}, [&](http::request asked) {
+                           ++arrivals;
+                           return front.respond(port::api, std::move(asked));
+                         }};
+  // The active node advertises this one's address by mistake, and there is no hope of better news.
+  front.follow({1, "other", "http://" + to_string(api.bound()), false}, {});
+  CHECK(status_for(port::hooks, github_hook) == 503);
+  CHECK(arrivals == 1);
+}
+
+}  // namespace headway::test
