@@ -1,1 +1,2 @@
 headway_tests(api headway_test_server)
+headway_tests_on_postgres(api "~[lmdb]")

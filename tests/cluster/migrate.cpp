@@ -52,6 +52,20 @@ TEST_CASE("a store goes into PostgreSQL and comes back, leases and all") {
   CHECK(contents_of(local) == changed);
 }
 
+TEST_CASE("a running cluster can be checked and backed up, and a stopped one restored") {
+  nodes alone{1};
+  server& node = alone.all.front();
+  const std::string kept = node.push({.number = 1});
+  const std::vector<std::string> restore{"restore", "saved", "--config", "headway.toml", "--replace"};
+  CHECK(node.run({"check", "--config", "headway.toml"}).status == 0);
+  REQUIRE(node.run({"backup", "saved", "--config", "headway.toml"}).status == 0);
+  node.push({.number = 2});
+  CHECK_THAT(node.run(restore).err, Contains("stop every node"));
+  node.stop();
+  CHECK(node.run(restore).status == 0);
+  CHECK(sql(alone.url, "select id from headway.items") == kept);
+}
+
 TEST_CASE("a mistyped source is refused, and nothing is made or replaced") {
   const temp_folder folder;
   const std::string url = shared_postgres().new_database();

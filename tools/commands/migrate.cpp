@@ -4,13 +4,13 @@
 #include <fmt/core.h>
 
 #include "store/base/text.hpp"
-#include "store/meta.hpp"
 #include "store/open.hpp"
 #include "store/upkeep/copy.hpp"
 #include "store/view.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/progress.hpp"
 #include "tools/config/secrets.hpp"
+#include "tools/upkeep/stores.hpp"
 
 namespace headway::commands {
 namespace {
@@ -19,17 +19,6 @@ struct migrate_flags {
   std::string from;
   std::string to;
   bool replace = false;
-};
-
-class migration_meter final : public store::meter {
-public:
-  void begin(std::string_view what, std::optional<std::int64_t> total) override {
-    step_.emplace(std::string{what}, total);
-  }
-  void advance(std::int64_t count) override { step_->advance(count); }
-
-private:
-  std::optional<cli::progress> step_;
 };
 
 /// What is wrong with it is said without quoting it, since it may hold a password.
@@ -66,10 +55,9 @@ int migrate(const migrate_flags& given) {
   store::location to = place_named("TO", given.to);
 
   // Opening it for this process alone would create a store where a mistyped name has none.
-  std::ignore = store::open(from, store::open_mode::read);
+  std::ignore = upkeep::open_existing(from);
   const auto source = store::open(from);
   store::view original{*source};
-  expect_usable(original);
 
   // A folder's store takes more room than the bare rows.
   to.max_size = std::max(to.max_size, 4 * source->space().used);
@@ -78,14 +66,12 @@ int migrate(const migrate_flags& given) {
     throw cli::failure{
         fmt::format("{} already holds a store, or part of one; add --replace to replace it", describe(to))};
 
-  std::int64_t rows = 0;
-  {
-    migration_meter progress;
-    rows = copy(original.rows(), *target, progress).total();
-    if (const auto differing = first_difference(original.rows(), *target->read(), progress))
-      throw cli::failure{fmt::format("the copy differs from the original in the table {}; do not use it",
-                                     name_of(*differing))};
-  }
+  upkeep::shown_progress progress;
+  const std::int64_t rows = copy(original.rows(), *target, progress).total();
+  if (const auto differing = first_difference(original.rows(), *target->read(), progress))
+    throw cli::failure{fmt::format("the copy differs from the original in the table {}; do not use it",
+                                   name_of(*differing))};
+  progress.end();
   report_migration(*target, from, to, rows);
   return 0;
 }

@@ -17,7 +17,7 @@ std::vector<cli::option> with_store_options(config::flags& into, std::vector<cli
 
 store::location locate(const config::flags& given) {
   const config::settings settings = config::load(given);
-  return {settings.data, settings.max_store};
+  return {settings.data, settings.max_store, settings.store};
 }
 
 std::shared_ptr<store::backend> open_existing(const store::location& where) {
