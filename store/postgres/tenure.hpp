@@ -34,7 +34,7 @@ public:
 private:
   std::int64_t epoch_;
   std::string holder_;
-  std::atomic<std::chrono::nanoseconds> certain_until_{};
+  std::atomic<std::chrono::nanoseconds> certain_until_{std::chrono::nanoseconds::zero()};
   std::stop_source end_;
 };
 

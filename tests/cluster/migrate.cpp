@@ -56,13 +56,17 @@ TEST_CASE("a running cluster can be checked and backed up, and a stopped one res
   nodes alone{1};
   server& node = alone.all.front();
   const std::string kept = node.push({.number = 1});
-  const std::vector<std::string> restore{"restore", "saved", "--config", "headway.toml", "--replace"};
-  CHECK(node.run({"check", "--config", "headway.toml"}).status == 0);
-  REQUIRE(node.run({"backup", "saved", "--config", "headway.toml"}).status == 0);
+  const auto run = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.end(), {"--config", "headway.toml"});
+    return node.run(arguments, {.variables = {{"GITHUB_WEBHOOK_SECRET", std::string{hook_secret}}}});
+  };
+  const std::vector<std::string> restore{"restore", "saved", "--replace"};
+  CHECK(run({"check"}).status == 0);
+  REQUIRE(run({"backup", "saved"}).status == 0);
   node.push({.number = 2});
-  CHECK_THAT(node.run(restore).err, Contains("stop every node"));
+  CHECK_THAT(run(restore).err, Contains("stop every node"));
   node.stop();
-  CHECK(node.run(restore).status == 0);
+  CHECK(run(restore).status == 0);
   CHECK(sql(alone.url, "select id from headway.items") == kept);
 }
 

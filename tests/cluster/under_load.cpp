@@ -152,12 +152,15 @@ TEST_CASE("no acknowledged delivery is lost and no lineage has two leases, whate
   const std::string unfinished =
       "select count(*) from headway.items where state not in ('completed', 'superseded')";
   until([&] { return sql(three.url, unfinished) == "0"; });
-  CHECK(load.stop_working() == std::vector<std::string>{});
+  const std::vector<std::string> violations = load.stop_working();
+  CAPTURE(violations);
+  CHECK(violations.empty());
 
   std::istringstream stored{sql(three.url, "select delivery_id from headway.items")};
   int items = 0;
   for (std::string id; stored >> id; ++items) missing.erase(id);
-  CHECK(missing == std::set<std::string>{});
+  CAPTURE(missing);
+  CHECK(missing.empty());
   CHECK(sql(three.url, "select count(*) from headway.items where attempts > 1") == "0");
   CHECK(sql(three.url,
             "select distinct state from headway.items where id in"

@@ -36,6 +36,7 @@ TEST_CASE_METHOD(any_store, "a get answers each key in the order asked", "[every
 
 TEST_CASE_METHOD(any_store, "tables share no rows", "[every-store]") {
   std::vector<store::row> rows;
+  rows.reserve(enumerators<table>.size());
   for (const auto& [which, name] : enumerators<table>) rows.push_back({which, "k", std::string{name}});
   write(rows);
   for (const auto& [which, name] : enumerators<table>) {

@@ -114,7 +114,7 @@ TEST_CASE("a tenure is certain only while it is renewed in time") {
 TEST_CASE("items can be read with plain SQL, whatever text they hold") {
   const std::string url = shared_postgres().new_database();
   any_ledger stored{roomy, url};
-  item work = stored.new_item({"'); drop table x; --\0\xff", 22}, "{a,\"b\"}\\");
+  item work = stored.new_item({"'); drop table x; --\0\xff", 22}, R"({a,"b"}\)");
   work.facts.number = 7;
   work.received_at = to_time_point(parse_time("0000-01-01T00:00:00Z").value());
   work = stored.add(work);
