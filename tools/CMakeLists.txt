@@ -7,3 +7,5 @@ target_link_libraries(headway_tools PUBLIC headway_http PRIVATE dep::cli11 dep::
 
 add_executable(headway main.cpp)
 target_link_libraries(headway PRIVATE headway_tools)
+
+add_subdirectory(benchmark)

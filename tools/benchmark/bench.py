@@ -1,0 +1,185 @@
+"""Runs the measurements of docs/performance.md, and prints them as Markdown tables."""
+
+import argparse
+import json
+import signal
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from servers import ROOT, Headway, Nothing, Postgres, Redis, Server, load, output_of, wait_until
+
+PULL_REQUESTS = 5_000
+Run = dict[str, float]
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(str(cell) for cell in cells), "|", flush=True)
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    row("---", *["--:"] * (len(headings) - 1))
+
+
+def rate(run: Run) -> float:
+    return run["count"] / run["seconds"]
+
+
+def send(server: Server, kilobytes: int, **settings: object) -> Run:
+    port = server.api if isinstance(server, Headway) and kilobytes == 1 else server.port
+    run: Run = load(server.protocol, **{"port": port, "kilobytes": kilobytes, "keys": PULL_REQUESTS, **settings})
+    return run
+
+
+class Bench:
+    def __init__(self, scratch: Path, runs: int, seconds: int) -> None:
+        self.scratch, self.runs, self.seconds = scratch, runs, seconds
+
+    @contextmanager
+    def headway_on_postgres(self, scratch: Path) -> Iterator[Headway]:
+        with Postgres(scratch) as database, Headway(scratch, database) as node:
+            yield node
+
+    def ingest_run(self, make: Callable[[Path], AbstractContextManager[Server]], kilobytes: int, seed: int) -> Run:
+        with make(self.scratch) as server:
+            run = send(server, kilobytes, seconds=self.seconds, seed=seed)
+            if (stored := server.stored()) not in (None, run["count"]):
+                raise RuntimeError(f"{run['count']} were acknowledged, but {stored} are stored")
+            return run
+
+    def bullmq_run(self, kilobytes: int, count: int, work: bool) -> Run:
+        sample = self.scratch / "sample.json"
+        sample.write_text(load("sample", kilobytes=kilobytes)["body"])
+        with Redis(self.scratch) as redis:
+            run: Run = json.loads(output_of("node", ROOT / "tools/benchmark/bullmq.mjs", redis.port, sample, count,
+                                            "work" if work else "add"))
+            return run
+
+    def ingest(self) -> None:
+        servers: dict[str, Callable[[Path], AbstractContextManager[Server]]] = {
+            "Headway": Headway, "PostgreSQL": Postgres, "Redis `XADD`": Redis,
+            "Headway on PostgreSQL": self.headway_on_postgres, "HTTP alone": Nothing}
+        for kilobytes in (24, 1):
+            runs: dict[str, list[Run]] = {}
+            # The servers take turns, so that a slow minute of the machine hits them all.
+            for seed in range(self.runs):
+                for name, make in servers.items():
+                    runs.setdefault(name, []).append(self.ingest_run(make, kilobytes, seed))
+                runs.setdefault("BullMQ `add`", []).append(self.bullmq_run(kilobytes, 3_000 * self.seconds, False))
+            table(f"Ingest, {kilobytes} KB", "Per second", "p50 ms", "p99 ms", "Headway's ratio")
+            rates = {name: median(map(rate, each)) for name, each in runs.items()}
+            for name, each in runs.items():
+                row(name, f"{rates[name]:,.0f}", *(f"{median(r[p] for r in each):.1f}" for p in ("p50_ms", "p99_ms")),
+                    f"{rates['Headway'] / rates[name]:.2f}")
+
+    def pipeline(self) -> None:
+        count = 3_000 * self.seconds
+        ours, theirs = [], []
+        for seed in range(self.runs):
+            with Headway(self.scratch) as server:
+                ours.append(rate(send(server, 24, keys=0, count=count, finish=count, workers=4, api=server.api,
+                                      seed=seed)))
+                if server.call("/v1/lanes/webhooks")["depth"]["completed"] != count:
+                    raise RuntimeError("not every item was completed")
+            theirs.append(rate(self.bullmq_run(24, count, True)))
+        table("Enqueue, claim and finish, 24 KB", "Per second", "Headway's ratio")
+        for name, rates in (("Headway", ours), ("BullMQ", theirs)):
+            row(name, f"{median(rates):,.0f}", f"{median(ours) / median(rates):.2f}")
+
+    def latency(self) -> None:
+        runs: dict[str, list[Run]] = {"From sending a webhook to a waiting worker having it": [], "One LMDB commit": []}
+        hand_overs, commits = runs.values()
+        for seed in range(self.runs):
+            with Headway(self.scratch) as server:
+                hand_overs.append(load("hand-over", port=server.port, api=server.api, kilobytes=24, count=600))
+                commits.append(load("commit", folder=server.folder / f"commits-{seed}", count=600))
+        table("One client", "p50 ms", "p99 ms")
+        for name, each in runs.items():
+            row(name, *(f"{median(r[p] for r in each):.2f}" for p in ("p50_ms", "p99_ms")))
+
+    def scale(self) -> None:
+        table("1,000,000 waiting items of 1 KB on 100,000 keys", "")
+        with Headway(self.scratch) as server:
+            empty = rate(send(server, 1, keys=100_000, count=100_000, seed=1))
+            send(server, 1, keys=100_000, count=900_000, seed=2)
+            row("Heap after taking them in", f"{server.megabytes('RssAnon'):.0f} MB")
+            full = rate(send(server, 1, keys=100_000, count=100_000, seed=3))
+            row("Ingest of the first 100,000", f"{empty:,.0f}/s")
+            row("Ingest of 100,000 more", f"{full:,.0f}/s, {full / empty:.0%}")
+            server.stop()
+            began = time.monotonic()
+            server.start()
+            row("From a start after a kill to ready", f"{time.monotonic() - began:.2f} s")
+            row("Heap then", f"{server.megabytes('RssAnon'):.0f} MB")
+            if server.call("/v1/lanes/webhooks")["depth"]["pending"] != 1_100_000:
+                raise RuntimeError("items are missing")
+
+    def backlog(self) -> None:
+        table("Backlog of 1 KB items", "Enqueue, µs each", "Supersede or run, µs each")
+        for keys, count in ((1, 10_000), (1, 100_000), (0, 10_000), (0, 100_000)):
+            with Headway(self.scratch) as server:
+                sent = send(server, 1, keys=keys, count=count)
+                drained = send(server, 1, clients=0, workers=4, api=server.api, finish=keys or count)
+                if server.call("/v1/lanes/webhooks")["depth"]["pending"]:
+                    raise RuntimeError("the backlog was not drained")
+                row(f"{count:,} on {'one key' if keys else 'a key each'}",
+                    *(f"{run['seconds'] / count * 1e6:.0f}" for run in (sent, drained)))
+
+    def footprint(self) -> None:
+        table("Footprint", "")
+        with Headway(self.scratch) as server:
+            before = server.cpu_seconds()
+            time.sleep(self.seconds * 2)
+            row("Idle", f"{(server.cpu_seconds() - before) / (self.seconds * 2):.2%} of a core, "
+                        f"{server.megabytes('VmRSS'):.0f} MB")
+            run = send(server, 24, count=50_000)
+            row("Disk for each of 50,000 webhooks of 24 KB", f"{server.disk_bytes() / run['count'] / 1000:.1f} KB")
+
+    def takeover(self) -> None:
+        table("Takeover on PostgreSQL", "Seconds")
+        for name, how in (("After a kill", signal.SIGKILL), ("After a clean stop", signal.SIGTERM)):
+            spans = []
+            for _ in range(self.runs):
+                with self.two_nodes() as (active, standby):
+                    began = time.monotonic()
+                    active.stop(how)
+                    wait_until(lambda: standby.call("/v1/lanes/webhooks/items", '{"payload":1}'))
+                    spans.append(time.monotonic() - began)
+            row(name, f"{median(spans):.2f}")
+
+    @contextmanager
+    def two_nodes(self) -> Iterator[tuple[Headway, Headway]]:
+        with Postgres(self.scratch) as database, Headway(self.scratch, database) as active:
+            with Headway(self.scratch, database) as standby:
+                yield active, standby
+
+    def day(self) -> None:
+        day: dict[str, Any] = load("day", seed=1)
+        table(f"A day of {day['pushes']} pushes", "Runs", "Last push to result, p50", "p99")
+        for name, key in (("Headway", "headway"), ("First in, first out", "fifo")):
+            row(name, day[key]["runs"], *(f"{day[key][p] / 60_000:.1f} min" for p in ("p50_ms", "p99_ms")))
+
+
+def main() -> None:
+    parts = ["ingest", "pipeline", "latency", "scale", "backlog", "footprint", "takeover", "day"]
+    parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts, metavar="PART", help=", ".join(parts))
+    parser.add_argument("--runs", type=int, default=3, help="the median of this many is shown (default 3)")
+    parser.add_argument("--seconds", type=int, default=3, help="of each ingest run (default 3)")
+    parser.add_argument("--folder", default="/var/tmp", help="on the disk to measure, with 10 GB free")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="headway-bench-", dir=given.folder) as scratch:
+        Path(scratch).chmod(0o755)  # PostgreSQL does not run as root.
+        bench = Bench(Path(scratch), given.runs, given.seconds)
+        for part in given.only:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()

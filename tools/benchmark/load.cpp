@@ -1,0 +1,118 @@
+#include "tools/benchmark/load.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <span>
+#include <stdexcept>
+#include <thread>
+
+#include <boost/json/value.hpp>
+#include <sys/epoll.h>
+
+#include "store/base/descriptor.hpp"
+#include "store/format/keys.hpp"
+#include "store/lmdb/backend.hpp"
+
+namespace headway::benchmark {
+namespace {
+
+constexpr int silence_limit_ms = 30'000;
+constexpr double run_limit_seconds = 600;
+
+double seconds_now() {
+  return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
+
+boost::json::object summary_of(double began, std::size_t count, std::vector<double> spans) {
+  boost::json::object out{{"seconds", seconds_now() - began}, {"count", count}};
+  add_percentiles(out, std::move(spans));
+  return out;
+}
+
+}  // namespace
+
+void add_percentiles(boost::json::object& to, std::vector<double> spans) {
+  if (spans.empty()) return;
+  std::ranges::sort(spans);
+  to["p50_ms"] = 1000 * spans[spans.size() / 2];
+  to["p99_ms"] = 1000 * spans[spans.size() * 99 / 100];
+}
+
+boost::json::object run_load(const load_plan& plan) {
+  const descriptor poller{epoll_create1(EPOLL_CLOEXEC)};
+  const std::size_t producers = plan.producers.size();
+  const auto client_at = [&](std::size_t n) -> client& {
+    return n < producers ? *plan.producers[n] : *plan.workers[n - producers];
+  };
+  const double began = seconds_now();
+  std::vector<double> sent_at(producers);
+  std::vector<double> spans;
+  std::size_t sent = 0;
+  std::size_t acknowledged = 0;
+  std::size_t finished = 0;
+
+  const auto go_on = [&](std::size_t n) {
+    if (n < producers) {
+      sent_at[n] = seconds_now();
+      if (sent == plan.to_send || sent_at[n] > began + plan.send_for_seconds) return;
+      ++sent;
+    }
+    client_at(n).send();
+  };
+  for (std::size_t n = 0; n < producers + plan.workers.size(); ++n) {
+    epoll_event watch{.events = EPOLLIN, .data = {.u64 = n}};
+    epoll_ctl(poller.get(), EPOLL_CTL_ADD, client_at(n).socket(), &watch);
+    go_on(n);
+  }
+
+  for (std::array<epoll_event, 128> events{}; spans.size() < sent || finished < plan.to_finish;) {
+    const int ready = epoll_wait(poller.get(), events.data(), events.size(), silence_limit_ms);
+    if (ready <= 0 || seconds_now() > began + run_limit_seconds)
+      throw std::runtime_error{"the server has stalled"};
+    for (const epoll_event& event : std::span{events}.first(ready)) {
+      const std::size_t n = event.data.u64;
+      const auto count = client_at(n).receive();
+      if (!count) continue;
+      (n < producers ? acknowledged : finished) += *count;
+      if (n < producers) spans.push_back(seconds_now() - sent_at[n]);
+      go_on(n);
+    }
+  }
+  return summary_of(began, producers > 0 ? acknowledged : finished, std::move(spans));
+}
+
+boost::json::object time_hand_overs(client& producer, client& worker, std::size_t count) {
+  const double began = seconds_now();
+  std::vector<double> spans;
+  std::size_t finished = 0;
+  while (spans.size() < count) {
+    worker.send();
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});  // So that the claim is waiting.
+    const double sent_at = seconds_now();
+    producer.send();
+    worker.await_reply();
+    spans.push_back(seconds_now() - sent_at);
+    producer.await_reply();
+    worker.send();
+    finished += worker.await_reply();
+  }
+  return summary_of(began, finished, std::move(spans));
+}
+
+boost::json::object time_commits(const std::filesystem::path& folder, std::size_t count) {
+  const auto lmdb = store::open_lmdb(folder, std::uint64_t{1} << 30U);
+  const double began = seconds_now();
+  std::vector<double> spans;
+  while (spans.size() < count) {
+    const store::row one{store::table::bodies, store::key_of(std::ssize(spans)), std::string(3000, 'x')};
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    const double started = seconds_now();
+    if (!lmdb->has_room_for(one.value->size()) || !lmdb->write({&one, 1}))
+      throw std::runtime_error{"the disk is full"};
+    spans.push_back(seconds_now() - started);
+  }
+  return summary_of(began, count, std::move(spans));
+}
+
+}  // namespace headway::benchmark
