@@ -19,7 +19,7 @@ packed_body pack_body(std::string_view bytes, body_format format, const header_l
   const std::size_t start = record.size();
   const int bound = LZ4_compressBound(size);
   record.resize_and_overwrite(start + bound, [&](char* into, std::size_t) {
-    return start + LZ4_compress_default(bytes.data(), into + start, size, bound);
+    return start + LZ4_compress_default(bytes.begin(), into + start, size, bound);
   });
   // A body is packed before it has an id, so the key joins its seal when it is stored.
   return {std::make_shared<const std::string>(store::seal({}, std::move(record))), bytes.size()};

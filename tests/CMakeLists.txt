@@ -1,5 +1,8 @@
 # One test program per folder, which its own CMakeLists.txt describes.
 
+# Optimising the tests would take longer than running them.
+add_compile_options(-O0)
+
 add_library(headway_test_support STATIC)
 headway_sources(headway_test_support support)
 target_link_libraries(headway_test_support PUBLIC headway_store Catch2::Catch2 dep::json)

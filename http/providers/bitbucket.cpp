@@ -70,7 +70,7 @@ header_list sign_bitbucket(std::span<const std::string> secrets, const envelope&
 
 }  // namespace
 
-provider bitbucket_provider() {  // NOLINT(misc-use-internal-linkage): providers.inc declares it.
+provider bitbucket_provider() {
   return {.name = "bitbucket",
           .kept_headers = {"x-event-", "x-request-uuid", "x-hook-uuid", "x-attempt-number", "x-hub-"},
           .verify = [](auto secrets,

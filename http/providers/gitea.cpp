@@ -53,7 +53,7 @@ header_list sign_gitea(std::span<const std::string> secrets, const envelope& lea
 
 }  // namespace
 
-provider gitea_provider() {  // NOLINT(misc-use-internal-linkage): providers.inc declares it.
+provider gitea_provider() {
   return {.name = "gitea",
           .signs_inside_form = true,
           .kept_headers = {"x-gitea-", "x-forgejo-", "x-gogs-", "x-github-", "x-hub-"},

@@ -34,7 +34,7 @@ header_list sign_github(std::span<const std::string> secrets, const envelope& le
 
 }  // namespace
 
-provider github_provider() {  // NOLINT(misc-use-internal-linkage): providers.inc declares it.
+provider github_provider() {
   return {
       .name = "github",
       .resends_only_when_asked = true,

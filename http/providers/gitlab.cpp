@@ -92,7 +92,7 @@ header_list sign_gitlab(std::span<const std::string> secrets, const envelope& le
 
 }  // namespace
 
-provider gitlab_provider() {  // NOLINT(misc-use-internal-linkage): providers.inc declares it.
+provider gitlab_provider() {
   return {.name = "gitlab",
           .kept_headers = {"x-gitlab-event", "x-gitlab-event-uuid", "x-gitlab-webhook-uuid",
                            "x-gitlab-instance", "idempotency-key", "webhook-id"},

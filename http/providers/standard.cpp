@@ -45,7 +45,7 @@ std::optional<std::string> standard_secret_fault(std::string_view secret) {
 
 }  // namespace
 
-provider standard_provider() {  // NOLINT(misc-use-internal-linkage): providers.inc declares it.
+provider standard_provider() {
   return {
       .name = "standard",
       .reads_pointers = true,

@@ -90,7 +90,7 @@ public:
 
   ~journaled_backend() override {
     try {
-      for (bool room = true; room && committed_ && !in_doubt_ && !page_keys_.empty();)
+      for (bool room = true; room && has_written_ && !in_doubt_ && !page_keys_.empty();)
         room = commit({}, pace::closing);
     } catch (const std::exception& cause) {
       spdlog::warn("the journal was not emptied, so the next start reads it back: {}", cause.what());
@@ -117,6 +117,7 @@ public:
 
   /// Where space is short, carrying must not be what keeps a change out.
   bool write(std::span<const row> rows) override {
+    has_written_ = true;
     return commit(rows, pace::steady) || commit(rows, pace::none);
   }
 
@@ -209,6 +210,7 @@ private:
   }
 
   std::unique_ptr<backend> tables_;
+  bool has_written_ = false;  ///< A store that was only opened may be of another format, so it is left alone.
   std::deque<std::string> page_keys_;  ///< Of the pages that are stored, oldest first.
   std::mutex publishing_;              ///< A snapshot begun under it is of one of these two states.
   state_ptr committed_;                ///< Null if the store is only read.

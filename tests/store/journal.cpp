@@ -111,6 +111,7 @@ TEST_CASE("the journal reads like plain tables, through refusals and crashes") {
   // Rows have been carried on the way, and closing carries the rest.
   CHECK_FALSE(walked(*rig.lmdb).empty());
   rig.refusing = false;
+  REQUIRE(rig.journal->write({}));
   rig.journal.reset();
   CHECK(walked(*rig.lmdb) == model);
   CHECK(rig.lmdb->read()->scan(table::meta, {.limit = 10}).size() == 1);
@@ -124,6 +125,7 @@ TEST_CASE("a damaged page of the journal stays in sight until it is erased") {
   page.value.front() ^= 1;
   REQUIRE(rig.lmdb->write(std::vector<store::row>{{table::meta, page.key, page.value}}));
   rig.crash();
+  REQUIRE(rig.journal->write({}));
   rig.journal.reset();
   rig.journal = rig.open(store::open_mode::write);
 

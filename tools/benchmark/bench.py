@@ -31,7 +31,7 @@ def rate(run: Run) -> float:
     return run["count"] / run["seconds"]
 
 
-def send(server: Server, kilobytes: int, **settings: object) -> Run:
+def send(server: Server, kilobytes: int, **settings: int) -> Run:
     port = server.api if isinstance(server, Headway) and kilobytes == 1 else server.port
     run: Run = load(server.protocol, **{"port": port, "kilobytes": kilobytes, "keys": PULL_REQUESTS, **settings})
     return run

@@ -32,7 +32,10 @@ async function produce() {
 }
 
 const began = performance.now();
-const [worker] = await Promise.all([mode === "work" ? work() : null, ...Array.from({ length: CLIENTS }, produce)]);
+const [worker] = await Promise.all([
+  mode === "work" ? work() : null,
+  ...Array.from({ length: CLIENTS }, produce),
+]);
 const seconds = (performance.now() - began) / 1000;
 
 const stored = await queue.getJobCountByTypes(worker ? "completed" : "waiting");

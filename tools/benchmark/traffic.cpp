@@ -115,7 +115,7 @@ std::string traffic::webhook_opening() {
   std::string text = fmt::format(
       R"({{"action":"synchronize","repository":{0},"sender":{1},"pull_request":{{"title":"{2}","body":"{3}",)"
       R"("user":{1},"base":{{"ref":"main","sha":"{4}","repo":{0}}},"head_repo":{0},"requested_reviewers":[)",
-      repo, author, prose(60), prose(600), hex(40));
+      repo, author, prose(60), prose(1700), hex(40));
   while (text.size() + author.size() + closing_size < webhook_size) text += author + ',';
   text += R"(null],"notes":")";
   return text + prose(webhook_size - std::min(webhook_size, text.size() + closing_size)) + R"(",)";

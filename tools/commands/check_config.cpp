@@ -50,7 +50,7 @@ void print_settings(const config::settings& loaded) {
 
 }  // namespace
 
-cli::command check_config_command() {  // NOLINT(misc-use-internal-linkage): commands.inc declares it.
+cli::command check_config_command() {
   const auto given = std::make_shared<config::flags>();
   const auto file = std::make_shared<std::string>();
   std::vector<cli::option> options = config::server_options(*given);

@@ -134,7 +134,7 @@ int send_files(const send_flags& given) {
 
 }  // namespace
 
-cli::command send_command() {  // NOLINT(misc-use-internal-linkage): commands.inc declares it.
+cli::command send_command() {
   const auto given = std::make_shared<send_flags>();
   return {
       .name = "send",

@@ -7,7 +7,7 @@
 
 namespace headway::commands {
 
-cli::command serve_command() {  // NOLINT(misc-use-internal-linkage): commands.inc declares it.
+cli::command serve_command() {
   const auto given = std::make_shared<config::flags>();
   return {.name = "serve",
           .group = "Start",
