@@ -20,6 +20,9 @@ struct context {
   /// A commit's fate is unknown, so neither memory nor the store is known to be as synced.
   mutable std::atomic<bool> failed = false;
 
+  /// Ends the keys of items that stand alone, so that no producer picks one by chance.
+  std::string key_suffix = options.jitter_seed ? "seeded" : random_hex(4);
+
   writer_actor writer;
   reader_actor reader;
   supervisor_actor supervisor;

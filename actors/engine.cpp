@@ -102,7 +102,7 @@ void engine::submit(const lane_name& lane, std::optional<lineage_key> key, rules
   const actors::lane_actor* to = working_lane_or_refuse(*context_, lane, answer);
   if (!to) return;
   const bool alone = !key;
-  if (alone) key = {fmt::format("alone:{}", context_->ledger->serials().draw())};
+  if (alone) key = {fmt::format("alone:{}-{}", context_->ledger->serials().draw(), context_->key_suffix)};
   caf::anon_send(*to, msg::submit{std::move(*key), std::move(asked), std::move(answer), alone});
 }
 

@@ -40,7 +40,14 @@ result<item_state> judge_repeat(const item& x, const lease_token& token, outcome
 
 /// One report for all, when none is unfinished: a repetition, unless the lease expired on some.
 result<std::vector<member_result>> judge_repeat_for_all(const finish_request& asked,
-                                                        const std::vector<item_ptr>& ended) {
+                                                        std::vector<item_ptr> ended) {
+  // It is about the members that were not reported one by one, if there were any.
+  const auto singly = [&](const item_ptr& x) {
+    const receipt* kept = receipt_in(*x, asked.token);
+    return kept && kept->singly;
+  };
+  if (!std::ranges::all_of(ended, singly)) std::erase_if(ended, singly);
+
   std::vector<member_result> results;
   results.reserve(ended.size());
   for (const item_ptr& x : ended)
@@ -98,7 +105,8 @@ void finish_members(const context_ptr& shared, msg::finish request,
     return;
   }
 
-  if (!asked.reports.front().id) {
+  const bool singly = asked.reports.front().id.has_value();
+  if (!singly) {
     asked.reports.resize(members->size(), member_report{asked.reports.front()});
     for (std::size_t n = 0; n < members->size(); ++n) asked.reports[n].id = to_string((*members)[n]->id);
   }
@@ -120,6 +128,7 @@ void finish_members(const context_ptr& shared, msg::finish request,
     }
     const item& x = **member;
     rules::report passed{asked.token, x.id, said.reported, said.error, said.retry_in, next_attempt_in(x)};
+    passed.singly = singly;
     caf::anon_send(shared->lanes.at(asked.lane),
                    msg::submit{x.key, std::move(passed), std::move(replies[n])});
   }

@@ -100,12 +100,12 @@ private:
   }
 
   void handle(msg::heartbeat& beat) {
-    lease* held = find_live(beat.asked.lane, beat.asked.token);
+    lease* held = book_.find(lease_id{beat.asked.lane, beat.asked.token});
     if (!held) {
       beat.answer(lease_lost());
       return;
     }
-    renew(*held);
+    if (!held->expired) renew(*held);
     patience wait = beat.asked.wait;
     wait.limit = std::min(wait.limit, held->terms.period / 3);
     long_poll poll{supervisor_actor{self_}, now(), wait};
@@ -144,10 +144,11 @@ private:
     const auto& deadlines = book_.by_deadline();
     while (!deadlines.empty() && deadlines.begin()->first <= now()) {
       lease& over = *book_.find(deadlines.begin()->second);
-      over.expired = true;
+      // If the expiry cannot be written, its worker must be stopped all the same.
+      if (std::exchange(over.expired, true))
+        for (const lease::listener& each : std::exchange(over.listeners, {})) each.answer(lease_lost());
       // Its lineages are told again then, unless they have committed the expiry.
       book_.set_deadline(over, now() + trouble_backoff);
-      answer_listeners(over);
       for (const item_ptr& x : items_of(over))
         self_->send(
             shared_->lanes.at(over.lane),
@@ -157,7 +158,9 @@ private:
 
   /// Answers the heartbeats that have something to hear, or have waited long enough.
   void answer_listeners(lease& held) {
-    const bool over = held.expired || held.members.empty();
+    const bool over = held.members.empty();
+    // A worker hears of an expiry once that is written, so that its next claim can have the item.
+    if (held.expired && !over) return;
     const bool news = std::ranges::any_of(held.members, [](const auto& m) { return m.stale && !m.told; });
     std::erase_if(held.listeners, [&](const lease::listener& each) {
       if (!over && !news && !each.wait.over(now())) {

@@ -73,6 +73,7 @@ struct receipt {
   lease_token token;
   std::optional<outcome> reported;  ///< Nothing if it expired.
   item_state result = item_state::completed;
+  bool singly = false;  ///< The report named this item, and was not one for all that were left.
 
   friend bool operator==(const receipt&, const receipt&) = default;
 };

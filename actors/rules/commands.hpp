@@ -70,6 +70,7 @@ struct report {
   std::optional<duration> retry_in;         ///< The worker's wish.
   std::optional<duration> next_attempt_in;  ///< The budget's verdict; nothing if it is used up.
   std::optional<head_check> checked;
+  bool singly = false;  ///< For the receipt.
 };
 
 struct expire {

@@ -71,10 +71,11 @@ void redo_after_close(draft& next, const item& closed) {
   }
 }
 
-answer end_lease(draft& next, const item_ptr& held, item x, std::optional<outcome> reported) {
+answer end_lease(draft& next, const item_ptr& held, item x, receipt ending) {
   take_standby(next, x);
   if (x.receipts.size() == max_receipts) x.receipts.erase(x.receipts.begin());
-  x.receipts.push_back({held->lease->token, reported, x.state});
+  ending.result = x.state;
+  x.receipts.push_back(std::move(ending));
   next.record().free_since = next.now();
   const item_ptr ended = next.put(held, std::move(x));
   if (ended->state == item_state::completed && ended->facts.role == item_role::closing)
@@ -122,7 +123,9 @@ result<answer> apply(draft& next, const report& asked) {
   if (!held) return lease_has_ended(asked.id);
 
   item x = *held;
-  if (!asked.error.empty()) x.error = asked.error;
+  // An attempt that goes wrong without saying why must not be blamed on an earlier one's error.
+  if (!asked.error.empty() || asked.reported == outcome::retry || asked.reported == outcome::failed)
+    x.error = asked.error;
   if (const auto stale = retirement_by(next.state(), held, asked)) {
     next.supersede(x, *stale);
   } else if (asked.reported == outcome::superseded) {
@@ -134,7 +137,8 @@ result<answer> apply(draft& next, const report& asked) {
   }
   // A release gives the attempt back, so the forced one is still to come.
   x.forced = x.forced && asked.reported == outcome::release;
-  return end_lease(next, held, std::move(x), asked.reported);
+  return end_lease(next, held, std::move(x),
+                   {.token = asked.token, .reported = asked.reported, .singly = asked.singly});
 }
 
 result<answer> apply(draft& next, const expire& asked) {
@@ -142,7 +146,10 @@ result<answer> apply(draft& next, const expire& asked) {
   if (!held) return lease_has_ended(asked.id);
 
   item x = *held;
-  x.error = "the lease expired before its worker reported";
+  const duration longest = next.state().policy().max_runtime;
+  x.error = next.now() >= held->lease->since + longest
+                ? fmt::format("the lease reached the lane's max_runtime of {}", format_duration(longest))
+                : "the lease expired before its worker reported";
   x.ever_expired = true;
   x.forced = false;
   if (const auto stale = next.state().publishes() ? staleness_of(next.state(), held) : std::nullopt) {
@@ -152,7 +159,7 @@ result<answer> apply(draft& next, const expire& asked) {
     fail_attempt(next, x, cause::expired,
                  asked.attempts_remain ? std::optional{duration::zero()} : std::nullopt);
   }
-  return end_lease(next, held, std::move(x), std::nullopt);
+  return end_lease(next, held, std::move(x), {.token = asked.token});
 }
 
 }  // namespace headway::rules

@@ -14,8 +14,9 @@ std::unexpected<refusal> no_such_item(item_id id) {
 }
 
 std::unexpected<refusal> wrong_state(const item& x, std::string_view but) {
+  const std::string_view remedy = x.lease ? "; to end its lease, stop its worker" : "";
   return refuse(refusal_code::wrong_state,
-                fmt::format("item {} is {}; {}", to_string(x.id), name_of(x.state), but));
+                fmt::format("item {} is {}; {}{}", to_string(x.id), name_of(x.state), but, remedy));
 }
 
 /// Why a finished publication must stay so, if it must.
@@ -32,8 +33,8 @@ std::optional<std::string_view> bar_to_publishing(const lineage& state, const it
 result<answer> apply(draft& next, const retry& asked) {
   const item_ptr found = next.recalled_item(asked.id);
   if (!found) return no_such_item(asked.id);
-  if (found->waiting() || found->lease)
-    return wrong_state(*found, "only a finished or parked item can be retried");
+  if (found->waiting()) return wrong_state(*found, "to end its wait at once, park it and then retry it");
+  if (found->lease) return wrong_state(*found, "only a finished or parked item can be retried");
   if (asked.only_from && found->state != asked.only_from) return wrong_state(*found, "it has moved on");
   if (const auto bar = bar_to_publishing(next.state(), *found)) return wrong_state(*found, *bar);
   if (!found->payload.body) return wrong_state(*found, "it has no payload to run with");

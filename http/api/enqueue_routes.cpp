@@ -56,7 +56,8 @@ rules::legacy_key origin_in(const fields& in) {
   rules::legacy_key origin{required("repository", in.text("repository", max_key_size)),
                            required("number", in.integer("number", 0)),
                            {run_id_in(in), in.integer("run_attempt", 0).value_or(1)}};
-  if (!rules::is_repository(origin.repository)) fields::reject("repository", "must have the form owner/name");
+  if (!rules::is_repository(origin.repository))
+    fields::reject("repository", "must have the form owner/name, in 512 bytes at most");
   return origin;
 }
 

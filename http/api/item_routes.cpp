@@ -8,6 +8,7 @@
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
@@ -18,8 +19,11 @@ constexpr std::int64_t max_page_size = 1000;
 task<item_ptr> addressed_item(const call& asked) {
   const std::string& text = asked.path.at("id");
   const auto id = parse_item_id(text);
-  const item_ptr found = must(
-      co_await asked.api.read([&](store::view& stored) { return id ? stored.find_item(*id) : nullptr; }));
+  if (!id)
+    throw refused{refusal_code::not_found,
+                  fmt::format("{} is not an item's id; list the items to find that", text)};
+  const item_ptr found =
+      must(co_await asked.api.read([&](store::view& stored) { return stored.find_item(*id); }));
   if (!found)
     throw refused{
         refusal_code::not_found,
@@ -54,8 +58,12 @@ store::item_filter filter_in(const call& asked) {
   store::item_filter filter{.lanes = asked.caller.lanes,
                             .delivery_id = asked.parameter("delivery_id"),
                             .head_prefix = asked.parameter("head")};
-  if (const auto lane = asked.parameter("lane")) filter.lanes = {{asked.lane_named({*lane}).name}};
   if (const auto key = asked.parameter("key")) filter.key = {*key};
+  if (const auto name = asked.parameter("lane")) {
+    const lane_policy& lane = asked.lane_named({*name});
+    filter.lanes = {{lane.name}};
+    if (filter.key && lane.kind == lane_kind::publication) filter.key = {lower_case(filter.key->value)};
+  }
   if (const auto state = asked.parameter("state")) filter.state = fields::chosen<item_state>("state", *state);
   if (const auto limit = asked.number("limit", 1, max_page_size)) filter.limit = *limit;
   if (const auto cursor = asked.parameter("cursor")) {

@@ -34,7 +34,7 @@ void fields(auto& archive, a<hold> auto& x) {
 }
 
 void fields(auto& archive, a<receipt> auto& x) {
-  archive(x.token, x.reported, x.result);
+  archive(x.token, x.reported, x.result, x.singly);
 }
 
 void fields(auto& archive, a<transition> auto& x) {

@@ -40,6 +40,14 @@ TEST_CASE("a delivery id is known whatever key it comes with") {
   CHECK(headway.hook(pull_request{}.json(), "pull_request", "d").text("/status") == "queued");
 }
 
+TEST_CASE("an item without a key stands alone, whatever keys producers count up to") {
+  const server headway;
+  for (int n = 1; n <= 20; ++n)
+    headway.post(webhooks + "/items", fmt::format(R"({{"key":"alone:{}","version":2,"payload":1}})", n + 10));
+  headway.post(webhooks + "/items", R"({"version":1,"payload":1})");
+  CHECK(ids_in(headway.post(webhooks + "/claim", R"({"max_items":256})")).size() == 21);
+}
+
 TEST_CASE("a key at the limit is a lineage like any other") {
   const server headway;
   const auto post = [&](char last, int version) {

@@ -54,8 +54,30 @@ TEST_CASE("each member of a batch gets its own answer") {
   CHECK(answer.text("/results/1/code") == "not_covered");
   CHECK(answer.text("/results/2/state") == "failed");
   CHECK_THAT(headway.item(a).text("/error"), Catch::EndsWith("the end"));
+  // One report for the rest, repeated, is still about the rest alone.
+  CHECK(finish(headway, batch).status == 200);
+  CHECK(problem_in(finish(headway, batch, "failed")) == "409 already_finished");
   CHECK(finish(headway, batch).body ==
         fmt::format(R"({{"results":[{{"id":"{}","state":"completed"}}]}})", b));
+}
+
+TEST_CASE("a worker that hears that max_runtime has ended its lease can claim the item at once") {
+  const server headway{"[lanes.webhooks]\nmax_runtime = '200ms'"};
+  const std::string id = headway.push({});
+  const reply claim = headway.post(webhooks + "/claim");
+  CHECK(problem_in(under_lease(headway, claim, "heartbeat", R"({"wait_ms":60000})")) == "409 lease_lost");
+  const reply again = headway.post(webhooks + "/claim");
+  CHECK(ids_in(again) == std::vector{id});
+  CHECK_THAT(again.text("/items/0/error"), Catch::Contains("max_runtime"));
+}
+
+TEST_CASE("an attempt that fails silently is not given an earlier error") {
+  const server headway;
+  const std::string id = headway.push({});
+  headway.post("/v1/items/" + id + "/cancel");
+  headway.post("/v1/items/" + id + "/retry");
+  finish(headway, headway.post(webhooks + "/claim"), "retry");
+  CHECK(headway.item(id).text("/error").empty());
 }
 
 TEST_CASE("only its claim is shown a lease's token") {

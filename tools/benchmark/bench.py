@@ -6,6 +6,7 @@ import signal
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from statistics import median
@@ -131,6 +132,35 @@ class Bench:
                 row(f"{count:,} on {'one key' if keys else 'a key each'}",
                     *(f"{run['seconds'] / count * 1e6:.0f}" for run in (sent, drained)))
 
+    def reconcile(self) -> None:
+        table("Reconciling 100,000 imported rows, five for each tuple, during ingest", "")
+        rows = [json.dumps({"legacy_key": f"acme/app#{n % 20_000}@publish:{n}:1", "lease_revision": 1,
+                            "claim_generation": 1, "payload": {"run": n}}) for n in range(100_000)]
+        with Headway(self.scratch) as server, ThreadPoolExecutor() as pool:
+            began = time.monotonic()
+            server.call("/v1/lanes/publications/import", "\n".join(rows))
+            row("Import", f"{time.monotonic() - began:.1f} s")
+            passes: list[float] = []
+            reply = {"next": None}
+
+            def ingest() -> Iterator[Run]:
+                for seed in range(60):
+                    yield send(server, 1, seconds=1, seed=seed)
+                    if passes and not reply["next"]:
+                        return
+
+            meanwhile = pool.submit(lambda: list(ingest()))
+            while not passes or reply["next"]:
+                began = time.monotonic()
+                reply = server.call("/v1/lanes/publications/reconcile",
+                                    json.dumps({"apply": True, "max_items": 1000, "cursor": reply["next"]}))
+                passes.append(time.monotonic() - began)
+            if server.call("/v1/lanes/publications")["depth"]["pending"] != 20_000:
+                raise RuntimeError("the backlog was not reconciled")
+            row(f"Each of {len(passes)} passes of 1,000, median and longest",
+                f"{median(passes) * 1000:.0f} ms, {max(passes) * 1000:.0f} ms")
+            row("Ingest of 1 KB items meanwhile", f"{median(map(rate, meanwhile.result())):,.0f}/s")
+
     def footprint(self) -> None:
         table("Footprint", "")
         with Headway(self.scratch) as server:
@@ -167,7 +197,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["ingest", "pipeline", "latency", "scale", "backlog", "footprint", "takeover", "day"]
+    parts = ["ingest", "pipeline", "latency", "scale", "backlog", "reconcile", "footprint", "takeover", "day"]
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, metavar="PART", help=", ".join(parts))
     parser.add_argument("--runs", type=int, default=3, help="the median of this many is shown (default 3)")

@@ -24,6 +24,13 @@ double seconds_now() {
   return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
 
+std::span<epoll_event> await_events(const descriptor& poller, std::span<epoll_event> room, double began) {
+  const int ready = epoll_wait(poller.get(), room.data(), static_cast<int>(room.size()), silence_limit_ms);
+  if (ready <= 0 || seconds_now() > began + run_limit_seconds)
+    throw std::runtime_error{"the server has stalled"};
+  return room.first(ready);
+}
+
 boost::json::object summary_of(double began, std::size_t count, std::vector<double> spans) {
   boost::json::object out{{"seconds", seconds_now() - began}, {"count", count}};
   add_percentiles(out, std::move(spans));
@@ -67,10 +74,7 @@ boost::json::object run_load(const load_plan& plan) {
   }
 
   for (std::array<epoll_event, 128> events{}; spans.size() < sent || finished < plan.to_finish;) {
-    const int ready = epoll_wait(poller.get(), events.data(), events.size(), silence_limit_ms);
-    if (ready <= 0 || seconds_now() > began + run_limit_seconds)
-      throw std::runtime_error{"the server has stalled"};
-    for (const epoll_event& event : std::span{events}.first(ready)) {
+    for (const epoll_event& event : await_events(poller, events, began)) {
       const std::size_t n = event.data.u64;
       const auto count = client_at(n).receive();
       if (!count) continue;

@@ -76,6 +76,6 @@ int main(int argc, char** argv) try {
     std::puts(boost::json::serialize(headway::benchmark::measure(words[1], given)).c_str());
   return 0;
 } catch (const std::exception& cause) {
-  std::fprintf(stderr, "headway-load: %s\n", cause.what());
+  std::fputs(cause.what(), stderr);
   return 1;
 }

@@ -5,10 +5,10 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
 endif()
 
-# Designated initialisers leave fields at their defaults on purpose, and a folder's translation unit
-# includes source files, whose local types GCC then takes for a header's.
+# Designated initialisers leave fields at their defaults on purpose. GCC takes the local types of the
+# files in a folder's translation unit for a header's, and misreads how Asio frees a coroutine.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-mismatched-new-delete>")
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 
 # Adds the .cpp files of the given folders, and of those below them, to a target.

@@ -1,11 +1,13 @@
 #include <memory>
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "http/wire/url.hpp"
 #include "store/base/text.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/config/settings.hpp"
+#include "tools/work/process.hpp"
 
 namespace headway::commands {
 namespace {
@@ -29,6 +31,17 @@ std::string what_source_does(const http::source& source) {
                         source.head_reconciler->report_only ? "reports" : "recovers",
                         format_duration(source.head_reconciler->interval));
   return text;
+}
+
+/// Only a warning, since a file may be checked on another machine than the server's.
+void warn_of_missing_programs(const config::settings& loaded) {
+  for (const config::lane_settings& lane : loaded.lanes) {
+    try {
+      if (lane.command) std::ignore = work::find_program(lane.command->argv.front());
+    } catch (const std::runtime_error& cause) {
+      spdlog::warn("a server would not start here: lane {} {}", lane.policy.name.value, cause.what());
+    }
+  }
 }
 
 void print_settings(const config::settings& loaded) {
@@ -70,6 +83,7 @@ cli::command check_config_command() {
             fmt::print("{}\n", given->config.empty() ? "No file was given. These are the defaults:"
                                                      : printable(given->config) + " is valid.");
             print_settings(loaded);
+            warn_of_missing_programs(loaded);
             return 0;
           }};
 }

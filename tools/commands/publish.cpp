@@ -89,8 +89,7 @@ std::string publication_payload(const publish_options& given) {
   if (given.text) return serialize(boost::json::value(valid_utf8(bytes)));
   const auto parsed = http::json_view::parse(bytes);
   if (!parsed)
-    throw cli::failure{
-        fmt::format("{} is not JSON: {}; for plain text, add --text", origin, parsed.error().detail)};
+    throw cli::failure{fmt::format("{}: {}; for plain text, add --text", origin, parsed.error().detail)};
   return std::string{parsed->text()};
 }
 
@@ -105,7 +104,8 @@ client::endpoint publication_endpoint(const client::flags& given) {
 
 std::string_view meaning_of(std::string_view status) {
   if (status == "queued") return "waits to be published";
-  if (status == "deduplicated") return "already has this result, which is published once";
+  if (status == "deduplicated")
+    return "already has this review; it is published once, with the freshest run's result";
   if (status == "superseded") return "has a newer result, so this one is not published";
   if (status == "duplicate") return "already has this delivery id";
   if (status == "reopened") return "had failed, and is tried again with this result";

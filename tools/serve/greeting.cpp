@@ -27,13 +27,18 @@ std::string console_link(const config::settings& settings, const http::address& 
   return local_url(api) + "/#token=" + boost::urls::encode(admin->secret, boost::urls::unreserved_chars);
 }
 
+bool keeps_token(const config::settings& settings) {
+  const std::string file = settings.data / "api.token";
+  return !settings.open &&
+         std::ranges::count(settings.secret_origins, file, &config::secret_origin::place) > 0;
+}
+
 /// What a client command needs to find this server, beyond the defaults.
 std::string client_flags(const config::settings& settings, const http::address& api) {
   const config::settings defaults;
   std::string flags;
   if (api != defaults.api_listen) flags += " --api " + local_url(api);
-  if (settings.data != defaults.data && !settings.open && settings.store.empty())
-    flags += " --data " + settings.data.string();
+  if (settings.data != defaults.data && keeps_token(settings)) flags += " --data " + settings.data.string();
   return flags;
 }
 
@@ -54,6 +59,8 @@ void greet(const config::settings& settings, const http::address& hooks, const h
   spdlog::info("API on http://{}", to_string(api));
 
   const std::string flags = printable(client_flags(settings, api));
+  if (!settings.open && !keeps_token(settings))
+    spdlog::info("client commands need the token in HEADWAY_TOKEN");
   if (isatty(STDERR_FILENO) == 0 || settings.log.format != cli::log_format::text) {
     spdlog::info("next, try `headway status{}`, or the console at {}/", flags, local_url(api));
     return;

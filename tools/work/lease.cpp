@@ -154,7 +154,7 @@ void held_lease::log(const std::vector<report>& results, duration took) const {
     const bool wrong = said.result == outcome::retry || said.result == outcome::failed;
     // An error's first line gives the cause. The rest is output, which may quote the payload.
     const std::string_view cause = std::string_view{said.error}.substr(0, said.error.find('\n'));
-    spdlog::log(wrong ? spdlog::level::warn : spdlog::level::info, "{}: {}: {} after {}{}{}", job_.lane,
+    spdlog::log(wrong ? spdlog::level::warn : spdlog::level::info, "{}: {}: {} (ran {}){}{}", job_.lane,
                 name_of_item(job_.items[i]), name_of(said.result), format_duration(took),
                 cause.empty() ? "" : ": ", cause);
   }
