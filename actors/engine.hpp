@@ -45,7 +45,7 @@ struct engine_options {
   /// An idle lineage actor stops after this long, or sooner while its lane's actors hold more than
   /// `max_resident_items`, in which an actor itself counts as a few.
   duration idle_timeout = std::chrono::seconds{30};
-  std::size_t max_resident_items = 120'000;
+  std::size_t max_resident_items = 100'000;
 
   // All that is not deterministic, so that a simulation can replace it.
   std::function<time_point()> clock = wall_time;

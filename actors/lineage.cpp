@@ -67,8 +67,13 @@ void lineage_host::resume() {
   speak();
 }
 
+bool lineage_host::knows_enough(const rules::lineage& state, const job& to_decide) const {
+  return !record_only_ ||
+         (rules::only_appends(policy_, to_decide.asked) && rules::is_ready(state.record(), shared_->now()));
+}
+
 void lineage_host::step() {
-  if (!state_) {
+  if (!state_ || !knows_enough(*state_, jobs_.front())) {
     load();
   } else if (const auto wanted = recalled_ ? std::nullopt : rules::needs_of(*state_, jobs_.front().asked)) {
     recall(*wanted);
@@ -79,13 +84,24 @@ void lineage_host::step() {
 
 void lineage_host::load() {
   doing_ = lineage_activity::reading;
-  const auto look = [policy = &policy_, key = key_](store::view& stored) {
-    const stored_lineage found = stored.lineage(policy->name, key);
-    return std::pair{rules::lineage{*policy, key, found}, found.unreadable};
+  struct loaded {
+    rules::lineage state;
+    int unreadable = 0;
+    bool record_only = false;
   };
-  read_then(self_, *shared_, look, [this](result<std::pair<rules::lineage, int>> found) {
+  const bool appends = !state_ && !in_doubt_ && rules::only_appends(policy_, jobs_.front().asked);
+  const auto look = [policy = &policy_, key = key_, appends, now = shared_->now()](store::view& stored) {
+    if (const auto record = appends ? stored.record_of(policy->name, key) : std::nullopt;
+        record && rules::is_ready(*record, now))
+      return loaded{.state = {*policy, key, {record}}, .record_only = true};
+    const stored_lineage found = stored.lineage(policy->name, key);
+    return loaded{{*policy, key, found}, found.unreadable};
+  };
+  read_then(self_, *shared_, look, [this](result<loaded> found) {
     if (found) {
-      std::tie(state_, unreadable_) = std::move(*found);
+      state_ = std::move(found->state);
+      unreadable_ = found->unreadable;
+      record_only_ = found->record_only;
       if (unreadable_ > 0)
         spdlog::error("{} records of {} in lane {} are damaged and left out; run headway check", unreadable_,
                       key_.value, policy_.name.value);

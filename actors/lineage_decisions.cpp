@@ -50,7 +50,7 @@ void lineage_host::add_queued_arrivals() {
   for (auto next = std::next(jobs_.begin()); next != jobs_.end() && in_flight_.size() < max_shared_write;
        ++next) {
     const rules::decision& last = in_flight_.back();
-    if (!next->is_arrival() || last.unfinished || !last.change->after ||
+    if (!next->is_arrival() || last.unfinished || !last.change->after || !knows_enough(last.next, *next) ||
         rules::needs_of(last.next, next->asked))
       return;
     result<rules::decision> made = decide_on(last.next, next->asked);
@@ -97,7 +97,7 @@ void lineage_host::hear(const msg::verdict& said) {
 }
 
 void lineage_host::adopt(rules::decision made) {
-  state_ = std::move(made.next);
+  state_ = record_only_ ? rules::lineage{policy_, key_, {made.next.record()}} : std::move(made.next);
   herald_.state_changed();
   if (made.untidy && jobs_.size() <= 1) jobs_.push_back({.asked = rules::tidy{}, .from_lane = false});
 }

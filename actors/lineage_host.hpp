@@ -35,6 +35,7 @@ private:
   void resume();
   void step();
   void await_earlier_writes();
+  [[nodiscard]] bool knows_enough(const rules::lineage& state, const job& to_decide) const;
   void load();
   void load_failed(refusal why);
   void recall(const rules::needs& wanted);
@@ -64,6 +65,7 @@ private:
   herald herald_;
 
   std::optional<rules::lineage> state_;  ///< As committed; nothing while it has to be loaded.
+  bool record_only_ = false;  ///< Its items have not been loaded, since it has only been appended to.
   int unreadable_ = 0;
 
   /// The store may have what the lane and the supervisor have not heard of, so the lineage must be

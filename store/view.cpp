@@ -91,6 +91,12 @@ std::map<lane_name, lane_record> view::lanes() {
   return found;
 }
 
+std::optional<lineage_record> view::record_of(const lane_name& lane, const lineage_key& key) {
+  const std::string row_key = key_of(lane, key);
+  const auto row = decode_if_sound<lineage_row>(row_key, find(table::lineages, row_key));
+  return row ? std::optional{row->second} : std::nullopt;
+}
+
 stored_lineage view::lineage(const lane_name& lane, const lineage_key& key) {
   stored_lineage out;
   const std::string row_key = key_of(lane, key);

@@ -60,6 +60,8 @@ public:
   [[nodiscard]] std::optional<std::int64_t> find_meta(std::string_view key);
   [[nodiscard]] std::map<lane_name, lane_record> lanes();
   [[nodiscard]] stored_lineage lineage(const lane_name& lane, const lineage_key& key);
+  /// Without its items. Nothing if it is damaged.
+  [[nodiscard]] std::optional<lineage_record> record_of(const lane_name& lane, const lineage_key& key);
   [[nodiscard]] item_page list(const item_filter& filter);
 
   // These include what only the mark still has.

@@ -43,6 +43,16 @@ serial serials_for(const command& asked) {
   return import ? std::max<serial>(1, std::ssize(import->rows)) : 1;
 }
 
+bool only_appends(const lane_policy& policy, const command& asked) {
+  const auto* arrival = std::get_if<enqueue>(&asked);
+  return arrival && !arrival->known && arrival->delay == duration::zero() &&
+         policy.debounce == duration::zero();
+}
+
+bool is_ready(const lineage_record& record, time_point now) {
+  return record.next && std::max({record.next->due, record.next->ready_at, record.next->as_of}) <= now;
+}
+
 item_ptr unchecked_head(const lineage& state, const command& asked) {
   if (state.publishes()) return nullptr;
   const item_ptr leased = state.in_order().first({trait::leased});

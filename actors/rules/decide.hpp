@@ -44,6 +44,11 @@ struct decision {
 [[nodiscard]] std::optional<needs> needs_of(const lineage& state, const command& asked);
 [[nodiscard]] serial serials_for(const command& asked);
 
+/// Whether a command leaves the items and the outlook of a lineage that is ready as they are. It is then
+/// decided just as well on the record alone, so that adding to a backlog does not cost loading it.
+[[nodiscard]] bool only_appends(const lane_policy& policy, const command& asked);
+[[nodiscard]] bool is_ready(const lineage_record& record, time_point now);
+
 /// An item that the command would supersede, if the forge has not been asked about it yet.
 [[nodiscard]] item_ptr unchecked_head(const lineage& state, const command& asked);
 

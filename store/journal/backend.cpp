@@ -11,6 +11,7 @@
 #include "store/format/keys.hpp"
 #include "store/format/seal.hpp"
 #include "store/journal/snapshot.hpp"
+#include "store/view.hpp"
 
 namespace headway::store {
 namespace {
@@ -78,6 +79,11 @@ journal_state replay(snapshot& tables, std::deque<std::string>& page_keys) {
   return state;
 }
 
+/// A store of another format is opened only to be refused, and must be left as it is.
+bool is_foreign(backend& tables) {
+  return view{tables}.find_meta(format_key).value_or(format_version) != format_version;
+}
+
 class journaled_backend final : public backend {
 public:
   journaled_backend(std::unique_ptr<backend> tables, open_mode mode) : tables_{std::move(tables)} {
@@ -90,8 +96,8 @@ public:
 
   ~journaled_backend() override {
     try {
-      for (bool room = true; room && has_written_ && !in_doubt_ && !page_keys_.empty();)
-        room = commit({}, pace::closing);
+      if (!committed_ || in_doubt_ || page_keys_.empty() || is_foreign(*tables_)) return;
+      for (bool room = true; room && !page_keys_.empty();) room = commit({}, pace::closing);
     } catch (const std::exception& cause) {
       spdlog::warn("the journal was not emptied, so the next start reads it back: {}", cause.what());
     }
@@ -117,7 +123,6 @@ public:
 
   /// Where space is short, carrying must not be what keeps a change out.
   bool write(std::span<const row> rows) override {
-    has_written_ = true;
     return commit(rows, pace::steady) || commit(rows, pace::none);
   }
 
@@ -210,7 +215,6 @@ private:
   }
 
   std::unique_ptr<backend> tables_;
-  bool has_written_ = false;  ///< A store that was only opened may be of another format, so it is left alone.
   std::deque<std::string> page_keys_;  ///< Of the pages that are stored, oldest first.
   std::mutex publishing_;              ///< A snapshot begun under it is of one of these two states.
   state_ptr committed_;                ///< Null if the store is only read.

@@ -13,7 +13,7 @@
 namespace headway::store {
 
 /// The same tables and promises, with cheaper writes. `mode` is how `tables` was opened.
-/// Closing it after a write empties the journal, if there is room for that. Throws `failure`.
+/// Closing it empties the journal, if there is room for that. Throws `failure`.
 [[nodiscard]] std::unique_ptr<backend> with_journal(std::unique_ptr<backend> tables, open_mode mode);
 
 }  // namespace headway::store

@@ -51,6 +51,21 @@ TEST_CASE("a crowded lane stops its longest idle actors, but none that has a lea
   CHECK(r.finish(held) == "completed");
 }
 
+TEST_CASE_METHOD(rig, "adding to a backlog does not load it, and changes nothing about what runs") {
+  add("pr", push("A", 1));
+  add("pr", push("C", 3));
+  server.stall(1s);
+  add("other", push("D", 1));
+  restart();
+  add("pr", push("B", 2));
+  CHECK(lane().lineages.at(0).items == 0);
+
+  CHECK(submit("pr", push("A", 1)).get().status == rules::enqueue_status::duplicate);
+  CHECK(lane().lineages.at(0).items == 3);
+  CHECK(names_in(claim(2)) == strings{"C", "D"});
+  CHECK(total_of(total::superseded) == 2);
+}
+
 TEST_CASE_METHOD(rig, "a lineage that dies idle is restarted from the store") {
   add("pr", push("A", 1));
   const grant held = claim();
@@ -106,7 +121,7 @@ TEST_CASE_METHOD(rig, "a lineage that dies while its proposal waits for others p
   add("quick", comment("a"));
   add("slow", comment("b"));
   restart();
-  add("quick", comment("c"));
+  submit("quick", comment("a"));  // A redelivery has it loaded.
   server.hold(store_actor::reader);
   const auto claimed = ask({.max_items = 2});
   REQUIRE(activity_of("quick") == "proposing");

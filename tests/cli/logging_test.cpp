@@ -11,7 +11,7 @@ TEST_CASE("users' text cannot forge a log line, as text or as JSON") {
   const std::string format = GENERATE("text", "json");
   const server headway{"log_format = '" + format + "'\n[lanes.webhooks]\ncommand = ['true']"};
   headway.post("/v1/lanes/webhooks/items", R"({"key": "a\"\nforged\u001b[2J", "payload": 1})");
-  until([&] { return headway.log().contains("completed after"); });
+  until([&] { return headway.log().contains("completed (ran"); });
   const std::string log = headway.log();
   std::string messages = log;
   if (format == "json") {

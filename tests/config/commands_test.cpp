@@ -34,7 +34,9 @@ TEST_CASE("the manual's configurations are valid") {
         {"check-config", "a.toml"},
         {.variables = {{"HOOK_SECRET", "whsec_c2VjcmV0"}, {"RUNNER_TOKEN", "r"}, {"GITHUB_TOKEN", "g"}},
          .folder = folder.path()});
-    CHECK(checked.err.empty());
+    INFO(checked.err);
+    CHECK(checked.status == 0);
+    CHECK(checked.err.contains("cannot run ./plan.sh") == checked.out.contains("runs ./plan.sh"));
   }
   CHECK(blocks > 0);
 }

@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 
 #include "store/format/keys.hpp"
+#include "store/format/records.hpp"
 #include "store/journal/backend.hpp"
 #include "store/lmdb/backend.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -111,7 +112,6 @@ TEST_CASE("the journal reads like plain tables, through refusals and crashes") {
   // Rows have been carried on the way, and closing carries the rest.
   CHECK_FALSE(walked(*rig.lmdb).empty());
   rig.refusing = false;
-  REQUIRE(rig.journal->write({}));
   rig.journal.reset();
   CHECK(walked(*rig.lmdb) == model);
   CHECK(rig.lmdb->read()->scan(table::meta, {.limit = 10}).size() == 1);
@@ -125,12 +125,20 @@ TEST_CASE("a damaged page of the journal stays in sight until it is erased") {
   page.value.front() ^= 1;
   REQUIRE(rig.lmdb->write(std::vector<store::row>{{table::meta, page.key, page.value}}));
   rig.crash();
-  REQUIRE(rig.journal->write({}));
   rig.journal.reset();
   rig.journal = rig.open(store::open_mode::write);
 
   CHECK(walked(*rig.journal) == row_model{{"kept", "2"}});
   CHECK(walked(*rig.journal, table::meta) == row_model{{page.key, page.value}});
+}
+
+TEST_CASE("closing leaves the journal of another format's store alone") {
+  journal_rig rig;
+  const std::string format{store::format_key};
+  REQUIRE(rig.journal->write(std::vector<store::row>{
+      {table::meta, format, store::encode(format, store::format_version + 1)}, {table::by_head, "k", "v"}}));
+  rig.journal.reset();
+  CHECK(walked(*rig.lmdb).empty());
 }
 
 TEST_CASE("a snapshot sees a commit's journaled rows exactly when it sees its others") {

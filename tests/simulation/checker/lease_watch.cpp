@@ -97,10 +97,10 @@ void lease_watch::report_answered(const finish_request& asked, const std::vector
   const lease& it = leases_.at(asked.token);
   for (std::size_t n = 0; n < results.size(); ++n) {
     if (!results[n].state) continue;
-    const receipt expected{asked.token, asked.reports[asked.reports[0].id ? n : 0].reported,
-                           *results[n].state};
+    const outcome reported = asked.reports[asked.reports[0].id ? n : 0].reported;
     const bool kept = std::ranges::any_of(std::views::values(it.members), [&](const member& m) {
-      return means(results[n].id, m.leased) && m.ended == expected;
+      return means(results[n].id, m.leased) && m.ended && m.ended->token == asked.token &&
+             m.ended->reported == reported && m.ended->result == *results[n].state;
     });
     out_.require(kept, "a report is synced before it is acknowledged", results[n].id);
   }
