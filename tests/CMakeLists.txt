@@ -34,6 +34,15 @@ function(headway_tests_on_postgres name)
   set_tests_properties("${name} on PostgreSQL" PROPERTIES ENVIRONMENT HEADWAY_TEST_STORE=postgres TIMEOUT 600)
 endfunction()
 
+# Runs a test script of the current folder on the real program. It is Debian's own Python that has the
+# python3-* packages.
+find_program(PYTHON python3 HINTS /usr/bin)
+function(headway_script_test name script)
+  add_test(NAME "${name}" COMMAND "${PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" -v)
+  set_tests_properties("${name}" PROPERTIES TIMEOUT 300 ENVIRONMENT
+                       "HEADWAY=$<TARGET_FILE:headway>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

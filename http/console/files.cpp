@@ -14,7 +14,7 @@ struct page_file {
 };
 
 constexpr std::array page_files{
-#define HEADWAY_FILE(path, bytes) page_file{"/console/" path, bytes},
+#define HEADWAY_FILE(path, bytes) page_file{path, bytes},
 #include "console_page.inc"
 #undef HEADWAY_FILE
 };
@@ -29,6 +29,7 @@ const char* media_type(std::string_view path) {
   if (path.ends_with(".js")) return "text/javascript; charset=utf-8";
   if (path.ends_with(".css")) return "text/css; charset=utf-8";
   if (path.ends_with(".svg")) return "image/svg+xml";
+  if (path.ends_with(".yaml")) return "application/yaml";
   return "text/html; charset=utf-8";
 }
 

@@ -1,4 +1,4 @@
-// The browser console's static files, which the build embeds from `page/`.
+// The browser console's static files and the API's description, which the build embeds.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,8 @@
 
 namespace headway::http {
 
-/// The answer to a GET of `/` or of a file under `/console/`; nothing for any other request. The
-/// files hold no data and need no token: the page gets all that it shows from the API.
+/// The answer to a GET of `/`, `/openapi.yaml` or a file under `/console/`; nothing for any other
+/// request. The files hold no data and need no token: the page gets all that it shows from the API.
 [[nodiscard]] std::optional<response> console_file(const request& asked);
 
 }  // namespace headway::http

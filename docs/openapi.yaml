@@ -1,0 +1,1150 @@
+openapi: 3.1.0
+info:
+  title: Headway
+  version: "1"
+  summary: A durable webhook inbox and work queue that skips what something newer has made pointless.
+  description: |
+    - An answer comes only after what it says is on disk.
+    - Ids, cursors and lease tokens are opaque. Limits on the length of a string count bytes.
+    - In a request, an empty body is `{}`, and an optional field that is `null` is not given.
+    - Later releases may add fields to replies and values to their enumerations. Ignore those that you do not know.
+servers:
+  - { url: "http://127.0.0.1:8081", description: The API port }
+tags:
+  - { name: Enqueue, description: Senders add work. }
+  - { name: Work, description: "Workers claim, send heartbeats and report." }
+  - { name: Items, description: "Operators look at items, and act on one." }
+  - { name: Lanes, description: "Operators look at lanes, and steer them." }
+  - { name: Inspect, description: What the console shows. }
+  - { name: Server, description: The process and its peers. }
+
+paths:
+  /hooks/{source}:
+    post:
+      operationId: receiveWebhook
+      tags: [Enqueue]
+      summary: Take a webhook
+      description: >-
+        The request carries its provider's own signature, event and delivery headers in place of a token.
+        The signature is checked before anything is parsed.
+      servers:
+        - { url: "http://127.0.0.1:8080", description: The webhook port }
+      security: []
+      parameters:
+        - name: source
+          in: path
+          required: true
+          description: A configured source.
+          schema: { type: string }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { description: The sender's payload. }
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [payload]
+              properties:
+                payload: { type: string, contentMediaType: application/json }
+      responses:
+        "202":
+          description: It is on disk, or it is an event that the source ignores.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Accepted" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/items:
+    post:
+      operationId: enqueueItem
+      tags: [Enqueue]
+      summary: Add an item to a coalescing lane
+      security: [{ token: [enqueue] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewItem" }
+      responses:
+        "202":
+          description: It is on disk.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Accepted" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/publications:
+    post:
+      operationId: enqueuePublication
+      tags: [Enqueue]
+      summary: Add a review's result to a publication lane
+      security: [{ token: [enqueue] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/NewPublication" }
+      responses:
+        "202":
+          description: It is on disk.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Accepted" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/claim:
+    post:
+      operationId: claim
+      tags: [Work]
+      summary: Lease items that are still worth running
+      security: [{ token: [work] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Claim" }
+      responses:
+        "200":
+          description: A lease and its items, or a null lease if there is nothing to do.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Grant" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/leases/{lease}/heartbeat:
+    post:
+      operationId: heartbeat
+      tags: [Work]
+      summary: Renew a lease, and learn what has gone stale
+      description: >-
+        With `wait_ms` it first waits, for a third of the lease at most, until an item goes stale that no
+        heartbeat has reported yet. After a 409 `lease_lost`, stop the work.
+      security: [{ token: [work] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - $ref: "#/components/parameters/lease"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                wait_ms: { type: integer, minimum: 0, maximum: 60000, default: 0 }
+      responses:
+        "200":
+          description: The lease is renewed.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [expires_in_ms, stale]
+                properties:
+                  expires_in_ms: { type: integer }
+                  stale: { type: array, items: { type: string }, description: Ids that something newer covers. }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/leases/{lease}/finish:
+    post:
+      operationId: finish
+      tags: [Work]
+      summary: Report on a lease's items
+      description: >-
+        Repeating a report answers as before. If every report is refused, the answer is a 409 with the
+        first one's code.
+      security: [{ token: [work] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - $ref: "#/components/parameters/lease"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/ReportOnAll"
+                - $ref: "#/components/schemas/ReportOnEach"
+      responses:
+        "200":
+          description: What became of each report, in the request's order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results]
+                properties:
+                  results:
+                    type: array
+                    items: { $ref: "#/components/schemas/Result" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/items:
+    get:
+      operationId: listItems
+      tags: [Items]
+      summary: List items, newest first
+      security: [{ token: [read] }]
+      parameters:
+        - $ref: "#/components/parameters/inLane"
+        - name: key
+          in: query
+          description: The whole key, with its repository in lower case.
+          schema: { type: string }
+        - name: state
+          in: query
+          schema: { $ref: "#/components/schemas/State" }
+        - name: delivery_id
+          in: query
+          schema: { type: string }
+        - name: legacy_key
+          in: query
+          schema: { type: string }
+        - name: head
+          in: query
+          description: A head, or its beginning.
+          schema: { type: string }
+        - name: limit
+          in: query
+          schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page, which may be short although more follow.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items: { $ref: "#/components/schemas/Item" }
+                  next:
+                    type: [string, "null"]
+                    description: "The `cursor` that goes on from here, or null at the end."
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/items/{id}:
+    get:
+      operationId: getItem
+      tags: [Items]
+      summary: Show an item
+      security: [{ token: [read] }]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The item.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Item" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/items/{id}/body:
+    get:
+      operationId: getItemBody
+      tags: [Items]
+      summary: Fetch an item's body
+      security: [{ token: [read] }]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The bytes as they arrived.
+          content:
+            application/json:
+              schema: {}
+            application/x-www-form-urlencoded:
+              schema: {}
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/items/{id}/retry:
+    post:
+      operationId: retryItem
+      tags: [Items]
+      summary: Make a finished or parked item pending
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                force: { type: boolean, default: false, description: Nothing supersedes it. }
+      responses:
+        "200":
+          description: The item as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Item" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/items/{id}/park:
+    post:
+      operationId: parkItem
+      tags: [Items]
+      summary: Set a waiting item aside
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The item as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Item" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/items/{id}/cancel:
+    post:
+      operationId: cancelItem
+      tags: [Items]
+      summary: Fail a waiting or parked item
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The item as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Item" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes:
+    get:
+      operationId: listLanes
+      tags: [Lanes]
+      summary: List the lanes
+      security: [{ token: [read] }]
+      responses:
+        "200":
+          description: Those that the token reaches.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [lanes]
+                properties:
+                  lanes:
+                    type: array
+                    items: { $ref: "#/components/schemas/Lane" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}:
+    get:
+      operationId: getLane
+      tags: [Lanes]
+      summary: Show a lane
+      security: [{ token: [read] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      responses:
+        "200":
+          description: The lane.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Lane" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/pause:
+    post:
+      operationId: pauseLane
+      tags: [Lanes]
+      summary: Stop handing out a lane's work
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      responses:
+        "200":
+          description: The lane, which still takes work.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Lane" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/resume:
+    post:
+      operationId: resumeLane
+      tags: [Lanes]
+      summary: Hand out a paused lane's work again
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      responses:
+        "200":
+          description: The lane.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Lane" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/coverage:
+    get:
+      operationId: getCoverage
+      tags: [Lanes]
+      summary: Ask whether a head of a coalescing lane is covered
+      security: [{ token: [read] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - name: key
+          in: query
+          required: true
+          schema: { type: string }
+        - name: head
+          in: query
+          required: true
+          schema: { type: string }
+      responses:
+        "200":
+          description: The head's coverage, as docs/concepts.md defines it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [covered, current]
+                properties:
+                  covered: { type: boolean }
+                  current: { type: boolean }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/fence:
+    put:
+      operationId: setFence
+      tags: [Lanes]
+      summary: Set a pull request's fence in a publication lane
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Fence" }
+      responses:
+        "200":
+          description: The fence as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Fence" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/import:
+    post:
+      operationId: importRows
+      tags: [Lanes]
+      summary: Move an older queue's rows into a publication lane
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - name: dry_run
+          in: query
+          description: Count, and store nothing.
+          schema: { type: boolean, default: false }
+      requestBody:
+        required: true
+        content:
+          application/jsonl:
+            schema: { type: string, description: "One JSON object a line, with the fields in docs/moving-in.md." }
+      responses:
+        "200":
+          description: How many rows were new.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [imported, skipped]
+                properties:
+                  imported: { type: integer }
+                  skipped: { type: integer, description: Rows that were imported before. }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/reconcile:
+    post:
+      operationId: reconcileLane
+      tags: [Lanes]
+      summary: Retire a publication lane's duplicate and outdated items
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                apply: { type: boolean, default: false, description: "Without it, nothing changes." }
+                max_items: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+                cursor: { type: [string, "null"], description: The `next` of the pass before. }
+      responses:
+        "200":
+          description: What one pass found and did.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Pass" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/retry:
+    post:
+      operationId: retryLane
+      tags: [Lanes]
+      summary: Retry a lane's failed or parked items
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                state: { type: string, enum: [failed, parked], default: failed }
+                since:
+                  type: string
+                  format: date-time
+                  description: Only those that entered the state from then on.
+                apply: { type: boolean, default: false, description: "Without it, nothing changes." }
+                max_items: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+                cursor: { type: [string, "null"], description: The `next` of the pass before. }
+      responses:
+        "200":
+          description: What one pass found and did.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Pass" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/search:
+    get:
+      operationId: search
+      tags: [Inspect]
+      summary: Find lineages
+      security: [{ token: [read] }]
+      parameters:
+        - name: q
+          in: query
+          required: true
+          description: A key, a forge's URL, a delivery id, an item's id, or four or more characters of a head.
+          schema: { type: string, maxLength: 2048 }
+        - $ref: "#/components/parameters/inLane"
+      responses:
+        "200":
+          description: Up to 50 lineages, each with its newest matching item.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [matches]
+                properties:
+                  matches:
+                    type: array
+                    items:
+                      type: object
+                      required: [by, item]
+                      properties:
+                        by: { type: string, enum: [key, delivery_id, head, id] }
+                        item: { $ref: "#/components/schemas/Item" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/lineage:
+    get:
+      operationId: getLineage
+      tags: [Inspect]
+      summary: Explain the items of one key
+      security: [{ token: [read] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - name: key
+          in: query
+          required: true
+          schema: { type: string }
+        - name: item
+          in: query
+          description: The id of the item to focus on.
+          schema: { type: string }
+        - name: limit
+          in: query
+          schema: { type: integer, minimum: 1, maximum: 200, default: 50 }
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: The lineage, with a page of its items.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Lineage" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/activity:
+    get:
+      operationId: getActivity
+      tags: [Inspect]
+      summary: Chart a lane's recent past
+      security: [{ token: [read] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - name: period
+          in: query
+          description: A multiple of `5m`, up to `1h`.
+          schema: { type: string, default: 5m }
+      responses:
+        "200":
+          description: The totals of each step, and how many items waited.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [step_ms, until, totals, waiting]
+                properties:
+                  step_ms: { type: integer }
+                  until: { type: string, format: date-time }
+                  totals:
+                    type: object
+                    propertyNames: { $ref: "#/components/schemas/Total" }
+                    additionalProperties: { $ref: "#/components/schemas/Series" }
+                  waiting: { $ref: "#/components/schemas/Series" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/actors:
+    get:
+      operationId: listActors
+      tags: [Inspect]
+      summary: List the running actors
+      security: [{ token: [read] }]
+      parameters:
+        - name: kind
+          in: query
+          schema: { $ref: "#/components/schemas/ActorKind" }
+        - $ref: "#/components/parameters/inLane"
+        - name: key
+          in: query
+          schema: { type: string }
+        - name: sort
+          in: query
+          schema: { type: string, enum: [key, mailbox, handled, restarts, idle, items], default: mailbox }
+        - name: limit
+          in: query
+          schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+        - $ref: "#/components/parameters/cursor"
+        - name: detail
+          in: query
+          description: Adds each actor's `state`.
+          schema: { type: boolean, default: false }
+      responses:
+        "200":
+          description: The supervisor, the writer and the lanes, then a page of lineages.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [actors, lineages, next]
+                properties:
+                  actors:
+                    type: array
+                    items: { $ref: "#/components/schemas/Actor" }
+                  lineages: { type: integer, description: How many lineage actors are running. }
+                  next:
+                    type: [string, "null"]
+                    description: "The `cursor` that goes on from here, or null at the end."
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/nodes:
+    get:
+      operationId: listNodes
+      tags: [Server]
+      summary: List the nodes that share a PostgreSQL store
+      security: [{ token: [read] }]
+      responses:
+        "200":
+          description: The nodes. A server on its own lists none.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [nodes, epoch]
+                properties:
+                  nodes:
+                    type: array
+                    items: { $ref: "#/components/schemas/Node" }
+                  epoch: { type: integer, description: Rises with each takeover. }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [Server]
+      summary: Scrape the metrics
+      security: [{ token: [metrics] }]
+      responses:
+        "200":
+          description: Prometheus's text format.
+          content:
+            text/plain:
+              schema: { type: string }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Server]
+      summary: Ask whether the process answers
+      servers:
+        - { url: "http://127.0.0.1:8081", description: The API port }
+        - { url: "http://127.0.0.1:8080", description: The webhook port }
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Health" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Server]
+      summary: Ask whether the node takes work
+      servers:
+        - { url: "http://127.0.0.1:8081", description: The API port }
+        - { url: "http://127.0.0.1:8080", description: The webhook port }
+      security: []
+      responses:
+        "200":
+          description: It does. While it is stopping or detached, the answer is a 503.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Health" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /openapi.yaml:
+    get:
+      operationId: getDescription
+      tags: [Server]
+      summary: Fetch this description
+      security: []
+      responses:
+        "200":
+          description: The description of the release that is running.
+          content:
+            application/yaml:
+              schema: { type: object }
+        default: { $ref: "#/components/responses/Refused" }
+
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: It needs the operation's scope or `admin`, and the lane that the request touches.
+
+  parameters:
+    lane: { name: lane, in: path, required: true, schema: { type: string } }
+    lease: { name: lease, in: path, required: true, description: From the claim., schema: { type: string } }
+    id: { name: id, in: path, required: true, schema: { type: string } }
+    inLane: { name: lane, in: query, description: Only this lane., schema: { type: string } }
+    cursor: { name: cursor, in: query, description: The `next` of the page before., schema: { type: string } }
+
+  responses:
+    Refused:
+      description: >-
+        An RFC 9457 problem, whose `code` is stable. A request that got a 503 may have taken effect, so repeat
+        it with the same delivery id or claim id.
+      headers:
+        Retry-After: { description: "With a 503, in seconds.", schema: { type: integer } }
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+
+  schemas:
+    State:
+      type: string
+      enum: [pending, processing, retryable, parked, completed, failed, superseded]
+
+    Role:
+      type: string
+      enum: [plain, replaceable, closing, barrier]
+
+    Outcome:
+      type: string
+      enum: [completed, retry, failed, superseded, release, park]
+
+    Total:
+      type: string
+      enum: [queued, duplicate, reopened, deduplicated, superseded, completed, retried, failed]
+
+    Reason:
+      type: string
+      description: The rule under which an item is superseded.
+      enum: [newer_version, later_arrival, closed, same_head, commit_chain, below_fence, duplicate]
+
+    Cause:
+      type: string
+      enum:
+        [arrived, imported, claimed, reported, expired, superseded, redelivered, retried, forced,
+         parked, cancelled, replaced, kept, reopened_after_close]
+
+    ExplanationCode:
+      type: string
+      enum:
+        [covered, paused, lease, earlier_item, retry_delay, deferred, debounce, next_claim,
+         busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
+         incomparable, barrier, forced, live_head]
+
+    ProblemCode:
+      type: string
+      enum:
+        [invalid_json, invalid_request, missing_header, bad_signature, unauthorized, forbidden,
+         not_found, method_not_allowed, timeout, lease_lost, not_in_lease, not_covered,
+         already_finished, wrong_state, wrong_lane_kind, legacy_keys_closed, too_large, damaged,
+         unavailable, store_full]
+
+    ActorKind:
+      type: string
+      enum: [supervisor, writer, lane, lineage]
+
+    Version:
+      description: How new its sender says that an item is.
+      oneOf:
+        - { type: integer, format: int64 }
+        - { type: string, format: date-time }
+
+    Tuple:
+      type: object
+      description: Which claim of a review a result comes from.
+      required: [lease_revision, claim_generation]
+      properties:
+        lease_revision: { type: integer, format: int64 }
+        claim_generation: { type: integer, format: int64 }
+
+    Fence:
+      type: object
+      required: [key, lease_revision, claim_generation]
+      additionalProperties: false
+      properties:
+        key: { type: string, examples: ["acme/app#7"] }
+        lease_revision: { type: integer, format: int64 }
+        claim_generation: { type: integer, format: int64 }
+
+    NewItem:
+      type: object
+      required: [payload]
+      additionalProperties: false
+      properties:
+        payload: { description: Any JSON. The worker gets its bytes untouched. }
+        key:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: "Without one, the item stands alone."
+        delivery_id: { type: string, maxLength: 256, description: Makes the request safe to repeat. }
+        version: { $ref: "#/components/schemas/Version" }
+        head: { type: string, maxLength: 256, description: "With `before`, it orders items of one version." }
+        before: { type: string, maxLength: 256 }
+        role:
+          $ref: "#/components/schemas/Role"
+          description: "By default `replaceable` with a version, else `plain`."
+        delay_ms: { type: integer, format: int64, minimum: 0, maximum: 31536000000, default: 0 }
+
+    NewPublication:
+      type: object
+      description: It needs `repository` and `number`, or a `legacy_key`, which stands for them and the run.
+      required: [lease_revision, claim_generation, payload]
+      additionalProperties: false
+      properties:
+        repository: { type: string, maxLength: 512, examples: [acme/app] }
+        number: { type: integer, format: int64, minimum: 0 }
+        lease_revision: { type: integer, format: int64 }
+        claim_generation: { type: integer, format: int64 }
+        payload: { description: Any JSON. }
+        run_id: { type: [string, integer], pattern: "^[0-9]{1,30}$", minimum: 0, default: 0 }
+        run_attempt: { type: integer, format: int64, minimum: 0, default: 1 }
+        delivery_id: { type: string, maxLength: 256 }
+        legacy_key: { type: string, examples: ["acme/app#7@publish:123:1"] }
+
+    Accepted:
+      type: object
+      description: With `ignored`, the other fields are null. Only a publication has a `fence`.
+      required: [status, id, lane, key]
+      properties:
+        status: { type: string, enum: [queued, duplicate, reopened, deduplicated, superseded, ignored] }
+        id: { type: [string, "null"] }
+        lane: { type: [string, "null"] }
+        key: { type: [string, "null"] }
+        fence: { $ref: "#/components/schemas/Tuple" }
+
+    Claim:
+      type: object
+      additionalProperties: false
+      properties:
+        worker: { type: string, maxLength: 256, description: "A name, for the item's history." }
+        max_items: { type: integer, minimum: 1, maximum: 256, default: 1 }
+        lease_ms: { type: integer, minimum: 100, maximum: 86400000, description: By default the lane's. }
+        wait_ms:
+          type: integer
+          minimum: 0
+          maximum: 60000
+          default: 0
+          description: How long to wait for a first item.
+        claim_id:
+          type: string
+          maxLength: 256
+          description: The same `worker` and `claim_id` get the same lease while it lives.
+
+    Grant:
+      type: object
+      required: [lease, expires_in_ms, items]
+      properties:
+        lease: { type: [string, "null"] }
+        expires_in_ms: { type: [integer, "null"] }
+        lease_ms: { type: integer, description: How long each heartbeat renews it for. }
+        items:
+          type: array
+          items: { $ref: "#/components/schemas/ClaimedItem" }
+
+    ReportOnAll:
+      type: object
+      required: [outcome]
+      additionalProperties: false
+      properties:
+        outcome: { $ref: "#/components/schemas/Outcome" }
+        error: { type: string, description: "The last 4,096 bytes are kept." }
+        retry_in_ms:
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 31536000000
+          description: With `retry` or `release`.
+
+    ReportOnEach:
+      type: object
+      required: [results]
+      additionalProperties: false
+      properties:
+        results:
+          minItems: 1
+          maxItems: 256
+          type: array
+          items:
+            type: object
+            required: [id, outcome]
+            additionalProperties: false
+            properties:
+              id: { type: string }
+              outcome: { $ref: "#/components/schemas/Outcome" }
+              error: { type: string, description: "The last 4,096 bytes are kept." }
+              retry_in_ms:
+                type: integer
+                format: int64
+                minimum: 0
+                maximum: 31536000000
+                description: With `retry` or `release`.
+
+    Result:
+      type: object
+      description: It has the new `state`, or a `code` and a `detail` if the report was refused.
+      required: [id]
+      properties:
+        id: { type: string }
+        state: { $ref: "#/components/schemas/State" }
+        code: { $ref: "#/components/schemas/ProblemCode" }
+        detail: { type: string }
+
+    Item:
+      type: object
+      required: [id, lane, key, state, attempts, received_at, changed_at, size, history]
+      properties:
+        id: { type: string }
+        lane: { type: string }
+        key: { type: string }
+        state: { $ref: "#/components/schemas/State" }
+        attempts: { type: integer, description: Includes the one under way. }
+        received_at: { type: string, format: date-time }
+        changed_at: { type: string, format: date-time }
+        size: { type: integer, description: "Of its body, in bytes." }
+        history:
+          type: array
+          items: { $ref: "#/components/schemas/Change" }
+        role: { $ref: "#/components/schemas/Role" }
+        source: { type: string }
+        delivery_id: { type: string }
+        event: { type: string }
+        action: { type: string }
+        repository: { type: string }
+        number: { type: integer, format: int64 }
+        head: { type: string }
+        before: { type: string }
+        version: { $ref: "#/components/schemas/Version" }
+        worker: { type: string, description: While it is leased. }
+        not_before: { type: string, format: date-time }
+        forced: { type: boolean }
+        error: { type: string }
+        superseded_by: { type: string, description: Its successor's id. }
+        reason: { $ref: "#/components/schemas/Reason" }
+        lease_revision: { type: integer, format: int64 }
+        claim_generation: { type: integer, format: int64 }
+        run_id: { type: string }
+        run_attempt: { type: integer, format: int64 }
+        legacy_key: { type: string }
+        standby:
+          type: object
+          description: The run whose artifact waits for the lease to end.
+          required: [run_id, run_attempt]
+          properties:
+            run_id: { type: string }
+            run_attempt: { type: integer, format: int64 }
+
+    Change:
+      type: object
+      description: One of an item's last 32 changes.
+      required: [at, state, cause]
+      properties:
+        at: { type: string, format: date-time }
+        state: { $ref: "#/components/schemas/State" }
+        cause: { $ref: "#/components/schemas/Cause" }
+        worker: { type: string }
+        note: { type: string }
+        by: { type: string, description: The id of the item that caused it. }
+
+    ClaimedItem:
+      allOf:
+        - $ref: "#/components/schemas/Item"
+        - type: object
+          required: [payload, headers]
+          properties:
+            payload: { description: The JSON that was sent. }
+            headers: { type: object, additionalProperties: { type: string }, description: The provider's. }
+
+    ExplainedItem:
+      allOf:
+        - $ref: "#/components/schemas/Item"
+        - type: object
+          required: [why]
+          properties:
+            why: { $ref: "#/components/schemas/Explanation" }
+            kept: { $ref: "#/components/schemas/Explanation" }
+
+    Explanation:
+      type: object
+      required: [code, text]
+      properties:
+        code: { $ref: "#/components/schemas/ExplanationCode" }
+        text: { type: string, description: For people. It may change between releases. }
+        item: { type: string, description: The other item that the text names. }
+        until: { type: string, format: date-time, description: The end of a timed wait. }
+
+    Lineage:
+      type: object
+      required: [lane, key, paused, focus, items, next]
+      properties:
+        lane: { type: string }
+        key: { type: string }
+        paused: { type: boolean }
+        fence: { $ref: "#/components/schemas/Tuple" }
+        focus:
+          description: The item asked for, or else the latest push that is not superseded.
+          oneOf:
+            - $ref: "#/components/schemas/ExplainedItem"
+            - type: "null"
+        items:
+          type: array
+          items: { $ref: "#/components/schemas/ExplainedItem" }
+        next:
+          type: [string, "null"]
+          description: "The `cursor` that goes on from here, or null at the end."
+
+    Lane:
+      type: object
+      required: [name, kind, paused, depth, totals, oldest_ready_ms]
+      properties:
+        name: { type: string }
+        kind: { type: string, enum: [coalescing, publication] }
+        paused: { type: boolean }
+        depth:
+          type: object
+          propertyNames: { $ref: "#/components/schemas/State" }
+          additionalProperties: { type: integer, format: int64 }
+        totals:
+          type: object
+          propertyNames: { $ref: "#/components/schemas/Total" }
+          additionalProperties: { type: integer, format: int64 }
+        oldest_ready_ms: { type: integer, format: int64, description: 0 if nothing is ready. }
+
+    Pass:
+      type: object
+      required: [eligible, changed, protected, sample, next]
+      properties:
+        eligible: { type: integer, description: How many items it would change. }
+        changed: { type: integer, description: How many it did. }
+        protected: { type: integer, description: How many it would have changed but for a lease. }
+        sample:
+          maxItems: 10
+          type: array
+          items:
+            type: object
+            required: [id, key]
+            properties:
+              id: { type: string }
+              key: { type: string }
+              legacy_key: { type: string }
+              reason: { $ref: "#/components/schemas/Reason" }
+        next:
+          type: [string, "null"]
+          description: "The `cursor` that goes on from here, or null at the end."
+
+    Series:
+      type: array
+      description: Sixty steps, oldest first. Those before the server started are null.
+      items: { type: [integer, "null"] }
+
+    Actor:
+      type: object
+      required: [kind, lane, key, mailbox, handled, restarts, idle_ms]
+      properties:
+        kind: { $ref: "#/components/schemas/ActorKind" }
+        lane: { type: [string, "null"] }
+        key: { type: [string, "null"] }
+        mailbox: { type: integer }
+        handled: { type: integer, format: int64 }
+        restarts: { type: integer }
+        idle_ms: { type: integer, format: int64 }
+        items: { type: integer, description: Of a lineage. }
+        leased: { type: boolean, description: Of a lineage. }
+        state: { type: object, description: Its fields may change between releases. }
+
+    Node:
+      type: object
+      required: [advertise, role, version, started_at, seen_ms]
+      properties:
+        advertise: { type: string, description: Where the other nodes reach it. }
+        role: { type: string, enum: [active, standby, lost] }
+        version: { type: string }
+        started_at: { type: string, format: date-time }
+        seen_ms: { type: integer, format: int64, description: How long ago it was last seen. }
+
+    Health:
+      type: object
+      required: [status, role]
+      properties:
+        status: { type: string, const: ok }
+        role: { type: string, enum: [active, standby, detached] }
+
+    Problem:
+      type: object
+      required: [type, title, status, code, detail]
+      properties:
+        type: { type: string }
+        title: { type: string }
+        status: { type: integer }
+        code: { $ref: "#/components/schemas/ProblemCode" }
+        detail: { type: string, description: For people. }

@@ -1,0 +1,69 @@
+"""A client that knows only docs/openapi.yaml, and holds every request and reply to it."""
+import json
+from urllib.parse import urlencode
+
+import yaml
+from jsonschema import Draft202012Validator
+
+from served import SOURCE, fetch
+
+TEXT = (SOURCE / "docs/openapi.yaml").read_bytes()
+
+
+def strict(node, root):
+    """Follows references, merges `allOf` and closes each object, so that an undescribed field fails."""
+    if isinstance(node, list):
+        return [strict(each, root) for each in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        _, _, kind, name = node["$ref"].split("/")
+        return strict(root["components"][kind][name], root)
+    node = {key: strict(value, root) for key, value in node.items()}
+    if parts := node.get("allOf"):
+        node = {"type": "object", "required": [name for part in parts for name in part["required"]],
+                "properties": {name: schema for part in parts for name, schema in part["properties"].items()}}
+    return node | {"additionalProperties": False} if "properties" in node else node
+
+
+_written = yaml.safe_load(TEXT)
+DESCRIPTION = strict(_written, _written)
+OPERATIONS = {operation["operationId"]: operation | {"method": method.upper(), "path": path}
+              for path, methods in DESCRIPTION["paths"].items() for method, operation in methods.items()}
+
+
+class Client:
+    def __init__(self, server):
+        self.server = server
+        self.succeeded = set()
+
+    def __call__(self, name, body=None, refused=None, headers=None, **values):
+        """Calls an operation on each of its ports. A body that is bytes is sent as it is."""
+        operation = OPERATIONS[name]
+        parameters = {each["name"]: each for each in operation.get("parameters", [])}
+        assert {key for key, each in parameters.items() if each.get("required")} <= values.keys(), name
+        for key, value in values.items():
+            Draft202012Validator(parameters[key]["schema"]).validate(value)
+        query = {key: json.dumps(value) if isinstance(value, bool) else value
+                 for key, value in values.items() if parameters[key]["in"] == "query"}
+        target = operation["path"].format(**values) + ("?" + urlencode(query) if query else "")
+        assert body is not None or not operation.get("requestBody", {}).get("required"), name
+        if isinstance(body, dict):
+            Draft202012Validator(operation["requestBody"]["content"]["application/json"]["schema"]).validate(body)
+            body = json.dumps(body).encode()
+        if headers is None and operation["security"]:
+            [scope] = operation["security"][0]["token"]
+            headers = {"Authorization": f"Bearer only-{scope}-0123456789"}
+
+        for server in operation.get("servers", DESCRIPTION["servers"]):
+            base = {"8080": self.server.hooks, "8081": self.server.api}[server["url"][-4:]]
+            status, media, reply = fetch(base + target, operation["method"], body, headers)
+            assert (status >= 400) == bool(refused), (name, status, reply)
+            schema = operation["responses"]["default" if refused else str(status)]["content"][media]["schema"]
+            if media.endswith("json"):
+                reply = json.loads(reply)
+                Draft202012Validator(schema).validate(reply)
+            assert not refused or reply["code"] == refused, (name, reply)
+        if not refused:
+            self.succeeded.add(name)
+        return reply
