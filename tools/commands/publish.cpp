@@ -81,7 +81,7 @@ std::string publication_payload(const publish_options& given) {
     if (std::filesystem::is_directory(given.file)) throw cli::failure{origin + " is a folder, not a file"};
   }
   std::ostringstream read;
-  read << (from_input ? std::cin : file).rdbuf();
+  read << (from_input ? std::cin.rdbuf() : file.rdbuf());
   const std::string bytes = std::move(read).str();
 
   // A step before this one that failed usually leaves nothing, and a result is published only once.

@@ -89,7 +89,8 @@ line_editor::line_editor(std::string prompt, std::filesystem::path history_file,
   el_set(editor, EL_EDITOR, "emacs");
   el_set(editor, EL_SIGNAL, 1);
   el_set(editor, EL_HIST, history, state_->past.get());
-  el_set(editor, EL_ADDFN, "complete", "Complete the word", &state::on_tab);
+  // The narrow form would leak its copies of the two texts.
+  el_wset(editor, EL_ADDFN, L"complete", L"Complete the word", &state::on_tab);
   el_set(editor, EL_BIND, "^I", "complete", nullptr);
   el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
