@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <deque>
 #include <mutex>
-#include <tuple>
 #include <utility>
 
 #include <spdlog/spdlog.h>
 
 #include "store/format/keys.hpp"
+#include "store/format/rows.hpp"
 #include "store/format/seal.hpp"
 #include "store/journal/snapshot.hpp"
 #include "store/view.hpp"
@@ -132,7 +132,7 @@ private:
   bool commit(std::span<const row> rows, pace carrying) {
     if (!committed_ || in_doubt_) throw failure{"the store is only read, or an earlier write has failed"};
     journal_state next = *committed_;
-    std::vector<row> direct{{table::meta, generation_key(), generation_value(++next.generation)}};
+    std::vector<row> direct;
     std::vector<const row*> journaled;
     for (const row& each : rows)
       if (is_journaled(each.in))
@@ -147,10 +147,9 @@ private:
       carry(next, closing ? closing_pace : journaled.size(), closing, direct);
       erased = erase_spent(next, closing ? closing_pace : added.size(), direct);
     }
-    // A repair may erase the generation's row, which is written anew here.
-    const auto place = [](const row& x) { return std::tie(x.in, x.key); };
-    std::ranges::stable_sort(direct, {}, place);
-    direct.erase(std::ranges::unique(direct, {}, place).begin(), direct.end());
+    // It comes last so that it counts, also when a repair erases this row.
+    direct.push_back({table::meta, generation_key(), generation_value(++next.generation)});
+    normalise(direct);
 
     publish(committed_, std::make_shared<const journal_state>(std::move(next)));
     const bool written = tables_->write(direct);

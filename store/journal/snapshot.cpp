@@ -2,22 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 #include <utility>
 
 #include "store/format/seal.hpp"
 
 namespace headway::store {
 namespace {
-
-bool is_sealed(std::string_view key, std::string_view value) {
-  try {
-    std::ignore = unseal(key, value);
-    return true;
-  } catch (const damaged&) {
-    return false;
-  }
-}
 
 /// Merges the overlay's rows into a table's as those pass by, in either direction.
 class row_merger {
