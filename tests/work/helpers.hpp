@@ -18,6 +18,10 @@ inline std::vector<std::string> work_on(std::vector<std::string> flags, std::str
 /// Shell that waits until the test has made the file `go`.
 inline const std::string wait_for_go = "until [ -e go ]; do sleep 0.02; done";
 
+/// Shell that waits for its trap. It starts nothing that lasts, since a shell's child can miss a signal
+/// that comes between its fork and its exec.
+inline const std::string wait_for_signal = "while :; do sleep 0.02; done";
+
 inline std::string file_of(const server& headway, const char* name) {
   return read_file(headway.folder() / name);
 }

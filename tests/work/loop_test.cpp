@@ -54,7 +54,7 @@ TEST_CASE("a cancelled run is released if nothing covers it by the time it has e
   const std::string old = headway.push({.head = "A", .second = 1});
   const auto worker = headway.spawn(work_on({"--cancel-stale", "--grace", "1m"},
                                             "[ ! -e go ] || exit 0; trap ': >cancelled; " + wait_for_go +
-                                                "; exit 1' TERM; : >started; sleep 600 & wait"));
+                                                "; exit 1' TERM; : >started; " + wait_for_signal));
   until_file(headway, "started");
   const std::string newer = headway.push({.head = "B", .second = 2});
   until_file(headway, "cancelled");
@@ -75,9 +75,9 @@ TEST_CASE("a lost lease ends the command") {
 TEST_CASE("a stopped worker lets its command's children clean up, then releases the item") {
   const server headway;
   const std::string id = headway.push({});
-  const auto worker = headway.spawn(
-      work_on({"--grace", "1m"},
-              R"(sh -c 'trap "sleep 0.2; : >cleaned; exit" TERM; : >started; sleep 600 & wait' & wait)"));
+  const auto worker = headway.spawn(work_on(
+      {"--grace", "1m"},
+      R"(sh -c 'trap "sleep 0.2; : >cleaned; exit" TERM; : >started; )" + wait_for_signal + "' & wait"));
   until_file(headway, "started");
   worker->signal(GENERATE(SIGTERM, SIGINT));
   CHECK(worker->wait().status == 0);
