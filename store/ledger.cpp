@@ -17,6 +17,9 @@ namespace {
 
 /// Roughly what an item's record and index entries take.
 constexpr std::size_t item_overhead = 1024;
+/// Roughly what they grow by when it is claimed and finished, split pages included.
+constexpr std::size_t item_growth = 640;
+constexpr std::size_t usual_rows_per_decision = 10;
 
 row lane_row(const lane_name& name, const lane_record& record) {
   return row_of(table::lanes, name.value, record);
@@ -42,12 +45,13 @@ void count(lane_record& lane, const lineage_change& change) {
   }
 }
 
-commit_result no_room(backend& store) {
+commit_result no_room(backend& store, const std::map<lane_name, lane_record>& lanes) {
   const usage space = store.space();
   return {commit_status::refused,
-          fmt::format("the store has no room: it holds {}, and takes new work up to {} if the disk allows; "
-                      "free disk space, raise max_store or shorten retention",
-                      format_size(space.used), format_size(space.limit))};
+          fmt::format(
+              "the store has no room: its work takes {}, and it takes new work up to {} if the disk allows; "
+              "free disk space, raise max_store or shorten retention",
+              format_size(space.used + room_promised(lanes)), format_size(space.limit))};
 }
 
 serial last_serial(backend& store) {
@@ -61,6 +65,14 @@ serial last_serial(backend& store) {
 }
 
 }  // namespace
+
+std::size_t room_promised(const std::map<lane_name, lane_record>& lanes) {
+  std::int64_t unclaimed = 0;
+  for (const auto& [name, lane] : lanes)
+    for (const item_state each : {item_state::pending, item_state::retryable, item_state::parked})
+      unclaimed += lane.depth[each];
+  return item_growth * static_cast<std::size_t>(std::max<std::int64_t>(unclaimed, 0));
+}
 
 ledger::ledger(backend& store, const std::map<lane_name, lane_kind>& lanes)
     : store_{store}, serials_{last_serial(store)}, lanes_{view{store}.lanes()} {
@@ -81,13 +93,13 @@ ledger::ledger(backend& store, const std::map<lane_name, lane_kind>& lanes)
   rows.push_back(meta_row(format_key, format_version));
   rows.push_back(meta_row(sequence_key, serials_.last()));
   normalise(rows);
-  if (!store_.write(rows)) throw failure{no_room(store_).detail};
+  if (!store_.write(rows)) throw failure{no_room(store_, lanes_).detail};
 }
 
 std::vector<commit_result> ledger::commit(std::span<const transaction> group) {
   try {
     if (auto results = try_commit(group)) return std::move(*results);
-    if (group.size() == 1) return {no_room(store_)};
+    if (group.size() == 1) return {no_room(store_, lanes_)};
   } catch (const failure& cause) {
     return {group.size(), {commit_status::unknown, cause.what()}};
   }
@@ -105,6 +117,7 @@ std::optional<std::vector<commit_result>> ledger::try_commit(std::span<const tra
   preconditions expected{store_, group};
   std::vector<commit_result> results;
   std::vector<row> rows;
+  rows.reserve(usual_rows_per_decision * group.size());
   std::map<lane_name, lane_record> touched;
   const auto lane = [&](const lane_name& name) -> lane_record& {
     return touched.try_emplace(name, lanes_.at(name)).first->second;
@@ -129,7 +142,7 @@ std::optional<std::vector<commit_result>> ledger::try_commit(std::span<const tra
                  each);
   }
   if (rows.empty() && touched.empty()) return results;
-  if (new_work > 0 && !store_.has_room_for(new_work)) return std::nullopt;
+  if (new_work > 0 && !store_.has_room_for(new_work + room_promised(lanes_))) return std::nullopt;
 
   for (const auto& [name, record] : touched) rows.push_back(lane_row(name, record));
   rows.push_back(meta_row(sequence_key, serials_.last()));

@@ -10,6 +10,9 @@
 
 namespace headway::store {
 
+/// The room that the items which have yet to run will need for that. New work may not take it.
+[[nodiscard]] std::size_t room_promised(const std::map<lane_name, lane_record>& lanes);
+
 /// Commits decisions: checks their preconditions, keeps the lanes' counts, and writes all the rows
 /// in one batch. It must be the store's only writer, and one thread at a time may commit.
 class ledger {

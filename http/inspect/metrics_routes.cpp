@@ -7,6 +7,7 @@
 #include "http/inspect/looking.hpp"
 #include "http/inspect/routes.hpp"
 #include "http/metrics/exposition.hpp"
+#include "store/ledger.hpp"
 
 namespace headway::http {
 namespace {
@@ -23,6 +24,7 @@ task<response> get_metrics(call& asked, const metrics& counted) {
   auto records = must(co_await asked.api.read([&](store::view& stored) { return stored.lanes(); }));
   for (auto& [name, lane] : read.lanes) lane.stored = records[name];
   read.space = must(co_await asked.api.read([&](store::view&) { return queue.store().space(); }));
+  read.space.used += store::room_promised(records);
   read.now = queue.now();
   co_return response{
       200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, exposition(counted, read)};

@@ -62,7 +62,8 @@ std::string exposition(const metrics& counted, const scrape& read) {
   std::vector<MetricFamily> families;
   for (const auto& [name, lane] : read.lanes)
     add_lane(families, name, lane, read.now - lane.live.last_claim_at.value_or(counted.started_at()));
-  add_sample(families, "headway_store_used_bytes", "What the store holds.", {}, read.space.used);
+  add_sample(families, "headway_store_used_bytes", "What the store holds, or keeps for items to run.", {},
+             read.space.used);
   add_sample(families, "headway_store_limit_bytes", "The use at which new work is refused.", {},
              read.space.limit);
 

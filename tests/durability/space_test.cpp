@@ -23,8 +23,8 @@ int fill(const server& running, std::size_t size, std::mt19937& luck) {
   return 0;
 }
 
-/// Returns how many items there were, once retention has removed them.
-int work_off(const server& running) {
+/// Returns how many items there were.
+int complete_all(const server& running) {
   int done = 0;
   for (;;) {
     const reply claimed = claim(running, "webhooks", 64);
@@ -33,6 +33,12 @@ int work_off(const server& running) {
     REQUIRE(finish(running, claimed).status == 200);
     done += static_cast<int>(claimed.json().at("items").as_array().size());
   }
+  return done;
+}
+
+/// The same, once retention has removed them.
+int work_off(const server& running) {
+  const int done = complete_all(running);
   until([&] { return running.get("/v1/lanes/webhooks").number("/depth/completed") == 0; });
   return done;
 }
@@ -47,6 +53,13 @@ TEST_CASE("at max_store ingest gets 507, work and retention go on, and ingest re
   CHECK(fill(running, size, luck) > accepted / 2);
   CHECK(file_size(data_file(running)) <= 1 << 20);
   require_sound(running);
+}
+
+TEST_CASE("a store that small items have filled has room to run them all, with nothing removed") {
+  const server running{"max_store = \"2MiB\""};
+  std::mt19937 luck{1};
+  const int accepted = fill(running, 8, luck);
+  CHECK(complete_all(running) == accepted);
 }
 
 TEST_CASE("on a full disk ingest gets 507, work and retention go on, and ingest resumes by itself") {
