@@ -27,6 +27,8 @@ void ready_index::edit(const lineage_key& key, Edit change) {
 void ready_index::update(const lineage_key& key, std::optional<outlook> next, time_point now) {
   follow_clock(now);
   if (next && next->as_of > now) next->due = std::min(next->due, now);
+  // Most arrivals leave the outlook as it was.
+  if (const auto known = entries_.find(key); known != entries_.end() && known->second.next == next) return;
   edit(key, [&](entry& it) { it.next = next; });
 }
 

@@ -7,5 +7,11 @@ target_link_libraries(headway_tools PUBLIC headway_http PRIVATE dep::cli11 dep::
 
 add_executable(headway main.cpp)
 target_link_libraries(headway PRIVATE headway_tools)
+# Most of what a request allocates is freed on another thread, which glibc's allocator is slow at.
+# AddressSanitizer brings an allocator of its own.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES "-fsanitize")
+  target_link_libraries(headway PRIVATE dep::jemalloc)
+endif()
 
 add_subdirectory(benchmark)

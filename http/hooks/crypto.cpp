@@ -22,28 +22,42 @@ unsigned char* octets_of(std::string& text) {
   return reinterpret_cast<unsigned char*>(text.data());
 }
 
-std::string hmac(std::string digest, std::string_view key, std::initializer_list<std::string_view> parts) {
-  static EVP_MAC* const algorithm = EVP_MAC_fetch(nullptr, "HMAC", nullptr);
-  const std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)> context{EVP_MAC_CTX_new(algorithm),
-                                                                          EVP_MAC_CTX_free};
-  const std::array options{OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest.data(), 0),
-                           OSSL_PARAM_construct_end()};
-  bool done = context && EVP_MAC_init(context.get(), octets(key), key.size(), options.data()) == 1;
-  for (const std::string_view part : parts)
-    done = done && EVP_MAC_update(context.get(), octets(part), part.size()) == 1;
-  std::string out(EVP_MAX_MD_SIZE, '\0');
-  std::size_t size = 0;
-  ensure(done && EVP_MAC_final(context.get(), octets_of(out), &size, out.size()) == 1, "OpenSSL has HMAC");
-  out.resize(size);
-  return out;
-}
+/// Setting one up takes as long as signing a few kilobytes, so each thread keeps its own.
+class hmac {
+public:
+  explicit hmac(std::string digest) {
+    const std::array options{OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest.data(), 0),
+                             OSSL_PARAM_construct_end()};
+    ensure(context_ && EVP_MAC_CTX_set_params(context_.get(), options.data()) == 1, "OpenSSL has the digest");
+  }
+
+  std::string operator()(std::string_view key, std::initializer_list<std::string_view> parts) {
+    bool done = EVP_MAC_init(context_.get(), octets(key), key.size(), nullptr) == 1;
+    for (const std::string_view part : parts)
+      done = done && EVP_MAC_update(context_.get(), octets(part), part.size()) == 1;
+    std::string out(EVP_MAX_MD_SIZE, '\0');
+    std::size_t size = 0;
+    ensure(done && EVP_MAC_final(context_.get(), octets_of(out), &size, out.size()) == 1, "OpenSSL has HMAC");
+    out.resize(size);
+    return out;
+  }
+
+private:
+  static EVP_MAC* algorithm() {
+    static EVP_MAC* const fetched = EVP_MAC_fetch(nullptr, "HMAC", nullptr);
+    return fetched;
+  }
+
+  std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)> context_{EVP_MAC_CTX_new(algorithm()),
+                                                                     EVP_MAC_CTX_free};
+};
 
 }  // namespace
 
-bool same_secret(std::string_view a, std::string_view b) {
-  const std::string first = sha256(a);
-  const std::string second = sha256(b);
-  return CRYPTO_memcmp(first.data(), second.data(), first.size()) == 0;
+bool same_secret(std::string_view given, std::string_view secret) {
+  const bool same_size = given.size() == secret.size();
+  const int difference = CRYPTO_memcmp(octets(given), octets(same_size ? secret : given), given.size());
+  return same_size && difference == 0;
 }
 
 std::string sha256(std::string_view bytes) {
@@ -55,11 +69,12 @@ std::string sha256(std::string_view bytes) {
 }
 
 std::string hmac_sha256(std::string_view key, std::initializer_list<std::string_view> parts) {
-  return hmac("SHA256", key, parts);
+  thread_local hmac sign{"SHA256"};
+  return sign(key, parts);
 }
 
 std::string hmac_sha1(std::string_view key, std::initializer_list<std::string_view> parts) {
-  return hmac("SHA1", key, parts);
+  return hmac{"SHA1"}(key, parts);
 }
 
 std::string to_base64(std::string_view bytes) {

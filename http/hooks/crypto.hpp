@@ -7,8 +7,8 @@
 
 namespace headway::http {
 
-/// Takes a time that tells nothing about where the two differ, or whether their lengths do.
-[[nodiscard]] bool same_secret(std::string_view a, std::string_view b);
+/// Takes a time that depends only on the length of what was given.
+[[nodiscard]] bool same_secret(std::string_view given, std::string_view secret);
 
 /// Digests are raw bytes. An HMAC is over all the parts in a row.
 [[nodiscard]] std::string sha256(std::string_view bytes);

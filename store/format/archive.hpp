@@ -26,21 +26,37 @@ public:
     (put(values), ...);
   }
 
-  std::string take() { return std::move(out_); }
+  std::string take() {
+    out_.resize(std::exchange(size_, 0));
+    return std::move(out_);
+  }
 
 private:
+  static constexpr std::size_t max_varint_size = 10;
+  /// Room for most records and their seal, so that they take one allocation.
+  static constexpr std::size_t growth = 320;
+
+  /// Where that many more bytes may be written.
+  char* room_for(std::size_t bytes) {
+    if (out_.size() - size_ < bytes) [[unlikely]]
+      out_.resize(2 * size_ + bytes + growth);
+    return &out_[size_];
+  }
+
   void put(std::integral auto value) {
     const auto wide = static_cast<std::int64_t>(value);
     auto bits = (static_cast<std::uint64_t>(wide) << 1U) ^ static_cast<std::uint64_t>(wide >> 63);
-    for (; bits >= 0x80; bits >>= 7U) out_ += static_cast<char>(bits | 0x80U);
-    out_ += static_cast<char>(bits);
+    char* next = room_for(max_varint_size);
+    for (; bits >= 0x80; bits >>= 7U) *next++ = static_cast<char>(bits | 0x80U);
+    *next++ = static_cast<char>(bits);
+    size_ = static_cast<std::size_t>(next - out_.data());
   }
   void put(described_enum auto value) { put(std::to_underlying(value)); }
   void put(duration span) { put(span.count()); }
   void put(time_point time) { put(time.time_since_epoch().count()); }
   void put(const std::string& text) {
     put(text.size());
-    out_ += text;
+    size_ += text.copy(room_for(text.size()), text.size());
   }
   template <class T, class Tag>
   void put(const named<T, Tag>& name) {
@@ -76,6 +92,7 @@ private:
   }
 
   std::string out_;
+  std::size_t size_ = 0;  ///< How much of `out_` has been written.
 };
 
 /// Throws `damaged` for any input that no encoder writes.

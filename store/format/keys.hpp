@@ -38,7 +38,9 @@ void append_part(std::string& key, const named<T, Tag>& name) {
 
 template <class... Parts>
 [[nodiscard]] std::string key_of(const Parts&... parts) {
+  constexpr std::size_t usual_key_size = 96;
   std::string key;
+  if constexpr (sizeof...(Parts) > 1) key.reserve(usual_key_size);
   (append_part(key, parts), ...);
   return key;
 }

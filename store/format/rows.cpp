@@ -1,8 +1,9 @@
 #include "store/format/rows.hpp"
 
 #include <algorithm>
+#include <compare>
+#include <numeric>
 #include <set>
-#include <tuple>
 
 #include "store/format/keys.hpp"
 #include "store/format/seal.hpp"
@@ -56,6 +57,11 @@ void append_bodies(std::vector<row>& out, const lineage_change& change) {
     if (dropped.count(id) > taken.count(id)) out.push_back({table::bodies, key_of(id), std::nullopt});
 }
 
+/// A fence is kept for ever, so only a lineage without one is ever forgotten.
+bool is_dormant(const lineage_record& of) {
+  return of.retained == 0 && !of.greatest;
+}
+
 std::string alias_key(const lane_name& lane, const delivery_alias& alias) {
   return key_of(lane, alias.received_at, alias.delivery_id);
 }
@@ -63,10 +69,19 @@ std::string alias_key(const lane_name& lane, const delivery_alias& alias) {
 }  // namespace
 
 void normalise(std::vector<row>& rows) {
-  const auto place = [](const row& x) { return std::tie(x.in, x.key); };
-  std::ranges::reverse(rows);
-  std::ranges::stable_sort(rows, {}, place);
-  rows.erase(std::ranges::unique(rows, {}, place).begin(), rows.end());
+  // Addresses are cheaper to sort than rows, and say which of two came later.
+  std::vector<row*> order(rows.size());
+  std::iota(order.begin(), order.end(), rows.data());
+  std::ranges::sort(order, [](const row* a, const row* b) {
+    const auto by_key = a->in == b->in ? a->key <=> b->key : a->in <=> b->in;
+    return std::is_eq(by_key) ? a > b : std::is_lt(by_key);
+  });
+  std::vector<row> sorted;
+  sorted.reserve(rows.size());
+  for (row* each : order)
+    if (sorted.empty() || sorted.back().in != each->in || sorted.back().key != each->key)
+      sorted.push_back(std::move(*each));
+  rows = std::move(sorted);
 }
 
 std::vector<row> index_rows(const item& of, bool held) {
@@ -91,9 +106,7 @@ std::vector<row> index_rows(const item& of, bool held) {
 std::vector<row> index_rows(const lane_name& lane, const lineage_key& key, const lineage_record& of) {
   std::vector<row> rows;
   if (of.next) rows.push_back(row_of(table::ready, key_of(lane, key), ready_row{key, *of.next}));
-  // A fence is kept for ever, so only a lineage without one is ever forgotten.
-  if (of.retained == 0 && !of.greatest)
-    rows.push_back(row_of(table::dormant, key_of(lane, of.active_at, key), key));
+  if (is_dormant(of)) rows.push_back(row_of(table::dormant, key_of(lane, of.active_at, key), key));
   return rows;
 }
 
@@ -101,7 +114,9 @@ void append_rows(std::vector<row>& out, const lineage_change& change) {
   const auto entries = [&](const std::optional<lineage_record>& record) {
     return record ? index_rows(change.lane, change.key, *record) : std::vector<row>{};
   };
-  append_difference(out, entries(change.before), entries(change.after));
+  const bool same_entries = change.before && change.after && change.before->next == change.after->next &&
+                            !is_dormant(*change.before) && !is_dormant(*change.after);
+  if (!same_entries) append_difference(out, entries(change.before), entries(change.after));
   if (change.after)
     out.push_back(
         row_of(table::lineages, key_of(change.lane, change.key), lineage_row{change.key, *change.after}));

@@ -49,8 +49,9 @@ struct journal_state {
   std::int64_t generation = 0;
   std::int64_t next_page = 0;
   std::size_t unfrozen_pages = 0;
-  run_ptr frozen;           ///< Being carried into the tables.
-  std::size_t carried = 0;  ///< Of its rows.
+  std::size_t page_limit = min_journal_pages;  ///< Of those.
+  run_ptr frozen;                              ///< Being carried into the tables.
+  std::size_t carried = 0;                     ///< Of its rows.
   std::int64_t frozen_until = 0;
   std::int64_t spent_until = 0;  ///< Pages before this one are all in the tables.
 };
@@ -134,6 +135,7 @@ private:
     journal_state next = *committed_;
     std::vector<row> direct;
     std::vector<const row*> journaled;
+    direct.reserve(2 * rows.size());
     for (const row& each : rows)
       if (is_journaled(each.in))
         journaled.push_back(&each);
@@ -175,8 +177,8 @@ private:
   }
 
   void carry(journal_state& next, std::size_t rows_added, bool all, std::vector<row>& out) {
-    if (!next.frozen &&
-        (all || (next.unfrozen_pages >= min_journal_pages && next.unfrozen_pages >= page_limit()))) {
+    if (!next.frozen && (all || next.unfrozen_pages >= next.page_limit)) {
+      next.page_limit = page_limit();
       next.frozen = next.recent.freeze();
       next.frozen_until = next.next_page;
       next.unfrozen_pages = next.carried = 0;
@@ -204,7 +206,8 @@ private:
   }
 
   std::size_t page_limit() {
-    return std::min<std::uint64_t>(tables_->space().used / store_bytes_per_journal_page, max_journal_pages);
+    return std::clamp<std::uint64_t>(tables_->space().used / store_bytes_per_journal_page, min_journal_pages,
+                                     max_journal_pages);
   }
 
   void publish(state_ptr committed, state_ptr in_doubt) {

@@ -1,6 +1,7 @@
 #include "store/journal/overlay.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <ranges>
 #include <utility>
@@ -33,19 +34,35 @@ std::vector<journal_row> united(std::span<const journal_row> newer, std::span<co
   return rows;
 }
 
-run_ptr merged(const sorted_run& newer, const sorted_run& older) {
-  sorted_run both{older.pages, united(newer.rows, older.rows)};
-  both.pages.insert(both.pages.end(), newer.pages.begin(), newer.pages.end());
-  return std::make_shared<const sorted_run>(std::move(both));
+void absorb(sorted_run& newer, const sorted_run& older) {
+  newer.rows = united(newer.rows, older.rows);
+  newer.pages.insert(newer.pages.end(), older.pages.begin(), older.pages.end());
+}
+
+/// Each arrival looks for its delivery id and its lineage in every run. A binary search there would
+/// miss the processor's cache at each step.
+run_ptr hashed(sorted_run run) {
+  run.slots.resize(std::bit_ceil(2 * run.rows.size() + 1));
+  const std::size_t mask = run.slots.size() - 1;
+  for (std::uint32_t position = 0; const journal_row& each : run.rows) {
+    std::size_t slot = each.hash() & mask;
+    while (run.slots[slot] != 0) slot = (slot + 1) & mask;
+    run.slots[slot] = ++position;
+  }
+  return std::make_shared<const sorted_run>(std::move(run));
 }
 
 auto first_from(const sorted_run& run, std::string_view name) {
   return std::ranges::lower_bound(run.rows, name, {}, &journal_row::name);
 }
 
-std::optional<journal_row> find_in(const sorted_run& run, std::string_view name) {
-  const auto found = first_from(run, name);
-  return found != run.rows.end() && found->name() == name ? std::optional{*found} : std::nullopt;
+std::optional<journal_row> find_in(const sorted_run& run, std::string_view name, std::uint32_t hash) {
+  const std::size_t mask = run.slots.size() - 1;
+  for (std::size_t slot = hash & mask; run.slots[slot] != 0; slot = (slot + 1) & mask)
+    if (const journal_row& found = run.rows[run.slots[slot] - 1];
+        found.hash() == hash && found.name() == name)
+      return found;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -74,7 +91,7 @@ std::vector<std::string> to_pages(std::span<const row* const> rows) {
   return pages;
 }
 
-run_ptr from_pages(std::vector<std::string> pages) {
+sorted_run from_pages(std::vector<std::string> pages) {
   sorted_run run;
   for (std::string& each : pages) {
     std::string_view rest = *run.pages.emplace_back(std::make_shared<const std::string>(std::move(each)));
@@ -87,26 +104,27 @@ run_ptr from_pages(std::vector<std::string> pages) {
       rest.remove_prefix(size);
     }
   }
-  return std::make_shared<const sorted_run>(std::move(run));
+  return run;
 }
 
-void overlay::add(run_ptr newest) {
-  for (; !runs_.empty() && runs_.back()->pages.size() <= 2 * newest->pages.size(); runs_.pop_back())
-    newest = merged(*newest, *runs_.back());
-  runs_.push_back(std::move(newest));
+void overlay::add(sorted_run newest) {
+  for (; !runs_.empty() && runs_.back()->pages.size() <= 2 * newest.pages.size(); runs_.pop_back())
+    absorb(newest, *runs_.back());
+  runs_.push_back(hashed(std::move(newest)));
 }
 
 run_ptr overlay::freeze() {
   ensure(!frozen_, "one run is frozen at a time");
-  frozen_ = std::make_shared<const sorted_run>();
-  for (; !runs_.empty(); runs_.pop_back()) frozen_ = merged(*frozen_, *runs_.back());
-  return frozen_;
+  sorted_run all;
+  for (; !runs_.empty(); runs_.pop_back()) absorb(all, *runs_.back());
+  return frozen_ = hashed(std::move(all));
 }
 
 std::optional<journal_row> overlay::find(std::string_view name) const {
+  const std::uint32_t hash = journal_row::hash_of(name);
   for (const run_ptr& run : std::views::reverse(runs_))
-    if (const auto found = find_in(*run, name)) return found;
-  return frozen_ ? find_in(*frozen_, name) : std::nullopt;
+    if (const auto found = find_in(*run, name, hash)) return found;
+  return frozen_ ? find_in(*frozen_, name, hash) : std::nullopt;
 }
 
 std::vector<journal_row> overlay::within(table in, const key_range& range) const {

@@ -20,11 +20,16 @@ public:
   static constexpr std::uint16_t erased = 0xffff;
 
   journal_row(const char* bytes, std::uint16_t name_size, std::uint16_t value_size)
-      : bytes_{bytes}, name_size_{name_size}, value_size_{value_size} {}
+      : bytes_{bytes}, name_size_{name_size}, value_size_{value_size}, hash_{hash_of(name())} {}
 
   /// Names sort as a backend wants its rows.
   [[nodiscard]] static std::string name_for(table in, std::string_view key);
 
+  static std::uint32_t hash_of(std::string_view name) {
+    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+  }
+
+  std::uint32_t hash() const { return hash_; }
   std::string_view name() const { return {bytes_, name_size_}; }
   table in() const { return static_cast<table>(*bytes_); }
   std::string_view key() const { return name().substr(1); }
@@ -39,12 +44,15 @@ private:
   const char* bytes_;
   std::uint16_t name_size_;
   std::uint16_t value_size_;
+  std::uint32_t hash_;
 };
 
 /// Rows in order, each name once, and the pages that they lie in.
 struct sorted_run {
   std::vector<std::shared_ptr<const std::string>> pages;
   std::vector<journal_row> rows;
+  /// A hash table of the rows' positions, counted from 1. Only a run that is in an overlay has one.
+  std::vector<std::uint32_t> slots;
 };
 
 using run_ptr = std::shared_ptr<const sorted_run>;
@@ -53,14 +61,14 @@ using run_ptr = std::shared_ptr<const sorted_run>;
 [[nodiscard]] std::vector<std::string> to_pages(std::span<const row* const> rows);
 
 /// Throws `damaged`.
-[[nodiscard]] run_ptr from_pages(std::vector<std::string> pages);
+[[nodiscard]] sorted_run from_pages(std::vector<std::string> pages);
 
 /// The rows that the journal has and their tables may not. It is a value whose copies share their
 /// runs, so a snapshot keeps one while the writer goes on.
 class overlay {
 public:
   /// Merges runs of like size, so that there are few to search.
-  void add(run_ptr newest);
+  void add(sorted_run newest);
 
   /// Makes one run of all there is. It stays apart from what is added later, until it is dropped.
   run_ptr freeze();

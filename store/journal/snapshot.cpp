@@ -47,9 +47,13 @@ public:
       : tables_{std::move(tables)}, recent_{std::move(recent)} {}
 
   std::vector<std::optional<std::string>> get(table from, std::span<const std::string> keys) override {
-    auto values = tables_->get(from, keys);
-    for (std::size_t n = 0; is_journaled(from) && n < keys.size(); ++n)
-      if (const auto found = recent_->find(journal_row::name_for(from, keys[n]))) values[n] = found->value();
+    if (!is_journaled(from)) return tables_->get(from, keys);
+    std::vector<std::optional<std::string>> values(keys.size());
+    for (std::size_t n = 0; n < keys.size(); ++n)
+      if (const auto found = recent_->find(journal_row::name_for(from, keys[n])))
+        values[n] = found->value();
+      else
+        values[n] = std::move(tables_->get(from, keys.subspan(n, 1)).front());
     return values;
   }
 
@@ -96,6 +100,7 @@ private:
 bool is_journaled(table in) {
   constexpr std::array journaled{table::lineages,   table::deliveries, table::imported, table::ready,
                                  table::by_lineage, table::by_head,    table::by_tuple, table::by_lease};
+
   return std::ranges::find(journaled, in) != journaled.end();
 }
 

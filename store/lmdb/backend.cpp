@@ -21,6 +21,11 @@ std::uint64_t kept_back(std::uint64_t size) {
   return std::min(size / 4, 4096 * mebibyte);
 }
 
+/// Disk space is claimed ahead of need, so that claims and reports go on when something else fills it.
+std::uint64_t spare_for(std::uint64_t used) {
+  return std::clamp(used / 16, mebibyte, 256 * mebibyte);
+}
+
 class lmdb_backend final : public backend {
 public:
   lmdb_backend(const std::filesystem::path& folder, std::uint64_t max_size, open_mode mode)
@@ -50,10 +55,13 @@ public:
   }
 
   bool has_room_for(std::size_t bytes) override {
+    // The file's extent bounds what is used, and is far cheaper to learn.
+    if (const std::uint64_t most = extent() + bytes;
+        most <= max_size_ - kept_back(max_size_) && most + spare_for(most) <= allocated_)
+      return true;
     const usage now = space();
     if (now.used + bytes > now.limit) return false;
-    // Disk space is claimed ahead of need, so that claims and reports go on when something else fills it.
-    const std::uint64_t spare = std::clamp(now.used / 16, mebibyte, 256 * mebibyte);
+    const std::uint64_t spare = spare_for(now.used);
     const std::uint64_t wanted = std::min(extent() + bytes + spare, max_size_);
     return wanted <= allocated_ || allocate(std::min(wanted + spare, max_size_)) == 0 ||
            now.used + bytes + 2 * spare <= allocated_;
@@ -65,7 +73,7 @@ public:
       mdb_reader_check(env_, nullptr);
       try {
         transact(0, [&](MDB_txn* txn) {
-          for (const row& each : rows) apply(txn, each);
+          for (std::span rest = rows; !rest.empty();) apply_table(txn, rest);
         });
       } catch (const lmdb::error& cause) {
         if (!lacked_room(cause.code())) throw;
@@ -132,13 +140,23 @@ private:
     lmdb::txn_commit(txn.release());
   }
 
-  void apply(MDB_txn* txn, const row& change) {
-    const MDB_val key = as_value(change.key);
-    if (change.value) {
-      MDB_val value = as_value(*change.value);
-      lmdb::dbi_put(txn, tables_[change.in], &key, &value);
-    } else {
-      lmdb::dbi_del(txn, tables_[change.in], &key, nullptr);
+  /// Applies the rows of the first table, and takes them off the front. A cursor that stays near finds
+  /// each place without a descent, and what is appended fills its pages instead of splitting them in half.
+  void apply_table(MDB_txn* txn, std::span<const row>& rows) {
+    const table in = rows.front().in;
+    auto cursor = lmdb::cursor::open(txn, tables_[in]);
+    MDB_val key{};
+    MDB_val value{};
+    const std::string last{lmdb::cursor_get(cursor, &key, &value, MDB_LAST) ? as_bytes(key) : ""};
+    for (; !rows.empty() && rows.front().in == in; rows = rows.subspan(1)) {
+      const row& next = rows.front();
+      key = as_value(next.key);
+      if (next.value) {
+        value = as_value(*next.value);
+        lmdb::cursor_put(cursor, &key, &value, next.key > last ? MDB_APPEND : 0);
+      } else {
+        lmdb::dbi_del(txn, tables_[in], &key, nullptr);
+      }
     }
   }
 

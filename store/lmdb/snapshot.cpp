@@ -3,10 +3,6 @@
 namespace headway::store {
 namespace {
 
-std::string_view as_bytes(const MDB_val& value) {
-  return {static_cast<const char*>(value.mv_data), value.mv_size};
-}
-
 class lmdb_snapshot final : public snapshot {
 public:
   lmdb_snapshot(const file_guard& guarded, MDB_env* env, const table_handles& tables)

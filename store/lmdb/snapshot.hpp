@@ -16,6 +16,10 @@ inline MDB_val as_value(std::string_view bytes) {
   return {bytes.size(), const_cast<char*>(bytes.data())};
 }
 
+inline std::string_view as_bytes(const MDB_val& value) {
+  return {static_cast<const char*>(value.mv_data), value.mv_size};
+}
+
 /// The arguments must outlive the snapshot.
 [[nodiscard]] std::unique_ptr<snapshot> read_lmdb(const file_guard& guarded, MDB_env* env,
                                                   const table_handles& tables);
