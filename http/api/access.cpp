@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "http/hooks/crypto.hpp"
 #include "http/wire/address.hpp"
 #include "http/wire/message.hpp"
@@ -17,8 +19,11 @@ std::string_view without_port(std::string_view authority) {
 
 }  // namespace
 
-bool token::has(scope needed) const {
-  return std::ranges::any_of(scopes, [&](scope held) { return held == needed || held == scope::admin; });
+result<void> token::require(scope needed) const {
+  if (std::ranges::any_of(scopes, [&](scope held) { return held == needed || held == scope::admin; }))
+    return {};
+  return refuse(refusal_code::forbidden,
+                fmt::format("the token {} lacks the scope {}", name, name_of(needed)));
 }
 
 bool token::reaches(const lane_name& lane) const {
@@ -39,7 +44,7 @@ result<const token*> access_rules::identify(const header_list& headers) const {
 
   const token* found = nullptr;
   for (const token& each : tokens)
-    if (same_secret(each.secret, given)) found = &each;
+    if (same_secret(given, each.secret)) found = &each;
   if (!found) return refuse(refusal_code::unauthorized, "the token is not one of this server's");
   return found;
 }

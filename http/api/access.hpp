@@ -20,7 +20,8 @@ struct token {
   std::vector<scope> scopes;
   std::optional<std::vector<lane_name>> lanes;  ///< All, if not given.
 
-  [[nodiscard]] bool has(scope needed) const;
+  /// Refuses unless it has that scope.
+  [[nodiscard]] result<void> require(scope needed) const;
   [[nodiscard]] bool reaches(const lane_name& lane) const;
 };
 

@@ -20,12 +20,12 @@ constexpr std::size_t max_inline_body = std::size_t{512} << 10U;
 inbox::inbox(const service& api, std::vector<source> sources, bool open)
     : api_{api}, sources_{std::move(sources)}, open_{open} {}
 
-result<const source*> inbox::source_of(const request& head) const {
+result<handler> inbox::admit(const request& head) const {
   if (auto local = open_ ? check_local(head.headers) : result<void>{}; !local)
     return std::unexpected{std::move(local.error())};
 
   constexpr std::string_view prefix = "/hooks/";
-  std::string_view path = std::string_view{head.target}.substr(0, head.target.find('?'));
+  std::string_view path = head.path();
   if (!path.starts_with(prefix))
     return refuse(refusal_code::not_found,
                   "this port serves only POST /hooks/SOURCE; the API has a port of its own");
@@ -35,27 +35,22 @@ result<const source*> inbox::source_of(const request& head) const {
   const auto found = std::ranges::find(sources_, path, &source::name);
   if (found == sources_.end()) return refuse(refusal_code::not_found, "no source of that name is configured");
   if (head.method != "POST") return refuse(refusal_code::method_not_allowed, "a webhook must be a POST");
-  return &*found;
+  return [this, from = &*found](request message) { return take(*from, std::move(message)); };
 }
 
-result<void> inbox::admit(const request& head) const {
-  if (auto from = source_of(head); !from) return std::unexpected{std::move(from.error())};
-  return {};
-}
-
-task<response> inbox::respond(request message) const {
-  const result<const source*> from = source_of(message);
-  if (!from) co_return problem(from.error());
-
-  const auto verify = [&] { return receive(**from, message, open_, api_.queue().now()); };
+task<response> inbox::take(const source& from, request message) const {
+  const auto verify = [&] { return receive(from, message, open_, api_.queue().now()); };
   result<delivery> verified;
   if (message.body.size() > max_inline_body)
     verified = co_await api_.aside(verify);
   else
     verified = verify();
   if (!verified) co_return problem(verified.error());
-  if (verified->ignored)
+  if (const item_facts& facts = verified->facts; verified->ignored) {
+    spdlog::info("source {} ignored delivery {}: {:.100}{}{:.100}", from.name, facts.delivery_id, facts.event,
+                 facts.action.empty() ? "" : ".", facts.action);
     co_return json_response(202, R"({"status":"ignored","id":null,"lane":null,"key":null})");
+  }
 
   // A standby node that repeats a webhook after a takeover is not a person asking for a redelivery.
   if (find_header(message.headers, "Headway-Repeated")) verified->reopens_completed = false;

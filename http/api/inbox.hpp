@@ -13,13 +13,11 @@ public:
   /// An `open` inbox checks no signature.
   inbox(const service& api, std::vector<source> sources, bool open);
 
-  /// Judges a request by its head alone.
-  [[nodiscard]] result<void> admit(const request& head) const;
-
-  [[nodiscard]] task<response> respond(request message) const;
+  /// The port's gate.
+  [[nodiscard]] result<handler> admit(const request& head) const;
 
 private:
-  [[nodiscard]] result<const source*> source_of(const request& head) const;
+  [[nodiscard]] task<response> take(const source& from, request message) const;
 
   const service& api_;
   std::vector<source> sources_;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "http/api/call.hpp"
+#include "http/wire/gate.hpp"
 
 namespace headway::http {
 
@@ -11,25 +12,13 @@ class router {
 public:
   router(const service& api, access_rules access, std::vector<route> routes);
 
-  /// Judges a request by its head alone, so that a stranger's body is never read.
-  [[nodiscard]] result<void> admit(const request& head) const;
-
-  [[nodiscard]] task<response> respond(request message) const;
-
+  /// The port's gate.
+  [[nodiscard]] result<handler> admit(const request& head) const;
   /// For callers inside the server, who bear no token.
   [[nodiscard]] task<response> respond_with_full_access(request message) const;
 
 private:
-  struct destination {
-    const route* to = nullptr;
-    const token* caller = nullptr;
-    text_map path;
-    text_map query;
-    const lane_policy* lane = nullptr;
-  };
-
-  [[nodiscard]] result<destination> resolve(const request& head, result<const token*> caller) const;
-  [[nodiscard]] task<response> run(result<destination> found, request message) const;
+  [[nodiscard]] result<handler> resolve(const request& head, const token& caller) const;
 
   const service& api_;
   access_rules access_;

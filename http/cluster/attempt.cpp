@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "http/wire/gate.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/text.hpp"
 
@@ -27,7 +28,8 @@ attempt missed(bool untouched, std::string cause) {
 
 task<attempt> ask_local(const local_node& node, port entry, request message) {
   if (!node.certain()) co_return missed(true, "this node's claim has not been renewed in time");
-  response answer = co_await node.respond(entry, std::move(message));
+  result<handler> admitted = node.admit(entry, message);
+  response answer = co_await respond(std::move(admitted), std::move(message));
   // A 202 rests on a commit, which checked the epoch, so it holds whatever has happened since.
   if (answer.status == 202) co_return answer;
   if (answer.status == status_of(refusal_code::unavailable)) co_return missed(false, describe(answer));

@@ -23,8 +23,7 @@ using attempt = std::expected<response, miss>;
 
 /// This node's own routes, while it is the active one.
 struct local_node {
-  std::function<result<void>(port, const request&)> admit;
-  std::function<task<response>(port, request)> respond;
+  std::function<result<handler>(port, const request&)> admit;
   std::function<bool()> certain;  ///< No other node can have taken over.
 };
 

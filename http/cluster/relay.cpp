@@ -18,7 +18,6 @@ namespace {
 constexpr duration hold_step{40};
 /// Longer than the longest long poll.
 constexpr duration max_passing_time = std::chrono::seconds{90};
-constexpr duration refusal_log_interval = std::chrono::seconds{5};
 
 }  // namespace
 
@@ -57,7 +56,10 @@ relay::way relay::current() const {
 result<void> relay::admit(port entry, const request& head) const {
   // Even a refusal must tell the standby whether it is the active node's, which only `respond` can.
   if (entry == port::api && passing_of(head)) return {};
-  if (const auto node = local()) return node->admit(entry, head);
+  if (const auto node = local()) {
+    const result<handler> admitted = node->admit(entry, head);
+    return admitted ? result<void>{} : std::unexpected{admitted.error()};
+  }
   if (entry == port::hooks) return options_.access.open ? check_local(head.headers) : result<void>{};
   if (auto caller = options_.access.identify(head.headers); !caller) return std::unexpected{caller.error()};
   return {};
@@ -111,10 +113,7 @@ task<response> relay::respond_to_standby(passed_on passing, request message) con
 
 /// The cause names hosts, so it goes to the log, and not to whoever can reach the webhook port.
 response relay::refuse_after(const miss& last, bool touched) {
-  if (const auto now = clock::now(); now >= quiet_until_.load()) {
-    quiet_until_ = now + refusal_log_interval;
-    spdlog::warn("requests are being refused: {}", last.cause);
-  }
+  if (refusal_log_.allows()) spdlog::warn("requests are being refused: {}", last.cause);
   return problem({refusal_code::unavailable,
                   touched ? "the active node or the database was lost during the request, which may or may "
                             "not have taken effect"

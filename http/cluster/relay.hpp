@@ -9,6 +9,7 @@
 #include "http/api/access.hpp"
 #include "http/cluster/attempt.hpp"
 #include "http/hooks/source.hpp"
+#include "store/base/throttle.hpp"
 #include "store/postgres/roll.hpp"
 
 namespace headway::http {
@@ -64,7 +65,7 @@ private:
   relay_options options_;
   std::stop_source closing_;
   std::atomic<std::uint64_t> passed_ = 0;
-  std::atomic<clock::time_point> quiet_until_;  ///< Refusals are logged once in a while.
+  throttle refusal_log_{std::chrono::seconds{5}};
   mutable std::mutex mutex_;
   way way_;
 };

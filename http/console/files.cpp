@@ -37,7 +37,7 @@ const char* media_type(std::string_view path) {
 
 std::optional<response> console_file(const request& asked) {
   if (asked.method != "GET") return std::nullopt;
-  std::string_view path = std::string_view{asked.target}.substr(0, asked.target.find('?'));
+  std::string_view path = asked.path();
   if (path == "/") path = "/console/index.html";
   const auto* const file = std::ranges::find(page_files, path, &page_file::path);
   if (file == page_files.end()) return std::nullopt;

@@ -25,37 +25,11 @@ namespace asio = boost::asio;
 /// What a body must move in each `stall_timeout`.
 constexpr std::size_t least_progress = 16 << 10;
 
-bool has_body(const response& reply) {
-  return reply.status != 204 && reply.status != 304;
-}
+}  // namespace
 
-std::string head_of(const response& reply, bool keep_alive, int version = 11) {
-  std::string head;
-  head.reserve(256);
-  fmt::format_to(std::back_inserter(head), "HTTP/1.1 {} {}\r\n", reply.status, reason_phrase(reply.status));
-  if (!keep_alive) head += "Connection: close\r\n";
-  if (keep_alive && version < 11) head += "Connection: keep-alive\r\n";
-  append_headers(head, reply.headers, has_body(reply) ? std::optional{reply.body.size()} : std::nullopt);
-  return head;
-}
-
-std::unexpected<refusal> unreadable(error_code error, const server_options& options) {
-  if (error == asio::error::operation_aborted)
-    return refuse(refusal_code::timeout,
-                  fmt::format("the request stalled for {}", format_duration(options.stall_timeout)));
-  if (error == boost::beast::http::error::header_limit)
-    return refuse(refusal_code::too_large,
-                  fmt::format("the request's head is over the limit of {} or {} headers",
-                              format_size(max_head), max_headers));
-  return refuse(refusal_code::invalid_request,
-                fmt::format("not a whole HTTP/1.1 request: {}", error.message()));
-}
-
-std::unexpected<refusal> overloaded(std::string_view limit) {
+std::unexpected<refusal> overloaded_at(std::string_view limit) {
   return refuse(refusal_code::unavailable, fmt::format("the server is busy; try again, or raise {}", limit));
 }
-
-}  // namespace
 
 connection::connection(asio::ip::tcp::socket socket, std::shared_ptr<site> home)
     : strand_{socket.get_executor()},
@@ -122,7 +96,8 @@ task<bool> connection::exchange() {
   else
     reply = problem(message.error());
   if (site_->options.on_refusal)
-    if (const auto refused = read_problem(reply)) site_->options.on_refusal(refused->code);
+    if (const auto refused = read_problem(reply))
+      site_->options.on_refusal(*refused, std::string_view{parser.target}.substr(0, parser.target.find('?')));
 
   const bool whole = parser.is_done() && (parser.chunked() || !parser.encoded);
   const bool keep_alive = whole && parser.keep_alive() && !site_->stopping && !abandoned_.stop_requested();
@@ -139,74 +114,18 @@ task<bool> connection::exchange() {
   co_return false;
 }
 
-task<result<request>> connection::read_request(message_parser<true>& parser) {
-  error_code error = parser.feed(buffer_);
-  while (!error && !parser.is_header_done()) {
-    error = co_await read_more();
-    if (!error) error = parser.feed(buffer_);
-  }
-  if (error) co_return unreadable(error, site_->options);
-
-  request message{.method = parser.method == "HEAD" ? "GET" : parser.method,
-                  .target = std::move(parser.target),
-                  .headers = std::move(parser.headers),
-                  .abandoned = abandoned_.get_token()};
-  std::size_t held = 0;
-  if (auto admitted = admit(parser, message); !admitted) co_return std::unexpected{admitted.error()};
-  if (auto room = make_room(parser, held); !room) co_return std::unexpected{room.error()};
-  if (!parser.is_done() && parser.version >= 11 &&
-      lower_case(find_header(message.headers, "Expect").value_or("")) == "100-continue")
-    co_await write("HTTP/1.1 100 Continue\r\n\r\n", "");
-
-  while (!parser.is_done()) {
-    error = parser.feed(buffer_);
-    if (!error && !parser.is_done()) {
-      const std::size_t before = buffer_.size();
-      error = co_await read_more();
-      made_progress(buffer_.size() - before);
-    }
-    if (error) co_return unreadable(error, site_->options);
-    if (auto room = make_room(parser, held); !room) co_return std::unexpected{room.error()};
-  }
-  message.body = std::move(parser.body);
-  co_return message;
-}
-
-result<void> connection::admit(const message_parser<true>& parser, const request& head) const {
-  // A proxy in front of us might see this request end elsewhere than we do.
-  if (parser.encoded && !parser.chunked())
-    return refuse(refusal_code::invalid_request, "the only Transfer-Encoding that is read is chunked");
-  return site_->options.gate ? site_->options.gate(head) : result<void>{};
-}
-
-/// Holds the length that was stated or, for a chunked body, enough for all that has arrived.
-result<void> connection::make_room(message_parser<true>& parser, std::size_t& held) {
-  const std::size_t limit = site_->options.max_body;
-  const auto stated = parser.content_length();
-  if (stated.value_or(parser.body.size()) > limit)
-    return refuse(refusal_code::too_large,
-                  fmt::format("body is {}over the {} limit; raise max_body",
-                              stated ? format_size(*stated) + ", " : "", format_size(limit)));
-  const std::size_t needed = stated.value_or(parser.body.size() + buffer_.size());
-  if (parser.is_done() || needed <= held) return {};
-  held = std::max(needed, 2 * held);
-  if (!seat_.hold(held, clock::now())) return overloaded("max_buffered");
-  parser.body.reserve(held);
-  return {};
-}
-
-task<response> connection::handle(request message) {
+task<response> connection::handle(admitted_request admitted) {
   const std::size_t most = site_->options.room->limits().max_connections / 2;
   const auto leave = [](site* home) { --home->in_flight; };
   const std::unique_ptr<site, decltype(leave)> counted{site_.get(), leave};
   if (site_->in_flight++ >= most || !seat_.protect())
-    co_return problem(overloaded("max_connections").error());
+    co_return problem(overloaded_at("max_connections").error());
 
   phase_ = phase::handling;
   deadline_ = clock::time_point::max();
   watch_peer();
   try {
-    co_return co_await site_->respond(std::move(message));
+    co_return co_await admitted.respond(std::move(admitted.message));
   } catch (const std::exception& error) {
     spdlog::error("a request could not be handled: {}", printable(error.what()));
   } catch (...) {
@@ -214,13 +133,6 @@ task<response> connection::handle(request message) {
   }
   co_return problem(
       {refusal_code::unavailable, "the request could not be handled; the server's log says why"});
-}
-
-task<error_code> connection::read_more() {
-  error_code error;
-  buffer_.commit(co_await socket_.async_read_some(free_space(buffer_),
-                                                  asio::redirect_error(asio::use_awaitable, error)));
-  co_return error;
 }
 
 task<bool> connection::write(std::string_view head, std::string_view body) {
@@ -239,10 +151,11 @@ task<bool> connection::write(std::string_view head, std::string_view body) {
 /// Without a seat we may wait for nothing, so the refusal is sent only if the socket takes it at once.
 void connection::turn_away() {
   if (phase_ == phase::reading && socket_.is_open()) {
-    const response reply = problem(overloaded("max_connections or max_buffered").error());
+    const refusal why = overloaded_at("max_connections or max_buffered").error();
+    const response reply = problem(why);
     const std::string bytes = head_of(reply, false) + reply.body;
     ::send(socket_.native_handle(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (site_->options.on_refusal) site_->options.on_refusal(refusal_code::unavailable);
+    if (site_->options.on_refusal) site_->options.on_refusal(why, {});
   }
   close();
 }

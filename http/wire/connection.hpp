@@ -20,12 +20,15 @@ class connection;
 /// What the connections of one server share.
 struct site {
   server_options options;
-  handler respond;
+  gate admit;
   std::atomic<std::size_t> in_flight = 0;
   std::atomic<bool> stopping = false;
   std::mutex mutex;  ///< Guards `connections`.
   std::list<std::weak_ptr<connection>> connections;
 };
+
+/// The refusal for want of room under that setting.
+[[nodiscard]] std::unexpected<refusal> overloaded_at(std::string_view limit);
 
 /// All but `start` and `executor` must be called on the connection's strand.
 class connection : public std::enable_shared_from_this<connection> {
@@ -43,13 +46,19 @@ public:
 private:
   using clock = capacity::clock;
   enum class phase { idle, reading, handling, writing };
+  struct admitted_request {
+    request message;
+    handler respond;
+  };
 
   static task<> run(std::shared_ptr<connection> self);
   task<bool> exchange();
-  task<result<request>> read_request(message_parser<true>& parser);
-  result<void> admit(const message_parser<true>& parser, const request& head) const;
+  task<response> handle(admitted_request admitted);
+
+  // connection_reading.cpp
+  task<result<admitted_request>> read_request(message_parser<true>& parser);
   result<void> make_room(message_parser<true>& parser, std::size_t& held);
-  task<response> handle(request message);
+
   task<error_code> read_more();
   task<bool> write(std::string_view head, std::string_view body);
   void turn_away();

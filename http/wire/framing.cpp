@@ -2,6 +2,8 @@
 
 #include <boost/beast/core/string.hpp>
 
+#include "http/wire/problem.hpp"
+
 namespace headway::http {
 namespace {
 
@@ -24,6 +26,21 @@ void append_headers(std::string& head, const header_list& headers, std::optional
   }
   if (length) head.append("Content-Length: ").append(std::to_string(*length)).append("\r\n");
   head += "\r\n";
+}
+
+bool has_body(const response& reply) {
+  return reply.status != 204 && reply.status != 304;
+}
+
+std::string head_of(const response& reply, bool keep_alive, int version) {
+  std::string head;
+  head.reserve(256);
+  head.append("HTTP/1.1 ").append(std::to_string(reply.status)).append(" ");
+  head.append(reason_phrase(reply.status)).append("\r\n");
+  if (!keep_alive) head += "Connection: close\r\n";
+  if (keep_alive && version < 11) head += "Connection: keep-alive\r\n";
+  append_headers(head, reply.headers, has_body(reply) ? std::optional{reply.body.size()} : std::nullopt);
+  return head;
 }
 
 }  // namespace headway::http

@@ -30,6 +30,10 @@ inline boost::asio::mutable_buffer free_space(read_buffer& buffer) {
 /// frame a message are left out, and no text can start a line of its own.
 void append_headers(std::string& head, const header_list& headers, std::optional<std::size_t> length);
 
+[[nodiscard]] bool has_body(const response& reply);
+/// All of a response but its body, for a request of that version of HTTP.
+[[nodiscard]] std::string head_of(const response& reply, bool keep_alive, int version = 11);
+
 /// Parses one message straight into plain values. The caller limits the body.
 template <bool IsRequest>
 class message_parser final : public boost::beast::http::basic_parser<IsRequest> {

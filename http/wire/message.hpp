@@ -23,6 +23,9 @@ struct request {
   header_list headers;
   std::string body;
   std::stop_token abandoned;  ///< Stopped once nobody waits for the response any more.
+
+  /// The target without its query.
+  [[nodiscard]] std::string_view path() const { return std::string_view{target}.substr(0, target.find('?')); }
 };
 
 struct response {

@@ -21,7 +21,7 @@ namespace asio = boost::asio;
 
 class server::listener : public std::enable_shared_from_this<listener> {
 public:
-  listener(asio::io_context& context, server_options options, handler respond)
+  listener(asio::io_context& context, server_options options, gate admit)
       : context_{context}, acceptor_{asio::make_strand(context)}, bound_{options.listen} {
     try {
       const asio::ip::tcp::endpoint endpoint =
@@ -37,7 +37,7 @@ public:
           fmt::format("cannot listen on {}: {}", to_string(bound_), error.code().message())};
     }
     site_->options = std::move(options);
-    site_->respond = std::move(respond);
+    site_->admit = std::move(admit);
   }
 
   void start() { asio::co_spawn(acceptor_.get_executor(), accept(shared_from_this()), asio::detached); }
@@ -89,8 +89,8 @@ private:
   std::shared_ptr<site> site_ = std::make_shared<site>();
 };
 
-server::server(asio::io_context& context, server_options options, handler respond)
-    : listener_{std::make_shared<listener>(context, std::move(options), std::move(respond))} {
+server::server(asio::io_context& context, server_options options, gate admit)
+    : listener_{std::make_shared<listener>(context, std::move(options), std::move(admit))} {
   listener_->start();
 }
 

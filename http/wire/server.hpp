@@ -10,6 +10,7 @@
 #include "actors/rules/refusal.hpp"
 #include "http/wire/address.hpp"
 #include "http/wire/capacity.hpp"
+#include "http/wire/gate.hpp"
 #include "http/wire/message.hpp"
 #include "store/base/time.hpp"
 
@@ -24,10 +25,10 @@ struct server_options {
   duration idle_timeout = std::chrono::seconds{75};  ///< Between requests.
   /// For a request's head, and for each 16 KiB of a body in either direction.
   duration stall_timeout = std::chrono::seconds{10};
-  /// Optional. Sees each request before its body is read, and may refuse it.
-  std::function<result<void>(const request&)> gate;
-  /// Optional. Hears of every problem document that is sent, the handler's included.
-  std::function<void(refusal_code)> on_refusal;
+
+  /// Optional. Hears of every problem document that is sent, the handler's included, and of its request's
+  /// path if that was read.
+  std::function<void(const refusal&, std::string_view path)> on_refusal;
 };
 
 /// An HTTP/1.1 server. Any number of threads may run its context: each connection has a strand, on
@@ -38,7 +39,7 @@ struct server_options {
 class server {
 public:
   /// Listens and accepts at once. Throws `std::runtime_error`, with a message for the user, if it cannot.
-  server(boost::asio::io_context& context, server_options options, handler respond);
+  server(boost::asio::io_context& context, server_options options, gate admit);
   /// Drops every connection. The context must still exist.
   ~server();
   server(const server&) = delete;

@@ -13,10 +13,6 @@ namespace {
 
 using http::port;
 
-http::task<http::response> reply_with(int status) {
-  co_return http::response{status};
-}
-
 struct one_relay {
   boost::asio::io_context context;
   http::relay front{context.get_executor(), {.node_id = "self", .sources = {{}}, .max_hold = duration{500}}};
@@ -27,10 +23,10 @@ struct one_relay {
   void serve(const std::function<int()>& status_now) {
     front.follow({1, "self", "", false}, http::relay::clock::time_point::max());
     front.serve_with(std::make_shared<http::local_node>(
-        http::local_node{.respond =
-                             [this, status_now](port, http::request asked) {
-                               seen.push_back(std::move(asked));
-                               return reply_with(status_now());
+        http::local_node{.admit =
+                             [this, status_now](port, const http::request& head) {
+                               seen.push_back(head);
+                               return http::answer_with({status_now()});
                              },
                          .certain = [this] { return certain; }}));
   }
@@ -95,10 +91,10 @@ TEST_CASE_METHOD(one_relay, "a claim that runs out during a request voids any an
 
 TEST_CASE_METHOD(one_relay, "a request that was passed on is never passed on again") {
   int arrivals = 0;
-  const http::server api{context, {}, [&](http::request asked) {
+  const http::server api{context, {}, http::admit_all([&](http::request asked) {
                            ++arrivals;
                            return front.respond(port::api, std::move(asked));
-                         }};
+                         })};
   // The active node advertises this one's address by mistake, and there is no hope of better news.
   front.follow({1, "other", "http://" + to_string(api.bound()), false}, {});
   CHECK(status_for(port::hooks, github_hook) == 503);

@@ -93,8 +93,9 @@ TEST_CASE("a bot gets a synthesised push with GitHub's signature and all that an
     into->set_value(std::move(message));
     co_return http::response{};
   };
-  const http::server bot{
-      threads.context, {}, [&](http::request message) { return take(&delivered, std::move(message)); }};
+  const http::server bot{threads.context, {}, http::admit_all([&](http::request message) {
+                           return take(&delivered, std::move(message));
+                         })};
   const server running{
       with_api(github, reconciling,
                fmt::format("app_id = 7\nprivate_key = '''{}'''", github_stand_in::app_key())) +

@@ -56,8 +56,9 @@ boost::json::object api_object(const pull_request& pull) {
 }  // namespace
 
 github_stand_in::github_stand_in(std::size_t page_size)
-    : page_size_{page_size},
-      server_{threads.context, {}, [this](http::request message) { return serve(std::move(message)); }} {}
+    : page_size_{page_size}, server_{threads.context, {}, http::admit_all([this](http::request message) {
+                                       return serve(std::move(message));
+                                     })} {}
 
 github_stand_in::~github_stand_in() {
   threads.stop();

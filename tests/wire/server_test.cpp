@@ -60,12 +60,11 @@ TEST_CASE("a chunked body is read whole, and its trailers are no headers") {
 
 TEST_CASE("a client that asks first is told to continue only if the gate lets it") {
   std::atomic<int> forbidden = 0;
-  const echo_site site{
-      {.gate = [](const http::request& head) -> result<void> {
-         if (http::find_header(head.headers, "x-key")) return {};
-         return refuse(refusal_code::forbidden, "no key");
-       },
-       .on_refusal = [&](refusal_code code) { forbidden += code == refusal_code::forbidden ? 1 : 0; }}};
+  const echo_site site{{.on_refusal =
+                            [&](const refusal& why, std::string_view path) {
+                              forbidden += why.code == refusal_code::forbidden && path == "/" ? 1 : 0;
+                            }},
+                       "x-key"};
   raw_socket peer = site.connect();
   peer.send(post_head(2, "X-Key: 1\r\nExpect: 100-Continue\r\n"));
   CHECK(peer.read_response() == "HTTP/1.1 100 Continue\r\n\r\n");

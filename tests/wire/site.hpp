@@ -17,9 +17,14 @@ namespace headway::test {
 /// `/throw` throws, and `/headers` answers with the request's headers.
 class echo_site {
 public:
-  explicit echo_site(http::server_options options = {})
+  /// With `key`, it admits only the requests that have that header.
+  explicit echo_site(http::server_options options = {}, std::string key = {})
       : server{threads.context, std::move(options),
-               [this](http::request asked) { return answer(std::move(asked)); }} {}
+               [this, key = std::move(key)](const http::request& head) -> result<http::handler> {
+                 if (!key.empty() && !http::find_header(head.headers, key))
+                   return refuse(refusal_code::forbidden, "no key");
+                 return [this](http::request asked) { return answer(std::move(asked)); };
+               }} {}
   ~echo_site() { threads.stop(); }
   echo_site(const echo_site&) = delete;
   echo_site& operator=(const echo_site&) = delete;

@@ -49,8 +49,9 @@ std::vector<http::request> fake_bot::posts() const {
 
 void fake_bot::come_up() {
   state& self = *state_;
-  self.server.emplace(self.context.emplace(), http::server_options{.listen = self.where},
-                      [&self](http::request message) { return self.respond(std::move(message)); });
+  self.server.emplace(
+      self.context.emplace(), http::server_options{.listen = self.where},
+      http::admit_all([&self](http::request message) { return self.respond(std::move(message)); }));
   self.where = self.server->bound();
   self.thread = std::jthread{[&self] { self.context->run(); }};
 }

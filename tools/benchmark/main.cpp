@@ -29,9 +29,9 @@ void serve_nothing(const load_arguments& given) {
   boost::asio::io_context context;
   const http::server server{context,
                             {.listen = {.port = static_cast<std::uint16_t>(given.number("port"))}},
-                            [](http::request) -> http::task<http::response> {
+                            http::admit_all([](http::request) -> http::task<http::response> {
                               co_return http::json_response(202, R"({"status":"queued"})");
-                            }};
+                            })};
   context.run_for(std::chrono::minutes{5});
 }
 

@@ -110,7 +110,7 @@ fs::path kept_secret_file(const settings& loaded, const http::source& of) {
 
 void keep_secrets(settings& loaded) {
   if (!loaded.store.empty()) return;
-  if (std::ranges::find(loaded.tokens, admin_token_name, &http::token::name) == loaded.tokens.end())
+  if (!loaded.admin_token())
     loaded.tokens.insert(loaded.tokens.begin(),
                          {.name = std::string{admin_token_name},
                           .secret = keep_secret(kept_token_file(loaded), random_secret),

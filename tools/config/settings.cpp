@@ -138,8 +138,7 @@ void note_kept_secrets(settings& loaded) {
     missing.push_back(setting);
     if (loaded.store.empty()) loaded.secret_origins.push_back({setting, file});
   };
-  if (std::ranges::count(loaded.tokens, admin_token_name, &http::token::name) == 0)
-    note(std::string{admin_token_name}, kept_token_file(loaded));
+  if (!loaded.admin_token()) note(std::string{admin_token_name}, kept_token_file(loaded));
   for (const http::source& each : loaded.sources)
     if (each.secrets.empty())
       note(fmt::format("sources.{}.secret", each.name), kept_secret_file(loaded, each));
@@ -150,6 +149,17 @@ void note_kept_secrets(settings& loaded) {
 }
 
 }  // namespace
+
+std::vector<lane_policy> settings::policies() const {
+  std::vector<lane_policy> all(lanes.size());
+  std::ranges::transform(lanes, all.begin(), &lane_settings::policy);
+  return all;
+}
+
+const http::token* settings::admin_token() const {
+  const auto found = std::ranges::find(tokens, admin_token_name, &http::token::name);
+  return found == tokens.end() ? nullptr : &*found;
+}
 
 std::vector<cli::option> server_options(flags& into) {
   return {{"--config", "FILE", "The TOML file with the settings (default: none)", &into.config},

@@ -51,6 +51,10 @@ struct settings {
   std::vector<secret_origin> secret_origins;
   /// The environment variables that hold secrets, which a worker's command must not inherit.
   std::vector<std::string> secret_variables{"HEADWAY_TOKEN"};
+
+  [[nodiscard]] std::vector<lane_policy> policies() const;
+  /// That of `api_token`, or null while there is none.
+  [[nodiscard]] const http::token* admin_token() const;
 };
 
 /// What the command line said, which overrides the file. Empty is not given.

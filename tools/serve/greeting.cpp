@@ -22,8 +22,8 @@ std::string local_url(http::address bound) {
 }
 
 std::string console_link(const config::settings& settings, const http::address& api) {
-  const auto admin = std::ranges::find(settings.tokens, "api_token", &http::token::name);
-  if (settings.open || admin == settings.tokens.end()) return local_url(api) + "/";
+  const http::token* const admin = settings.admin_token();
+  if (settings.open || !admin) return local_url(api) + "/";
   return local_url(api) + "/#token=" + boost::urls::encode(admin->secret, boost::urls::unreserved_chars);
 }
 

@@ -66,14 +66,12 @@ public:
     return attached ? http::node_role::standby : http::node_role::detached;
   }
 
-  result<void> admit(http::port entry, const http::request& head) const override {
-    return front_.admit(entry, head);
-  }
-
-  http::task<http::response> respond(http::port entry, http::request message) override {
-    const bool scrape = entry == http::port::api && message.method == "GET" &&
-                        message.target.substr(0, message.target.find('?')) == "/metrics";
-    return scrape ? own_metrics(std::move(message)) : front_.respond(entry, std::move(message));
+  result<http::handler> admit(http::port entry, const http::request& head) override {
+    if (auto admitted = front_.admit(entry, head); !admitted)
+      return std::unexpected{std::move(admitted.error())};
+    if (entry == http::port::api && head.method == "GET" && head.path() == "/metrics")
+      return [this](http::request message) { return own_metrics(std::move(message)); };
+    return [this, entry](http::request message) { return front_.respond(entry, std::move(message)); };
   }
 
   http::task<> wind_down() override {
@@ -152,9 +150,8 @@ private:
   http::task<http::response> own_metrics(http::request message) {
     const result<const http::token*> caller = access_.identify(message.headers);
     if (!caller) co_return http::problem(caller.error());
-    if (!(*caller)->has(http::scope::metrics))
-      co_return http::problem(
-          {refusal_code::forbidden, "the token " + (*caller)->name + " lacks the scope metrics"});
+    if (const auto allowed = (*caller)->require(http::scope::metrics); !allowed)
+      co_return http::problem(allowed.error());
 
     std::string text = http::node_metrics(current(), takeovers_, front_.passed_count());
     if (const auto node = front_.local()) {

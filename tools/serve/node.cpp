@@ -14,18 +14,6 @@ namespace {
 /// They mostly wait for the store, so their number does not follow the cores.
 constexpr std::size_t helper_threads = 4;
 
-engine_options engine_options_for(const config::settings& settings,
-                                  std::map<std::string, head_lookup> lookups,
-                                  std::shared_ptr<observer> watcher,
-                                  std::function<void(const std::string&)> on_failure) {
-  engine_options options{.max_batch_bytes = settings.max_body,
-                         .head_lookups = std::move(lookups),
-                         .watcher = std::move(watcher),
-                         .on_failure = std::move(on_failure)};
-  for (const config::lane_settings& lane : settings.lanes) options.lanes.push_back(lane.policy);
-  return options;
-}
-
 std::vector<http::route> all_routes(const config::settings& settings,
                                     std::shared_ptr<const http::metrics> counted, http::route nodes) {
   std::vector<std::string> sources(settings.sources.size());
@@ -52,23 +40,21 @@ node::node(boost::asio::io_context& context, const config::settings& settings,
     : context_{context},
       settings_{settings},
       threads_{threads_per_role()},
-      queue_{threads_.system(), std::move(store),
-             engine_options_for(settings,
-                                http::github::head_lookups(context.get_executor(), settings.sources,
-                                                           end_lookups_.get_token()),
-                                counted, std::move(on_failure))},
+      queue_{threads_.system(),
+             std::move(store),
+             {.lanes = settings.policies(),
+              .max_batch_bytes = settings.max_body,
+              .head_lookups = http::github::head_lookups(context.get_executor(), settings.sources,
+                                                         end_lookups_.get_token()),
+              .watcher = counted,
+              .on_failure = std::move(on_failure)}},
       helpers_{helper_threads},
       api_{queue_, helpers_.get_executor()},
       inbox_{api_, settings.sources, settings.open},
       router_{api_, {settings.tokens, settings.open}, all_routes(settings, counted, std::move(nodes))} {}
 
-result<void> node::admit(http::port entry, const http::request& head) const {
+result<http::handler> node::admit(http::port entry, const http::request& head) const {
   return entry == http::port::hooks ? inbox_.admit(head) : router_.admit(head);
-}
-
-http::task<http::response> node::respond(http::port entry, http::request message) const {
-  return entry == http::port::hooks ? inbox_.respond(std::move(message))
-                                    : router_.respond(std::move(message));
 }
 
 void node::start(const http::handler& api) {

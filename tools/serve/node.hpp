@@ -30,8 +30,7 @@ public:
        std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted, http::route nodes,
        std::function<void(const std::string&)> on_failure);
 
-  [[nodiscard]] result<void> admit(http::port entry, const http::request& head) const;
-  [[nodiscard]] http::task<http::response> respond(http::port entry, http::request message) const;
+  [[nodiscard]] result<http::handler> admit(http::port entry, const http::request& head) const;
   [[nodiscard]] const http::router& router() const { return router_; }
 
   /// Starts the chores, and the workers, which call `api` with no token. Throws, with a message for the

@@ -29,8 +29,8 @@ public:
   virtual void start(const http::address& api) = 0;
 
   [[nodiscard]] virtual http::node_role current() const = 0;
-  [[nodiscard]] virtual result<void> admit(http::port entry, const http::request& head) const = 0;
-  [[nodiscard]] virtual http::task<http::response> respond(http::port entry, http::request message) = 0;
+  /// The gate of either port.
+  [[nodiscard]] virtual result<http::handler> admit(http::port entry, const http::request& head) = 0;
 
   /// Stops the workers and chores, and ends all long polls. Other requests are still answered.
   [[nodiscard]] virtual http::task<> wind_down() = 0;

@@ -12,6 +12,7 @@
 #include "http/console/files.hpp"
 #include "http/wire/problem.hpp"
 #include "http/wire/server.hpp"
+#include "store/base/throttle.hpp"
 #include "store/open.hpp"
 #include "tools/cli/stop_signals.hpp"
 #include "tools/serve/greeting.hpp"
@@ -24,34 +25,16 @@ namespace {
 /// How long requests in flight have to answer once the server is stopping.
 constexpr duration stop_grace = std::chrono::seconds{10};
 
-/// A request that is answered on the spot, to anybody.
-using public_page = std::function<std::optional<http::response>(const http::request&)>;
-
-http::task<http::response> at_once(http::response answer) {
-  co_return answer;
-}
-
-std::vector<lane_policy> policies_in(const config::settings& settings) {
-  std::vector<lane_policy> policies;
-  policies.reserve(settings.lanes.size());
-  for (const config::lane_settings& lane : settings.lanes) policies.push_back(lane.policy);
-  return policies;
-}
-
 class server_process {
 public:
   /// Without a store of its own, it is one of the nodes on a PostgreSQL store.
   server_process(config::settings settings, std::shared_ptr<store::backend> store)
       : settings_{std::move(settings)},
         room_{std::make_shared<http::capacity>(settings_.capacity)},
-        counted_{std::make_shared<http::metrics>(policies_in(settings_))},
+        counted_{std::make_shared<http::metrics>(settings_.policies())},
         role_{store ? standalone(lend(), std::move(store)) : member(lend())},
-        hooks_{listen(settings_.listen, http::port::hooks,
-                      [this](const http::request& asked) { return probe(asked); })},
-        api_{listen(settings_.api_listen, http::port::api, [this](const http::request& asked) {
-          auto answer = probe(asked);
-          return answer ? answer : http::console_file(asked);
-        })} {}
+        hooks_{listen(settings_.listen, http::port::hooks)},
+        api_{listen(settings_.api_listen, http::port::api)} {}
 
   int run() {
     const cli::stop_signals signals{context_, [this] { begin_stop(); }};
@@ -68,20 +51,27 @@ private:
     return {context_, settings_, counted_, [this](const std::string& cause) { fail(cause); }};
   }
 
-  http::server listen(const http::address& where, http::port entry, const public_page& open_to_all) {
-    http::server_options options{.listen = where, .max_body = settings_.max_body, .room = room_};
-    options.gate = [this, entry, open_to_all](const http::request& head) {
-      return open_to_all(head) ? result<void>{} : role_->admit(entry, head);
+  http::server listen(const http::address& where, http::port entry) {
+    const auto on_refusal = [this, entry](const refusal& why, std::string_view path) {
+      counted_->refused(why.code);
+      // A forge may not send it again, and nothing else keeps a trace of it.
+      if (entry == http::port::hooks && path.starts_with("/hooks") && refusal_logs_[why.code].allows())
+        spdlog::warn("refused a webhook for {:.100} ({}, logged once a minute): {}", path, name_of(why.code),
+                     why.detail);
     };
-    options.on_refusal = [this](refusal_code code) { counted_->refused(code); };
-    return {context_, std::move(options), [this, entry, open_to_all](http::request asked) {
-              auto answer = open_to_all(asked);
-              return answer ? at_once(std::move(*answer)) : role_->respond(entry, std::move(asked));
-            }};
+    return {context_,
+            {.listen = where, .max_body = settings_.max_body, .room = room_, .on_refusal = on_refusal},
+            [this, entry](const http::request& head) { return admit(entry, head); }};
+  }
+
+  result<http::handler> admit(http::port entry, const http::request& head) {
+    std::optional<http::response> page = probe(head);
+    if (!page && entry == http::port::api) page = http::console_file(head);
+    return page ? http::answer_with(std::move(*page)) : role_->admit(entry, head);
   }
 
   std::optional<http::response> probe(const http::request& asked) const {
-    const std::string_view path = std::string_view{asked.target}.substr(0, asked.target.find('?'));
+    const std::string_view path = asked.path();
     if (asked.method != "GET" || (path != "/healthz" && path != "/readyz")) return std::nullopt;
     if (path == "/readyz" && stopping_)
       return http::problem({refusal_code::unavailable, "the server is stopping"});
@@ -118,6 +108,7 @@ private:
   std::atomic<bool> failed_ = false;
   std::shared_ptr<http::capacity> room_;
   std::shared_ptr<http::metrics> counted_;
+  per<refusal_code, throttle> refusal_logs_;
   std::unique_ptr<role> role_;
   http::server hooks_;
   http::server api_;

@@ -25,12 +25,8 @@ public:
 
   http::node_role current() const override { return http::node_role::active; }
 
-  result<void> admit(http::port entry, const http::request& head) const override {
+  result<http::handler> admit(http::port entry, const http::request& head) override {
     return node_.admit(entry, head);
-  }
-
-  http::task<http::response> respond(http::port entry, http::request message) override {
-    return node_.respond(entry, std::move(message));
   }
 
   http::task<> wind_down() override { return node_.wind_down(); }

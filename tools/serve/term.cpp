@@ -15,8 +15,7 @@ namespace {
 
 /// The workers go through the relay, so that their last reports reach whichever node is active by then.
 http::handler through(http::relay& front, const config::settings& settings) {
-  const auto admin = std::ranges::find(settings.tokens, "api_token", &http::token::name);
-  const std::string secret = admin == settings.tokens.end() ? "" : admin->secret;
+  const std::string secret = settings.admin_token() ? settings.admin_token()->secret : "";
   return [&front, secret](http::request asked) {
     asked.headers.emplace_back("Authorization", "Bearer " + secret);
     return front.respond(http::port::api, std::move(asked));
@@ -40,7 +39,7 @@ term::term(const premises& given, http::relay& front, const store::postgres::dat
               held->end();
             }},
       routes_{.admit = std::bind_front(&node::admit, &node_),
-              .respond = std::bind_front(&node::respond, &node_),
+
               .certain = [this] { return held_->certain(); }} {
   node_.start(through(front_, given.settings));
   const auto dropped = std::make_shared<std::promise<void>>();

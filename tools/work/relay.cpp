@@ -68,6 +68,7 @@ struct publish_relay::ledger {
     return found->second;
   }
 
+  /// The run may have ended while the body was read, so its token is looked up again.
   result<void> check(const http::request& message) {
     const auto allowed = admit(message);
     if (!allowed) return std::unexpected{allowed.error()};
@@ -96,16 +97,10 @@ struct publish_relay::ledger {
     }
   }
 
-  static http::server_options options(const std::shared_ptr<ledger>& self, int concurrency) {
+  static http::server_options options(int concurrency) {
     const http::capacity_limits limits{.max_connections =
                                            spare_connections + 2 * static_cast<std::size_t>(concurrency)};
-    return {.max_body = max_relayed_body,
-            .room = std::make_shared<http::capacity>(limits),
-            .gate = [self](const http::request& message) -> result<void> {
-              if (const auto allowed = self->admit(message); !allowed)
-                return std::unexpected{allowed.error()};
-              return {};
-            }};
+    return {.max_body = max_relayed_body, .room = std::make_shared<http::capacity>(limits)};
   }
 
   http::handler api;
@@ -115,9 +110,11 @@ struct publish_relay::ledger {
 
 publish_relay::publish_relay(boost::asio::io_context& context, http::handler api, int concurrency)
     : ledger_{std::make_shared<ledger>(std::move(api))},
-      server_{context, ledger::options(ledger_, concurrency),
-              [self = ledger_](http::request message) { return ledger::pass_on(self, std::move(message)); }} {
-}
+      server_{context, ledger::options(concurrency),
+              [self = ledger_](const http::request& head) -> result<http::handler> {
+                if (const auto allowed = self->admit(head); !allowed) return std::unexpected{allowed.error()};
+                return [self](http::request message) { return ledger::pass_on(self, std::move(message)); };
+              }} {}
 
 std::string publish_relay::url() const {
   return "http://" + to_string(server_.bound());
