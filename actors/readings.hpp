@@ -31,6 +31,13 @@ struct lineage_vitals {
 /// `key` sorts up, the others down.
 BOOST_DEFINE_ENUM_CLASS(lineage_sort, key, mailbox, handled, restarts, idle, items)
 
+/// The greater goes first.
+[[nodiscard]] inline std::int64_t weight_of(const vitals& actor, std::size_t items, lineage_sort by) {
+  const per<lineage_sort, std::uint64_t> weights{{0, actor.mailbox, actor.handled, actor.restarts,
+                                                  static_cast<std::uint64_t>(actor.idle.count()), items}};
+  return static_cast<std::int64_t>(weights[by]);
+}
+
 struct lineage_query {
   std::optional<lineage_key> key;
   lineage_sort sort = lineage_sort::key;

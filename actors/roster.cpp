@@ -103,18 +103,13 @@ std::vector<lineage_vitals> roster::read(const lineage_query& query) const {
   const auto vitals_of = [&](const slot& it) {
     return vitals{it.sent - it.handled, it.handled, it.restarts, span_between(it.active_at, now)};
   };
-  const auto weight = [&](const slot& it) -> std::uint64_t {
-    const vitals read = vitals_of(it);
-    const per<lineage_sort, std::uint64_t> by{{0, read.mailbox, read.handled, read.restarts,
-                                               static_cast<std::uint64_t>(read.idle.count()), it.items}};
-    return by[query.sort];
-  };
 
   std::vector<ranked> all;
   if (query.key) {
     if (slots_.contains(*query.key)) all.emplace_back(0, &*query.key);
   } else if (query.limit > 0) {
-    for (const auto& [key, each] : slots_) all.emplace_back(-static_cast<std::int64_t>(weight(each)), &key);
+    for (const auto& [key, each] : slots_)
+      all.emplace_back(-weight_of(vitals_of(each), each.items, query.sort), &key);
   }
   const auto end = all.begin() + static_cast<std::ptrdiff_t>(std::min(query.limit, all.size()));
   std::ranges::partial_sort(all, end, {}, [](const ranked& x) { return std::tie(x.first, *x.second); });

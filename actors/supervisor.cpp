@@ -4,6 +4,8 @@
 #include <random>
 #include <utility>
 
+#include <spdlog/spdlog.h>
+
 #include "actors/fatal.hpp"
 #include "actors/finishing.hpp"
 #include "actors/lease_book.hpp"
@@ -147,6 +149,9 @@ private:
       // If the expiry cannot be written, its worker must be stopped all the same.
       if (std::exchange(over.expired, true))
         for (const lease::listener& each : std::exchange(over.listeners, {})) each.answer(lease_lost());
+      else
+        spdlog::warn("{}: the lease of worker \"{}\" on item {} has expired", over.lane.value,
+                     over.terms.worker, to_string(over.members.front().item->id));
       // Its lineages are told again then, unless they have committed the expiry.
       book_.set_deadline(over, now() + trouble_backoff);
       for (const item_ptr& x : items_of(over))

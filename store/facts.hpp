@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +10,9 @@
 #include "store/base/time.hpp"
 
 namespace headway {
+
+inline constexpr std::size_t max_lineage_key_size = 1024;
+inline constexpr std::size_t max_name_size = 256;  ///< Of a delivery id, a head, a worker and the like.
 
 BOOST_DEFINE_ENUM_CLASS(item_role, plain, replaceable, closing, barrier)
 

@@ -1,6 +1,6 @@
 #include "store/ids.hpp"
 
-#include <charconv>
+#include "store/base/text.hpp"
 
 namespace headway {
 
@@ -9,10 +9,8 @@ std::string to_string(item_id id) {
 }
 
 std::optional<item_id> parse_item_id(std::string_view text) {
-  item_id id;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), id.value);
-  if (error != std::errc{} || end != text.end() || id.value <= 0) return std::nullopt;
-  return id;
+  const auto number = whole_number<serial>(text);
+  return number > 0 ? std::optional{item_id{*number}} : std::nullopt;
 }
 
 }  // namespace headway

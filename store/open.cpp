@@ -8,6 +8,10 @@
 
 namespace headway::store {
 
+bool is_postgres_url(std::string_view text) {
+  return text.starts_with("postgresql://") || text.starts_with("postgres://");
+}
+
 std::string describe(const location& where) {
   return where.url.empty() ? printable(where.folder.string()) : postgres::database{where.url}.name();
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "store/backend.hpp"
 
@@ -14,6 +15,8 @@ struct location {
   std::uint64_t max_size = 0;
   std::string url;  ///< Of a PostgreSQL database, which is then used instead of the folder.
 };
+
+[[nodiscard]] bool is_postgres_url(std::string_view text);
 
 /// For messages. It has no password.
 [[nodiscard]] std::string describe(const location& where);

@@ -24,7 +24,7 @@ function(headway_tests name)
   add_executable(test_${name})
   headway_sources(test_${name} .)
   target_link_libraries(test_${name} PRIVATE headway_test_support ${ARGN} Catch2::Catch2WithMain)
-  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 300)
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}:" PROPERTIES TIMEOUT 300)
 endfunction()
 
 # Runs test_NAME once more with its stores in PostgreSQL, all in one process, since that starts a

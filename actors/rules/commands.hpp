@@ -84,6 +84,7 @@ struct retry {
   item_id id;
   bool force = false;
   std::optional<item_state> only_from;
+  bool now = false;  ///< A waiting item is taken too, and no delay or debounce holds it.
 };
 
 struct park {
@@ -121,6 +122,9 @@ using command = std::variant<enqueue, publish, import_rows, claim, report, expir
 
 BOOST_DEFINE_ENUM_CLASS(enqueue_status, queued, duplicate, reopened, deduplicated, superseded)
 
+/// What becomes of the payload that a publication brings.
+BOOST_DEFINE_ENUM_CLASS(artifact_fate, dropped, kept, standing_by)
+
 struct answer {
   lane_name lane;
   lineage_key key;
@@ -129,6 +133,7 @@ struct answer {
   enqueue_status status = enqueue_status::queued;
   std::optional<review_tuple> fence;
   std::size_t changed = 0;  ///< How many rows were imported, or items retired.
+  artifact_fate artifact = artifact_fate::dropped;
 };
 
 }  // namespace headway::rules

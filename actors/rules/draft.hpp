@@ -35,7 +35,7 @@ public:
   /// Records something that happened to an item and left its state alone.
   void remark(item& x, cause why, std::string_view note = {}, std::optional<item_id> by = {}) const;
 
-  /// Makes a terminal or parked item pending, with its whole budget.
+  /// Makes an item that is not leased pending, with its whole budget.
   void reopen(item& x, cause why, std::optional<item_id> by = {});
 
   void supersede(item& x, const retirement& why);

@@ -7,6 +7,7 @@
 
 #include "actors/rules/tuples.hpp"
 #include "actors/rules/turn.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::rules {
 namespace {
@@ -31,10 +32,6 @@ std::string in_seconds(time_point::duration span) {
   return format_duration(std::max(std::chrono::floor<std::chrono::seconds>(span), std::chrono::seconds{1}));
 }
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// Null if the item's recent history has no such entry.
 const transition* latest_step(const item& x, cause why) {
   const auto found = std::ranges::find(x.history.rbegin(), x.history.rend(), why, &transition::why);
@@ -50,9 +47,12 @@ std::string how_it_completed(const item& x, bool published) {
   const std::string_view done = published ? "Published" : "Completed";
   const transition* const claimed = latest_step(x, cause::claimed);
   if (!claimed) return fmt::format("{} before it was imported.", done);
-  return fmt::format("{}{} in {}{}.", done, claimed->worker.empty() ? "" : " by " + claimed->worker,
+  const transition* const forced = latest_step(x, cause::forced);
+  const transition* const retried = latest_step(x, cause::retried);
+  return fmt::format("{}{} in {}{}.{}", done, claimed->worker.empty() ? "" : " by " + claimed->worker,
                      format_duration(std::chrono::ceil<duration>(x.changed_at - claimed->at)),
-                     x.attempts > 1 ? fmt::format(", on attempt {}", x.attempts) : "");
+                     x.attempts > 1 ? fmt::format(", on attempt {}", x.attempts) : "",
+                     forced && (!retried || retried < forced) ? " An operator had forced it." : "");
 }
 
 std::string how_it_failed(const item& x) {
@@ -68,12 +68,12 @@ std::string short_head(std::string_view head) {
   return std::string{is_hash ? head.substr(0, 7) : head};
 }
 
-explainer::explainer(lineage state, std::vector<item_ptr> neighbours, const lane_situation& lane)
+explainer::explainer(lineage state, std::vector<item_ptr> neighbours, lane_situation lane)
     : state_{std::move(state)},
       swept_{state_},
       whole_{state_},
       neighbours_{std::move(neighbours)},
-      lane_{lane} {
+      lane_{std::move(lane)} {
   for (const retirement& each : retirements(state_, max_foreseen)) {
     // Its commits still order the others.
     auto retired = std::make_shared<item>(*each.retired);
@@ -138,6 +138,13 @@ explanation explainer::why_not_ready(const item& x) const {
 
 explanation explainer::why_unclaimed(const item& x) const {
   using enum explanation_code;
+  if (const auto& away = lane_.away; away && lane_.running == 0)
+    return {
+        bot_away,
+        fmt::format("Waits for the bot, which has been away for {}: {}. The next try is in {}.",
+                    in_seconds(lane_.now - away->since), away->cause, in_seconds(away->next_try - lane_.now)),
+        {},
+        away->next_try};
   const std::string ready = "Ready for " + in_seconds(lane_.now - ready_at(state_, x, lane_.now));
   if (lane_.waiting_claims == 0 && lane_.running > 0)
     return {busy_workers, fmt::format("{}, and waits for a free worker: the lane has {} running.", ready,
@@ -184,6 +191,20 @@ std::optional<explanation> explainer::why_kept(const item_ptr& x) const {
     if (auto found = why_beside(*x, *y, order)) return found;
   }
   return std::nullopt;
+}
+
+item_ptr explainer::the_one_that_counts() const {
+  using enum explanation_code;
+  item_ptr best;
+  recency order{whole_};
+  for (const item_ptr& x : neighbours_) {
+    const bool ordered = x->facts.role == item_role::replaceable || x->facts.role == item_role::closing;
+    if (x->removed || !(ordered || x->publishes)) continue;
+    if (const auto code = why(x).code; code == superseded || code == covered || code == stale) continue;
+    // An older push that came late runs if the newer one has failed, and must not pass for it.
+    if (!best || (ordered && order.newer(*x, *best))) best = x;
+  }
+  return best;
 }
 
 std::optional<explanation> explainer::why_beside(const item& x, const item& y, recency& order) const {

@@ -17,7 +17,7 @@ namespace headway::rules {
 // clang-format off
 BOOST_DEFINE_ENUM_CLASS(explanation_code,
   // What a waiting item waits for. The first that applies is given.
-  covered, paused, lease, earlier_item, retry_delay, deferred, debounce, next_claim, busy_workers, no_worker,
+  covered, paused, lease, earlier_item, retry_delay, deferred, debounce, bot_away, next_claim, busy_workers, no_worker,
   // Where any other item stands.
   running, stale, parked, completed, failed, superseded,
   // Why an item was not superseded.
@@ -31,6 +31,13 @@ struct explanation {
   std::optional<time_point> until;  ///< When the wait ends, if that is known.
 };
 
+/// The bot that a lane forwards to cannot be reached.
+struct outage {
+  std::string cause;
+  time_point since;
+  time_point next_try;
+};
+
 /// What the lineage cannot know about its lane.
 struct lane_situation {
   time_point now;
@@ -38,6 +45,7 @@ struct lane_situation {
   std::size_t waiting_claims = 0;
   std::int64_t running = 0;  ///< Items that are `processing`.
   std::optional<time_point> last_claim;
+  std::optional<outage> away;
 };
 
 /// A commit hash as git abbreviates it; any other head as it is.
@@ -46,13 +54,16 @@ struct lane_situation {
 class explainer {
 public:
   /// `neighbours` are further items of the lineage, finished ones too, which may be named.
-  explainer(lineage state, std::vector<item_ptr> neighbours, const lane_situation& lane);
+  explainer(lineage state, std::vector<item_ptr> neighbours, lane_situation lane);
 
   /// What the item waits for, or what became of it.
   [[nodiscard]] explanation why(const item_ptr& x) const;
 
   /// Why the item was not superseded, if one of the neighbours makes that a question.
   [[nodiscard]] std::optional<explanation> why_kept(const item_ptr& x) const;
+  /// The newest push or publication among the neighbours that nothing has overtaken, which is what people
+  /// ask about. They must come latest first. Null if there is none.
+  [[nodiscard]] item_ptr the_one_that_counts() const;
 
 private:
   explanation why_waiting(const item_ptr& x) const;

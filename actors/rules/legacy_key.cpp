@@ -1,7 +1,6 @@
 #include "actors/rules/legacy_key.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/core.h>
 
@@ -22,10 +21,7 @@ std::optional<std::string_view> take_until(std::string_view& text, std::string_v
 }
 
 std::optional<std::int64_t> parse_count(std::string_view text) {
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || end != text.end() || text.starts_with('-')) return std::nullopt;
-  return value;
+  return text.starts_with('-') ? std::nullopt : whole_number(text);
 }
 
 }  // namespace
@@ -35,9 +31,18 @@ lineage_key publication_key(std::string_view repository, std::int64_t number) {
 }
 
 bool is_repository(std::string_view text) {
-  const auto forbidden = [](unsigned char c) { return c <= ' ' || c == 0x7f || c == '#' || c == '@'; };
+  const auto forbidden = [](unsigned char c) {
+    return c <= ' ' || c == 0x7f || c == '#' || c == '@' || c == ':';
+  };
   return text.size() <= max_repository_size && text.contains('/') && !text.starts_with('/') &&
          !text.ends_with('/') && std::ranges::none_of(text, forbidden);
+}
+
+std::optional<lineage_key> parse_publication_key(std::string_view text) {
+  const auto repository = take_until(text, "#");
+  const auto number = parse_count(text);
+  if (!repository || !is_repository(*repository) || !number) return std::nullopt;
+  return publication_key(*repository, *number);
 }
 
 std::optional<std::string> parse_run_id(std::string_view text) {

@@ -14,6 +14,8 @@ inline constexpr std::size_t max_run_id_digits = 30;
 
 /// `owner/repo#7`, in lower case.
 [[nodiscard]] lineage_key publication_key(std::string_view repository, std::int64_t number);
+/// Reads that, in any letter case.
+[[nodiscard]] std::optional<lineage_key> parse_publication_key(std::string_view text);
 
 /// `owner/repo` or, for a forge with subgroups, a longer path.
 [[nodiscard]] bool is_repository(std::string_view text);

@@ -33,13 +33,15 @@ std::optional<std::string_view> bar_to_publishing(const lineage& state, const it
 result<answer> apply(draft& next, const retry& asked) {
   const item_ptr found = next.recalled_item(asked.id);
   if (!found) return no_such_item(asked.id);
-  if (found->waiting()) return wrong_state(*found, "to end its wait at once, park it and then retry it");
-  if (found->lease) return wrong_state(*found, "only a finished or parked item can be retried");
+  if (found->waiting() && !asked.now)
+    return wrong_state(*found, "to end its wait at once, add \"now\": true");
+  if (found->lease) return wrong_state(*found, "it cannot be retried while it runs");
   if (asked.only_from && found->state != asked.only_from) return wrong_state(*found, "it has moved on");
   if (const auto bar = bar_to_publishing(next.state(), *found)) return wrong_state(*found, *bar);
   if (!found->payload.body) return wrong_state(*found, "it has no payload to run with");
 
   item x = *found;
+  if (asked.now && x.facts.role == item_role::replaceable) next.record().burst_began_at.reset();
   next.reopen(x, asked.force ? cause::forced : cause::retried);
   return answer{.item = next.put(found, std::move(x))};
 }

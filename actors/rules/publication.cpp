@@ -70,15 +70,17 @@ answer arrive_again(draft& next, const publish& asked, const item_ptr& existing)
       next.reopen(x, cause::replaced);
   }
   next.put(existing, std::move(x));
-  return absorbed(next, asked, existing->id,
-                  existing->live() ? enqueue_status::deduplicated : enqueue_status::reopened);
+  answer reply = absorbed(next, asked, existing->id,
+                          existing->live() ? enqueue_status::deduplicated : enqueue_status::reopened);
+  reply.artifact = existing->lease ? artifact_fate::standing_by : artifact_fate::kept;
+  return reply;
 }
 
 answer arrive_first(draft& next, const publish& asked) {
   const item_ptr added = next.put(nullptr, new_publication(next, asked));
   next.count(total::queued);
   if (auto& greatest = next.record().greatest; greatest->tuple == asked.tuple) greatest->item = added->id;
-  return {.item = added};
+  return {.item = added, .artifact = artifact_fate::kept};
 }
 
 answer arrive_at_fence(draft& next, const publish& asked) {

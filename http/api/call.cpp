@@ -1,9 +1,10 @@
 #include "http/api/call.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/format.h>
+
+#include "store/base/text.hpp"
 
 namespace headway::http {
 
@@ -22,13 +23,19 @@ std::optional<std::string> call::parameter(std::string_view name) const {
 
 std::optional<std::int64_t> call::number(std::string_view name, std::int64_t least, std::int64_t most) const {
   return parameter(name).transform([&](std::string_view text) {
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc{} || end != text.end() || value < least || value > most)
+    const auto value = whole_number(text);
+    if (!value || *value < least || *value > most)
       throw refused{refusal_code::invalid_request,
                     fmt::format("{} must be a whole number from {} to {}", name, least, most)};
-    return value;
+    return *value;
   });
+}
+
+bool call::flag(std::string_view name) const {
+  const std::string text = parameter(name).value_or("false");
+  if (text != "true" && text != "false")
+    throw refused{refusal_code::invalid_request, fmt::format("{} must be true or false", name)};
+  return text == "true";
 }
 
 const lane_policy& call::lane_named(const lane_name& name) const {

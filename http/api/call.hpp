@@ -31,6 +31,7 @@ struct call {
   [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
   [[nodiscard]] std::optional<std::int64_t> number(std::string_view name, std::int64_t least,
                                                    std::int64_t most) const;
+  [[nodiscard]] bool flag(std::string_view name) const;
 
   /// A lane that exists and that the caller may use.
   [[nodiscard]] const lane_policy& lane_named(const lane_name& name) const;

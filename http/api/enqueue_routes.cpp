@@ -28,7 +28,7 @@ task<response> post_item(call& asked) {
   const fields in{asked.message.body,
                   {"key", "delivery_id", "version", "head", "before", "role", "delay_ms", "payload"}};
   std::optional<lineage_key> key;
-  if (auto text = in.text("key", max_key_size)) key = {std::move(*text)};
+  if (auto text = in.text("key", max_lineage_key_size)) key = {std::move(*text)};
   if (key && key->value.empty())
     fields::reject("key", "must not be empty; leave it out for an item that stands alone");
 
@@ -53,7 +53,7 @@ std::string run_id_in(const fields& in) {
 }
 
 rules::legacy_key origin_in(const fields& in) {
-  rules::legacy_key origin{required("repository", in.text("repository", max_key_size)),
+  rules::legacy_key origin{required("repository", in.text("repository", max_lineage_key_size)),
                            required("number", in.integer("number", 0)),
                            {run_id_in(in), in.integer("run_attempt", 0).value_or(1)}};
   if (!rules::is_repository(origin.repository))
@@ -64,7 +64,7 @@ rules::legacy_key origin_in(const fields& in) {
 /// What is given beside a legacy key must agree with it.
 rules::legacy_key legacy_origin_in(const fields& in) {
   rules::legacy_key origin = legacy_key_in(in);
-  const rules::legacy_key beside{in.text("repository", max_key_size).value_or(origin.repository),
+  const rules::legacy_key beside{in.text("repository", max_lineage_key_size).value_or(origin.repository),
                                  in.integer("number", 0).value_or(origin.number),
                                  {in.given("run_id") ? run_id_in(in) : origin.made_by.run_id,
                                   in.integer("run_attempt", 0).value_or(origin.made_by.run_attempt)}};

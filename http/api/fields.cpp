@@ -15,8 +15,7 @@ constexpr std::size_t max_error_size = 4096;
 constexpr std::size_t max_quoted_name = 64;
 
 json_view object_in(std::string_view body) {
-  const bool empty = body.find_first_not_of(" \t\r\n") == std::string_view::npos;
-  return must(json_view::parse(empty ? "{}" : body));
+  return must(json_view::parse(is_blank(body) ? "{}" : body));
 }
 
 }  // namespace

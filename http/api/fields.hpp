@@ -12,12 +12,10 @@
 #include "http/api/refused.hpp"
 #include "http/json/view.hpp"
 #include "store/base/time.hpp"
+#include "store/facts.hpp"
 #include "store/item.hpp"
 
 namespace headway::http {
-
-inline constexpr std::size_t max_key_size = 1024;
-inline constexpr std::size_t max_name_size = 256;  ///< Of a delivery id, a head, a worker and the like.
 
 /// The fields of a request's JSON object. A field that is null counts as not given. One that is
 /// unknown, given twice, mistyped or past its limit is thrown as `refused`, by its name.

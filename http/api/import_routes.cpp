@@ -70,14 +70,13 @@ std::size_t count_new(store::view& stored, const lane_name& lane, const row_list
 task<response> post_import(call& asked) {
   asked.expect_kind(lane_kind::publication);
   asked.expect_query({"dry_run"});
-  const std::string dry_run = asked.parameter("dry_run").value_or("false");
-  if (dry_run != "true" && dry_run != "false") fields::reject("dry_run", "must be true or false");
+  const bool dry_run = asked.flag("dry_run");
 
   const lane_name& lane = asked.lane->name;
   row_list rows = must(co_await asked.api.aside([&] { return read_rows(asked.message.body); }));
   const std::size_t count = rows.size();
   std::size_t imported = 0;
-  if (dry_run == "true") {
+  if (dry_run) {
     imported =
         must(co_await asked.api.read([&](store::view& stored) { return count_new(stored, lane, rows); }));
   } else {

@@ -49,9 +49,8 @@ rules::imported_row row_in(std::string_view line) {
 }  // namespace
 
 result<std::optional<rules::imported_row>> read_import_line(std::string_view line, std::size_t number) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
-  if (line.find_first_not_of(" \t\r\n") == std::string_view::npos) return std::nullopt;
+  line = without_bom(line);
+  if (is_blank(line)) return std::nullopt;
   if (line.contains('\0'))
     return refuse(refusal_code::invalid_json,
                   fmt::format("line {}: it has NUL bytes; save the file as UTF-8, not UTF-16", number));
@@ -63,7 +62,8 @@ result<std::optional<rules::imported_row>> read_import_line(std::string_view lin
 }
 
 rules::legacy_key legacy_key_in(const fields& in) {
-  const auto key = rules::parse_legacy_key(required("legacy_key", in.text("legacy_key", max_key_size)));
+  const auto key =
+      rules::parse_legacy_key(required("legacy_key", in.text("legacy_key", max_lineage_key_size)));
   if (!key) fields::reject("legacy_key", "must have the form owner/repo#7@publish:RUN_ID:RUN_ATTEMPT");
   return *key;
 }

@@ -89,7 +89,10 @@ response accepted(const rules::answer& decided) {
                    {"id", to_string(*decided.id)},
                    {"lane", decided.lane.value},
                    {"key", decided.key.value}};
-  if (decided.fence) out["fence"] = tuple_json(*decided.fence);
+  if (decided.fence) {
+    out["fence"] = tuple_json(*decided.fence);
+    out["artifact"] = name_of(decided.artifact);
+  }
   return json_response(202, json::serialize(out));
 }
 

@@ -3,6 +3,7 @@
 
 #include <boost/json/array.hpp>
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include "actors/rules/legacy_key.hpp"
 #include "http/api/fields.hpp"
@@ -93,13 +94,19 @@ task<response> list_items(call& asked) {
 template <class Action>
 task<response> act_on_item(call& asked) {
   Action action;
-  if constexpr (std::same_as<Action, rules::retry>)
-    action.force = fields{asked.message.body, {"force"}}.flag("force");
-  else
+  if constexpr (std::same_as<Action, rules::retry>) {
+    const fields in{asked.message.body, {"force", "now"}};
+    action.force = in.flag("force");
+    action.now = in.flag("now");
+  } else {
     std::ignore = fields{asked.message.body, {}};
+  }
   const item_ptr found = co_await addressed_item(asked);
   action.id = found->id;
   const rules::answer done = must(co_await asked.api.submit(found->lane, found->key, action));
+  if (done.item->waiting()) asked.api.outages().hurry(done.lane);
+  spdlog::info("{}: item {} ({}) was {} with the token {}", done.lane.value, to_string(action.id),
+               done.key.value, name_of(done.item->history.back().why), asked.caller.name);
   co_return ok(item_json(*done.item));
 }
 

@@ -8,6 +8,7 @@
 #include "http/api/coverage.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
+#include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
 
 namespace headway::http {
@@ -20,28 +21,34 @@ boost::json::object counts_json(const per<E, std::int64_t>& counts) {
   return out;
 }
 
-task<boost::json::object> lane_json(const service& api, const lane_name& name) {
-  const lane_record record =
-      must(co_await api.read([&](store::view& stored) { return stored.lanes()[name]; }));
-  const lane_reading reading = must(co_await ask<lane_reading>(
-      [&](auto answer) { api.queue().inspect_lane(name, {}, std::move(answer)); }));
-  co_return boost::json::object{{"name", name.value},
-                                {"kind", name_of(record.kind)},
-                                {"paused", record.paused},
-                                {"depth", counts_json(record.depth)},
-                                {"totals", counts_json(record.totals)},
-                                {"oldest_ready_ms", reading.oldest_ready.value_or(duration{}).count()}};
+task<boost::json::object> lane_json(const service& api, const lane_name& name, const lane_record& record) {
+  const lineage_query no_lineages;
+  const lane_reading reading = co_await read_lane(api, name, no_lineages);
+  boost::json::object out{{"name", name.value},
+                          {"kind", name_of(record.kind)},
+                          {"paused", record.paused},
+                          {"depth", counts_json(record.depth)},
+                          {"totals", counts_json(record.totals)},
+                          {"oldest_ready_ms", reading.oldest_ready.value_or(duration{}).count()}};
+  if (const auto outage = api.outages().find(name))
+    out["outage"] = {{"cause", outage->cause},
+                     {"since", format_time(outage->since)},
+                     {"next_try_at", format_time(outage->next_try)}};
+  co_return out;
 }
 
 task<response> list_lanes(call& asked) {
+  const auto records = co_await read_lane_records(asked.api);
   boost::json::array lanes;
   for (const lane_policy& each : asked.api.queue().lanes())
-    if (asked.caller.reaches(each.name)) lanes.push_back(co_await lane_json(asked.api, each.name));
+    if (asked.caller.reaches(each.name))
+      lanes.push_back(co_await lane_json(asked.api, each.name, records.at(each.name)));
   co_return ok({{"lanes", std::move(lanes)}});
 }
 
 task<response> get_lane(call& asked) {
-  co_return ok(co_await lane_json(asked.api, asked.lane->name));
+  const auto records = co_await read_lane_records(asked.api);
+  co_return ok(co_await lane_json(asked.api, asked.lane->name, records.at(asked.lane->name)));
 }
 
 template <bool paused>
@@ -49,6 +56,7 @@ task<response> set_paused(call& asked) {
   std::ignore = fields{asked.message.body, {}};
   must(co_await ask<void>(
       [&](auto answer) { asked.api.queue().set_paused(asked.lane->name, paused, std::move(answer)); }));
+  if (!paused) asked.api.outages().hurry(asked.lane->name);
   spdlog::info("lane {} was {} with the token {}", asked.lane->name.value, paused ? "paused" : "resumed",
                asked.caller.name);
   co_return co_await get_lane(asked);
@@ -57,10 +65,9 @@ task<response> set_paused(call& asked) {
 task<response> put_fence(call& asked) {
   asked.expect_kind(lane_kind::publication);
   const fields in{asked.message.body, {"key", "lease_revision", "claim_generation"}};
-  // A key is a legacy key without its run.
-  const auto target = rules::parse_legacy_key(required("key", in.text("key", max_key_size)) + "@publish:0:1");
+  const auto target = rules::parse_publication_key(required("key", in.text("key", max_lineage_key_size)));
   if (!target) fields::reject("key", "must have the form owner/repo#7");
-  const lineage_key key = rules::publication_key(target->repository, target->number);
+  const lineage_key& key = *target;
   const rules::set_fence fence{required("lease_revision", in.tuple())};
 
   must(co_await asked.api.submit(asked.lane->name, key, fence));

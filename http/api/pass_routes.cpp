@@ -6,6 +6,7 @@
 #include <boost/algorithm/hex.hpp>
 #include <boost/json/array.hpp>
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "actors/rules/tuples.hpp"
 #include "http/api/fields.hpp"
@@ -102,7 +103,8 @@ pass_plan plan_retry(store::view& stored, const store::item_filter& filter) {
   const store::item_page page = stored.list(filter);
   for (const item_ptr& x : page.items) {
     plan.add(*x);
-    plan.commands.emplace_back(x->key, rules::retry{.id = x->id, .only_from = filter.state});
+    plan.commands.emplace_back(x->key,
+                               rules::retry{.id = x->id, .only_from = filter.state, .now = x->waiting()});
   }
   if (page.next) plan.next = to_string(*page.next);
   return plan;
@@ -121,6 +123,9 @@ task<response> run_pass(const call& asked, pass_plan plan, bool apply) {
       changed += done.item ? 1 : done.changed;
     }
   }
+  if (changed > 0)
+    spdlog::info("{} changed {} with the token {}", asked.message.path(),
+                 counted(static_cast<std::int64_t>(changed), "item"), asked.caller.name);
   boost::json::object out{{"eligible", plan.eligible},
                           {"changed", changed},
                           {"protected", plan.protected_by_lease},
@@ -138,8 +143,9 @@ task<response> post_reconcile(call& asked) {
   asked.expect_kind(lane_kind::publication);
   const fields in{asked.message.body, {"apply", "max_items", "cursor"}};
   const std::size_t limit = pass_size_in(in);
-  const auto from =
-      in.text("cursor", 2 * max_key_size).transform(reconcile_cursor::read).value_or(reconcile_cursor{});
+  const auto from = in.text("cursor", 2 * max_lineage_key_size)
+                        .transform(reconcile_cursor::read)
+                        .value_or(reconcile_cursor{});
   pass_plan plan = must(co_await asked.api.read(
       [&](store::view& stored) { return plan_reconcile(stored, *asked.lane, from, limit); }));
   co_return co_await run_pass(asked, std::move(plan), in.flag("apply"));
@@ -150,8 +156,9 @@ task<response> post_retry_all(call& asked) {
   store::item_filter filter{.lanes = {{asked.lane->name}},
                             .state = enum_named<item_state>(in.text("state").value_or("failed")),
                             .limit = pass_size_in(in)};
-  if (filter.state != item_state::failed && filter.state != item_state::parked)
-    fields::reject("state", "must be failed or parked");
+  if (filter.state != item_state::failed && filter.state != item_state::parked &&
+      filter.state != item_state::retryable)
+    fields::reject("state", "must be failed, parked or retryable");
   if (const auto since = in.time("since"))
     filter.also = [since](const item& x) { return x.changed_at >= *since; };
   if (const auto cursor = in.text("cursor")) {

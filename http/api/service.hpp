@@ -18,6 +18,7 @@
 
 #include "actors/engine.hpp"
 #include "actors/read_store.hpp"
+#include "http/api/outage_board.hpp"
 #include "http/wire/message.hpp"
 
 namespace headway::http {
@@ -47,6 +48,7 @@ public:
       : queue_{queue}, helpers_{std::move(helpers)} {}
 
   const engine& queue() const { return queue_; }
+  outage_board& outages() const { return outages_; }
 
   /// Runs `work`, which returns a `result`, off the threads that serve connections.
   template <class Work>
@@ -78,6 +80,7 @@ private:
   const engine& queue_;
   boost::asio::any_io_executor helpers_;
   std::stop_source closing_;
+  mutable outage_board outages_;
 };
 
 }  // namespace headway::http

@@ -130,7 +130,7 @@ std::vector<member_report> reports_in(const call& asked) {
   std::vector<member_report> reports;
   for (const json_view& each : results->elements(max_batch_items + 1)) {
     const fields one{each, {"id", "outcome", "error", "retry_in_ms"}};
-    reports.push_back(report_in(one, required("id", one.text("id", max_key_size))));
+    reports.push_back(report_in(one, required("id", one.text("id", max_lineage_key_size))));
     if (reports.back().id->contains("@publish:")) expect_legacy_window(asked);
   }
   if (reports.empty() || reports.size() > max_batch_items)

@@ -1,7 +1,6 @@
 #include "http/github/api.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <utility>
 
@@ -25,10 +24,7 @@ constexpr std::chrono::seconds longest_limit = 1h;
 constexpr std::chrono::minutes token_use = 50min;
 
 std::optional<std::int64_t> number_in(const response& reply, std::string_view header) {
-  const std::string_view text = find_header(reply.headers, header).value_or("");
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional<std::int64_t>{number} : std::nullopt;
+  return whole_number<std::uint32_t>(find_header(reply.headers, header).value_or(""));
 }
 
 std::string complaint_in(const response& reply) {

@@ -1,10 +1,11 @@
 #include "http/hooks/payload.hpp"
 
-#include <charconv>
 #include <utility>
 
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
+
+#include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
@@ -16,10 +17,9 @@ std::string form_decoded(std::string_view text) {
   std::string out;
   out.reserve(text.size());
   for (const char* next = text.begin(); next != text.end(); ++next) {
-    unsigned char byte = 0;
-    if (*next == '%' && text.end() - next > 2 &&
-        std::from_chars(next + 1, next + 3, byte, 16).ptr == next + 3) {
-      out += static_cast<char>(byte);
+    const bool escape = *next == '%' && text.end() - next > 2;
+    if (const auto byte = escape ? whole_number<unsigned char>({next + 1, 2}, 16) : std::nullopt) {
+      out += static_cast<char>(*byte);
       next += 2;
     } else {
       out += *next == '+' ? ' ' : *next;
@@ -31,10 +31,9 @@ std::string form_decoded(std::string_view text) {
 }  // namespace
 
 std::string payload_of(body stored) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string json = stored.format == body_format::form ? form_payload(stored.bytes).value_or("null")
                                                         : std::move(stored.bytes);
-  if (json.starts_with(byte_order_mark)) json.erase(0, byte_order_mark.size());
+  json.erase(0, json.size() - without_bom(json).size());
   return json;
 }
 

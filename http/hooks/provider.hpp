@@ -33,6 +33,11 @@ struct notice {
   bool ping = false;
 };
 
+struct known_event {
+  std::string_view name;
+  std::vector<std::string_view> actions;
+};
+
 struct provider {
   std::string_view name;
   bool resends_only_when_asked = false;
@@ -40,6 +45,8 @@ struct provider {
   bool reads_pointers = false;     ///< It uses the source's `pointers`.
   /// The headers that a bot needs, in lower case. One that ends in `-` is a prefix. Never a secret.
   std::vector<std::string_view> kept_headers;
+  /// Optional: those that people list in their settings, so that a misspelling can be pointed out.
+  std::vector<known_event> known_events;
 
   result<void> (*verify)(std::span<const std::string> secrets, const envelope& arrived) = nullptr;
   /// Refuses only for a missing header.

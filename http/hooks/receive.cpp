@@ -11,9 +11,6 @@
 namespace headway::http {
 namespace {
 
-constexpr std::size_t longest_key = 1024;
-constexpr std::size_t longest_delivery_id = 256;
-
 /// The start of an over-long name, then a digest of all of it.
 std::string within(std::size_t limit, std::string name) {
   if (name.size() <= limit) return name;
@@ -90,12 +87,13 @@ result<delivery> receive(const source& from, const request& message, bool open, 
   delivery taken{.facts = std::move(read->facts), .reopens_completed = sender.resends_only_when_asked};
   taken.facts.role = role;
   taken.facts.source = from.name;
-  taken.facts.delivery_id = within(longest_delivery_id, std::move(taken.facts.delivery_id));
+  taken.facts.delivery_id = within(max_name_size, std::move(taken.facts.delivery_id));
   taken.ignored = read->ping || lists(from.ignore, taken.facts);
   if (taken.ignored) return taken;
 
   taken.lane = lane_of(from, taken.facts);
-  if (!read->subject.empty()) taken.key = lineage_key{within(longest_key, from.name + ':' + read->subject)};
+  if (!read->subject.empty())
+    taken.key = lineage_key{within(max_lineage_key_size, from.name + ':' + read->subject)};
   taken.body = pack_body(message.body, form ? body_format::form : body_format::json,
                          headers_to_keep(sender, message.headers));
   return taken;

@@ -1,6 +1,5 @@
 #include "http/hooks/signatures.hpp"
 
-#include <charconv>
 #include <chrono>
 #include <ranges>
 
@@ -46,9 +45,8 @@ std::string signature(std::string_view key, std::string_view time, const envelop
 }
 
 result<void> check_time(std::string_view time, time_point now) {
-  std::int64_t sent = 0;
-  const bool whole = std::from_chars(time.begin(), time.end(), sent).ptr == time.end();
-  if (whole && sent >= seconds_of(now - tolerance) && sent <= seconds_of(now + tolerance)) return {};
+  const auto sent = whole_number(time);
+  if (sent && sent >= seconds_of(now - tolerance) && sent <= seconds_of(now + tolerance)) return {};
   return refuse(refusal_code::bad_signature,
                 fmt::format("webhook-timestamp is not within {} of the server's {}; check both clocks",
                             format_duration(tolerance), seconds_of(now)));

@@ -8,8 +8,8 @@
 
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
+#include "http/api/lanes.hpp"
 #include "http/inspect/actor_json.hpp"
-#include "http/inspect/looking.hpp"
 #include "http/inspect/routes.hpp"
 
 namespace headway::http {
@@ -29,9 +29,7 @@ struct actor_filter {
     limit = asked.number("limit", 1, max_actor_page).value_or(default_actor_page);
     // Any one lane may fill the whole page.
     if (wants(actor_kind::lineage)) lineages.limit = offset + limit + 1;
-    const std::string with_state = asked.parameter("detail").value_or("false");
-    if (with_state != "true" && with_state != "false") fields::reject("detail", "must be true or false");
-    detail = with_state == "true";
+    detail = asked.flag("detail");
   }
 
   bool wants(actor_kind which) const {
@@ -53,18 +51,11 @@ struct listed_lineage {
   lineage_vitals read;
 };
 
-std::int64_t weight_of(const lineage_vitals& x, lineage_sort by) {
-  const auto idle = static_cast<std::uint64_t>(x.actor.idle.count());
-  const per<lineage_sort, std::uint64_t> weights{
-      {0, x.actor.mailbox, x.actor.handled, x.actor.restarts, idle, x.items}};
-  return static_cast<std::int64_t>(weights[by]);
-}
-
 /// Merges the lanes' lists, in the order in which each lane chose its own.
 void sort_lineages(std::vector<listed_lineage>& all, lineage_sort by) {
   std::ranges::sort(all, {}, [by](const listed_lineage& x) {
-    return std::tuple<std::int64_t, const lineage_key&, const lane_name&>{-weight_of(x.read, by), x.read.key,
-                                                                          *x.lane};
+    return std::tuple<std::int64_t, const lineage_key&, const lane_name&>{
+        -weight_of(x.read.actor, x.read.items, by), x.read.key, *x.lane};
   });
 }
 

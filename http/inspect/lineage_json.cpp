@@ -39,24 +39,10 @@ std::vector<item_ptr> neighbourhood(store::view& stored, const rules::lineage& s
   return items;
 }
 
-/// The latest push or publication that nothing has overtaken, which is what people ask about.
-item_ptr the_one_that_counts(const rules::explainer& judge, const std::vector<item_ptr>& newest_first) {
-  using enum rules::explanation_code;
-  for (const item_ptr& x : newest_first) {
-    const bool contends =
-        x->publishes || x->facts.role == item_role::replaceable || x->facts.role == item_role::closing;
-    if (x->removed || !contends) continue;
-    const auto code = judge.why(x).code;
-    if (code != superseded && code != covered && code != stale) return x;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 std::optional<boost::json::object> lineage_json(store::view& stored, const lane_policy& lane,
-                                                const lane_reading& live, const lineage_request& asked,
-                                                time_point now) {
+                                                rules::lane_situation live, const lineage_request& asked) {
   const rules::lineage state{lane, asked.key, stored.lineage(lane.name, asked.key)};
   const store::item_page page = stored.list(
       {.lanes = std::vector{lane.name}, .key = asked.key, .before = asked.before, .limit = asked.limit});
@@ -69,11 +55,10 @@ std::optional<boost::json::object> lineage_json(store::view& stored, const lane_
   const std::vector<item_ptr> neighbours = neighbourhood(stored, state, std::move(shown));
 
   const lane_record record = stored.lanes()[lane.name];
-  const rules::explainer judge{
-      state,
-      neighbours,
-      {now, record.paused, live.waiting_claims, record.depth[item_state::processing], live.last_claim_at}};
-  if (!focus) focus = the_one_that_counts(judge, neighbours);
+  live.paused = record.paused;
+  live.running = record.depth[item_state::processing];
+  const rules::explainer judge{state, neighbours, std::move(live)};
+  if (!focus) focus = judge.the_one_that_counts();
   if (!focus && !page.items.empty()) focus = page.items.front();
 
   boost::json::object out{{"lane", lane.name.value},

@@ -5,7 +5,7 @@
 
 #include <boost/json/object.hpp>
 
-#include "actors/readings.hpp"
+#include "actors/rules/explain.hpp"
 #include "store/view.hpp"
 
 namespace headway::http {
@@ -20,9 +20,9 @@ struct lineage_request {
 };
 
 /// A page of a lineage's items with their explanations, all from one snapshot. Nothing if the store
-/// has never heard of the key, or has forgotten it.
+/// has never heard of the key, or has forgotten it. `live` need not have what the store knows.
 [[nodiscard]] std::optional<boost::json::object> lineage_json(store::view& stored, const lane_policy& lane,
-                                                              const lane_reading& live,
-                                                              const lineage_request& asked, time_point now);
+                                                              rules::lane_situation live,
+                                                              const lineage_request& asked);
 
 }  // namespace headway::http

@@ -4,8 +4,8 @@
 
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
+#include "http/api/lanes.hpp"
 #include "http/inspect/lineage_json.hpp"
-#include "http/inspect/looking.hpp"
 #include "http/inspect/routes.hpp"
 #include "http/inspect/search.hpp"
 
@@ -13,7 +13,7 @@ namespace headway::http {
 namespace {
 
 /// Room for the longest key, or a URL with one in it.
-constexpr std::size_t max_search_size = 2 * max_key_size;
+constexpr std::size_t max_search_size = 2 * max_lineage_key_size;
 
 task<response> get_search(call& asked, const std::vector<std::string>& sources) {
   asked.expect_query({"q", "lane"});
@@ -49,7 +49,12 @@ task<response> get_lineage(call& asked) {
   const lineage_query no_lineages;
   const lane_reading live = co_await read_lane(asked.api, asked.lane->name, no_lineages);
   const std::optional<boost::json::object> found = must(co_await asked.api.read([&](store::view& stored) {
-    return lineage_json(stored, *asked.lane, live, wanted, asked.api.queue().now());
+    return lineage_json(stored, *asked.lane,
+                        {.now = asked.api.queue().now(),
+                         .waiting_claims = live.waiting_claims,
+                         .last_claim = live.last_claim_at,
+                         .away = asked.api.outages().find(asked.lane->name)},
+                        wanted);
   }));
   if (!found)
     throw refused{

@@ -4,7 +4,7 @@
 
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
-#include "http/inspect/looking.hpp"
+#include "http/api/lanes.hpp"
 #include "http/inspect/routes.hpp"
 #include "http/metrics/exposition.hpp"
 #include "store/ledger.hpp"
@@ -21,13 +21,16 @@ task<response> get_metrics(call& asked, const metrics& counted) {
     lane_reading live = co_await read_lane(asked.api, lane.name, no_lineages);
     read.lanes[lane.name].live = std::move(live);
   }
-  auto records = must(co_await asked.api.read([&](store::view& stored) { return stored.lanes(); }));
-  for (auto& [name, lane] : read.lanes) lane.stored = records[name];
+  const auto records = co_await read_lane_records(asked.api);
+  for (auto& [name, lane] : read.lanes) {
+    lane.stored = records.at(name);
+    lane.away_since =
+        asked.api.outages().find(name).transform([](const rules::outage& x) { return x.since; });
+  }
   read.space = must(co_await asked.api.read([&](store::view&) { return queue.store().space(); }));
   read.space.used += store::room_promised(records);
   read.now = queue.now();
-  co_return response{
-      200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, exposition(counted, read)};
+  co_return metrics_response(exposition(counted, read));
 }
 
 boost::json::object chart_json(const activity_chart& chart) {
@@ -53,8 +56,7 @@ task<response> get_activity(call& asked, const metrics& counted) {
       period % activity_log::min_period != duration{})
     fields::reject("period", "must be a multiple of 5m, up to 1h");
   const lane_name& lane = asked.lane->name;
-  const auto depth =
-      must(co_await asked.api.read([&](store::view& stored) { return stored.lanes()[lane].depth; }));
+  const auto depth = (co_await read_lane_records(asked.api)).at(lane).depth;
   const std::int64_t waiting = depth[item_state::pending] + depth[item_state::retryable];
   co_return ok(chart_json(counted.activity(lane).chart(period, waiting, wall_time())));
 }

@@ -1,23 +1,16 @@
 #include "http/json/view.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <iterator>
 
 #include <boost/nowide/utf/utf.hpp>
 #include <fmt/core.h>
 
 #include "http/json/scanner.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
-
-template <class Integer>
-std::optional<Integer> whole_number(std::string_view text, int base = 10) {
-  Integer value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
-  return error == std::errc{} && end == text.end() ? std::optional{value} : std::nullopt;
-}
 
 /// Takes `\uXXXX` off the front, and the second half of a surrogate pair with it.
 char32_t take_code_point(std::string_view& text) {
@@ -62,11 +55,9 @@ std::string pointer_name(std::string_view token) {
 }  // namespace
 
 result<json_view> json_view::parse(std::string_view text, std::size_t depth) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   auto large = std::make_shared<landmarks>();
   large->reserve(32);
-  json_scanner scanner{text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0), depth,
-                       large.get()};
+  json_scanner scanner{without_bom(text), depth, large.get()};
   const auto fault = [&](std::string_view expected) {
     return refuse(
         refusal_code::invalid_json,
@@ -187,6 +178,17 @@ std::optional<std::int64_t> json_view::integer() const {
 
 std::optional<bool> json_view::boolean() const {
   return kind() == json_kind::boolean ? std::optional{text_ == "true"} : std::nullopt;
+}
+
+std::string json_view::text_at(std::string_view pointer) const {
+  const auto value = at(pointer);
+  if (!value || value->kind() == json_kind::null) return {};
+  return value->string().value_or(std::string{value->text()});
+}
+
+std::vector<json_view> json_view::elements_at(std::string_view pointer) const {
+  const auto value = at(pointer);
+  return value ? value->elements() : std::vector<json_view>{};
 }
 
 std::optional<std::string> json_view::string_at(std::string_view pointer) const {

@@ -53,6 +53,10 @@ public:
   std::optional<std::string> string_at(std::string_view pointer) const;
   std::optional<std::int64_t> integer_at(std::string_view pointer) const;
   std::optional<bool> boolean_at(std::string_view pointer) const;
+  /// A string's content, or any other value as it was written. Empty for null, and if there is none.
+  std::string text_at(std::string_view pointer) const;
+  /// None unless there is an array.
+  std::vector<json_view> elements_at(std::string_view pointer) const;
 
 private:
   using landmarks = std::vector<std::string_view>;

@@ -37,9 +37,10 @@ void add_sample(std::vector<MetricFamily>& to, const std::string& name, const ch
   sample.counter.value = sample.gauge.value = static_cast<double>(value);
 }
 
-void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape::lane& lane,
-              time_point::duration since_last_claim) {
+void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape::lane& lane, time_point now,
+              time_point started_at) {
   using seconds = std::chrono::duration<double>;
+  const auto seconds_since = [now](time_point then) { return std::max(0.0, seconds{now - then}.count()); };
   const label_list labels{{"lane", name.value}};
   for (const auto& [which, word] : enumerators<total>)
     add_sample(to, fmt::format("headway_{}_total", word), total_help[which], labels,
@@ -52,7 +53,9 @@ void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape
   add_sample(to, "headway_lane_paused", "1 while the lane is paused.", labels, lane.stored.paused);
   add_sample(to, "headway_waiting_claims", "Workers that wait for work.", labels, lane.live.waiting_claims);
   add_sample(to, "headway_last_claim_age_seconds", "Since the last claim, or else the server's start.",
-             labels, std::max(0.0, seconds{since_last_claim}.count()));
+             labels, seconds_since(lane.live.last_claim_at.value_or(started_at)));
+  add_sample(to, "headway_forward_outage_seconds", "How long the lane's bot has been away; 0 if it is not.",
+             labels, seconds_since(lane.away_since.value_or(now)));
   add_sample(to, "headway_lineage_actors", "Lineage actors in memory.", labels, lane.live.running_lineages);
 }
 
@@ -60,8 +63,7 @@ void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape
 
 std::string exposition(const metrics& counted, const scrape& read) {
   std::vector<MetricFamily> families;
-  for (const auto& [name, lane] : read.lanes)
-    add_lane(families, name, lane, read.now - lane.live.last_claim_at.value_or(counted.started_at()));
+  for (const auto& [name, lane] : read.lanes) add_lane(families, name, lane, read.now, counted.started_at());
   add_sample(families, "headway_store_used_bytes", "What the store holds, or keeps for items to run.", {},
              read.space.used);
   add_sample(families, "headway_store_limit_bytes", "The use at which new work is refused.", {},
@@ -77,6 +79,10 @@ std::string exposition(const metrics& counted, const scrape& read) {
     families.push_back(std::move(family));
   }
   return prometheus::TextSerializer{}.Serialize(families);
+}
+
+response metrics_response(std::string text) {
+  return {200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, std::move(text)};
 }
 
 }  // namespace headway::http

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "actors/readings.hpp"
 #include "http/metrics/metrics.hpp"
+#include "http/wire/message.hpp"
 #include "store/backend.hpp"
 
 namespace headway::http {
@@ -15,6 +17,7 @@ struct scrape {
   struct lane {
     lane_record stored;
     lane_reading live;
+    std::optional<time_point> away_since;  ///< The bot that it forwards to.
   };
 
   time_point now;
@@ -23,5 +26,7 @@ struct scrape {
 };
 
 [[nodiscard]] std::string exposition(const metrics& counted, const scrape& read);
+
+[[nodiscard]] response metrics_response(std::string text);
 
 }  // namespace headway::http

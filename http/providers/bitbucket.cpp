@@ -71,14 +71,17 @@ header_list sign_bitbucket(std::span<const std::string> secrets, const envelope&
 }  // namespace
 
 provider bitbucket_provider() {
-  return {.name = "bitbucket",
-          .kept_headers = {"x-event-", "x-request-uuid", "x-hook-uuid", "x-attempt-number", "x-hub-"},
-          .verify = [](auto secrets,
-                       const auto& arrived) { return bitbucket_signature.verify(secrets, arrived); },
-          .read = read_bitbucket,
-          .guess_event = guess_bitbucket_event,
-          .label = label_bitbucket,
-          .sign = sign_bitbucket};
+  return {
+      .name = "bitbucket",
+      .kept_headers = {"x-event-", "x-request-uuid", "x-hook-uuid", "x-attempt-number", "x-hub-"},
+      .known_events = {{"pullrequest", {"comment_created", "created", "fulfilled", "rejected", "updated"}},
+                       {"repo", {"push"}}},
+      .verify = [](auto secrets,
+                   const auto& arrived) { return bitbucket_signature.verify(secrets, arrived); },
+      .read = read_bitbucket,
+      .guess_event = guess_bitbucket_event,
+      .label = label_bitbucket,
+      .sign = sign_bitbucket};
 }
 
 }  // namespace headway::http

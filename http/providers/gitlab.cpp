@@ -93,15 +93,17 @@ header_list sign_gitlab(std::span<const std::string> secrets, const envelope& le
 }  // namespace
 
 provider gitlab_provider() {
-  return {.name = "gitlab",
-          .kept_headers = {"x-gitlab-event", "x-gitlab-event-uuid", "x-gitlab-webhook-uuid",
-                           "x-gitlab-instance", "idempotency-key", "webhook-id"},
-          .verify = verify_gitlab,
-          .read = read_gitlab,
-          .guess_event = [](const json_view& payload) { return payload.string_at("/object_kind"); },
-          .label = label_gitlab,
-          .sign = sign_gitlab,
-          .signs_again = true};
+  return {
+      .name = "gitlab",
+      .kept_headers = {"x-gitlab-event", "x-gitlab-event-uuid", "x-gitlab-webhook-uuid", "x-gitlab-instance",
+                       "idempotency-key", "webhook-id"},
+      .known_events = {{"merge_request", {"close", "merge", "open", "reopen", "update"}}, {"note"}, {"push"}},
+      .verify = verify_gitlab,
+      .read = read_gitlab,
+      .guess_event = [](const json_view& payload) { return payload.string_at("/object_kind"); },
+      .label = label_gitlab,
+      .sign = sign_gitlab,
+      .signs_again = true};
 }
 
 }  // namespace headway::http

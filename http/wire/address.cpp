@@ -1,7 +1,5 @@
 #include "http/wire/address.hpp"
 
-#include <charconv>
-
 #include <boost/asio/ip/address.hpp>
 #include <fmt/core.h>
 
@@ -25,8 +23,9 @@ std::optional<address> parse_address(std::string_view text) {
   if (where.host.empty() || where.host.contains(':') != bracketed ||
       where.host.find_first_of("/[] ") != std::string::npos)
     return std::nullopt;
-  const auto [end, error] = std::from_chars(text.begin() + colon + 1, text.end(), where.port);
-  if (error != std::errc{} || end != text.end()) return std::nullopt;
+  const auto port = whole_number<std::uint16_t>(text.substr(colon + 1));
+  if (!port) return std::nullopt;
+  where.port = *port;
   return where;
 }
 

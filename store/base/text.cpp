@@ -44,6 +44,19 @@ std::string lower_case(std::string_view text) {
   return out;
 }
 
+std::string_view without_bom(std::string_view text) {
+  constexpr std::string_view mark = "\uFEFF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+bool is_blank(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
+
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7f; });
+}
+
 std::string to_hex(std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string out;
@@ -69,6 +82,11 @@ std::string printable(std::string_view text) {
     const bool reorders = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
     return control || reorders;
   });
+}
+
+std::string counted(std::int64_t count, std::string_view noun, std::string_view plural) {
+  if (count != 1 && plural.empty()) return fmt::format("{} {}s", count, noun);
+  return fmt::format("{} {}", count, count == 1 ? noun : plural);
 }
 
 std::string format_size(std::size_t bytes) {

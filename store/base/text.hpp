@@ -1,6 +1,10 @@
 #pragma once
 
+#include <charconv>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,6 +12,22 @@ namespace headway {
 
 /// ASCII letters in lower case; other bytes stay.
 [[nodiscard]] std::string lower_case(std::string_view text);
+
+/// Nothing unless all of the text is a number that fits.
+template <std::integral T = std::int64_t>
+[[nodiscard]] std::optional<T> whole_number(std::string_view text, int base = 10) {
+  T value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+  return error == std::errc{} && end == text.end() ? std::optional{value} : std::nullopt;
+}
+
+/// Without the byte order mark that some editors put first.
+[[nodiscard]] std::string_view without_bom(std::string_view text);
+
+/// Whether it is empty, or only spaces, tabs and line ends.
+[[nodiscard]] bool is_blank(std::string_view text);
+
+[[nodiscard]] bool has_control_character(std::string_view text);
 
 [[nodiscard]] std::string to_hex(std::string_view bytes);
 
@@ -20,6 +40,9 @@ namespace headway {
 /// The text with its control characters spelled out, as `\u001b`, so that a terminal or a log
 /// shows it and does not obey it.
 [[nodiscard]] std::string printable(std::string_view text);
+
+/// `1 item`, `2 items`. Without a plural, that is the noun and an `s`.
+[[nodiscard]] std::string counted(std::int64_t count, std::string_view noun, std::string_view plural = {});
 
 /// For people: `512 B`, `1.5 KiB`, `32 MiB`.
 [[nodiscard]] std::string format_size(std::size_t bytes);

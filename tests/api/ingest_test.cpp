@@ -85,4 +85,16 @@ TEST_CASE("a bad request names its field and stores nothing") {
   CHECK(headway.get(webhooks).text("/totals/queued") == "0");
 }
 
+TEST_CASE("webhooks that are refused or ignored leave a trace in the log, which a flood cannot fill") {
+  const server headway;
+  for (int times = 0; times < 3; ++times)
+    CHECK(fetch(headway.hook_url(), {"POST", "/hooks/github?hunter2", {}, "{}"}).status == 401);
+  headway.hook("{}", "ping", "d-1");
+  const std::string log = headway.log();
+  const std::string refused = "refused a webhook for /hooks/github (bad_signature";
+  CHECK_THAT(log, Catch::Contains(refused) && Catch::Contains("ignored delivery d-1: ping") &&
+                      !Catch::Contains("hunter2"));
+  CHECK(log.find(refused) == log.rfind(refused));
+}
+
 }  // namespace headway::test

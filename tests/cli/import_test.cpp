@@ -110,4 +110,17 @@ TEST_CASE("reconcile goes through all its passes, and changes nothing without --
   CHECK(depth(headway, "processing") == 1);
 }
 
+TEST_CASE("an import stops at a published row that repeats a live one, and warns of rows without a tuple") {
+  const server headway;
+  const std::string live = R"({"legacy_key": "acme/app#7@publish:1:1", "payload": 1})"
+                           "\n";
+  const run_result torn = headway.run(
+      {"import", "-"}, {.input = live + R"({"legacy_key": "acme/app#7@publish:1:1", "state": "completed"})"});
+  CHECK(torn.status == 1);
+  CHECK_THAT(torn.err,
+             Catch::Contains("line 2: it is completed, and line 1 has the same legacy key as pending"));
+  CHECK_THAT(headway.run({"import", "-"}, {.input = live}).err,
+             Catch::Contains("1 row without lease_revision"));
+}
+
 }  // namespace headway::test

@@ -22,23 +22,35 @@ TEST_CASE("check-config says what a server would do, shows no secret and writes 
   CHECK_THAT(bad.err, Contains("cannot read b.toml"));
 }
 
-TEST_CASE("the manual's configurations are valid") {
+TEST_CASE("check-config warns of what is allowed, but is probably a mistake") {
+  const auto [toml, warning] = GENERATE(table<std::string, std::string>({
+      {"[sources.a]\nsecret = 's'\nreplaceable = ['pull_request.synchronized']",
+       "did you mean pull_request.synchronize?"},
+      {"[sources.a]\nsecret = 's'\nbarriers = ['issue_comments']", "did you mean issue_comment?"},
+      {"[sources.a]\nsecret = '$SECRET'", "sources.a.secret is taken as the secret itself"},
+      {"[sources.gitlab-work]\nsecret = 's'", R"(should it have provider = "gitlab"?)"},
+      {"[sources.github]", "GITHUB_WEBHOOK_SECRET is set, but"},
+      {"[lanes.webhook.forward]\nurl = 'http://bot'", "no source delivers to it"},
+      {"[lanes.webhooks.forward]\nurl = 'http://localhost:8080/x'",
+       "the port that Headway itself listens on"},
+      {"[lanes.p]\nkind = 'publication'\ndebounce = '1s'", "debounce and order do nothing"},
+      {"[lanes.webhooks]\nretry_delay = '1m'\nretry_delay_max = '1s'", "cuts its retry_delay short"},
+      {"[sources.a]\nsecret = 's'\nignore = ['star', 'issues', 'pull_request.unlabeled', 'new_event']", ""},
+  }));
   const temp_folder folder;
-  const std::string page =
-      read_file(std::string{HEADWAY_SOURCE_DIR "/docs/"} + GENERATE("configuration.md", "forges.md"));
-  int blocks = 0;
-  for (std::size_t start = 0; (start = page.find("```toml\n", start)) != std::string::npos; ++blocks) {
-    start += 8;
-    write_file(folder.path() / "a.toml", page.substr(start, page.find("```", start) - start));
-    const run_result checked = run_headway(
-        {"check-config", "a.toml"},
-        {.variables = {{"HOOK_SECRET", "whsec_c2VjcmV0"}, {"RUNNER_TOKEN", "r"}, {"GITHUB_TOKEN", "g"}},
-         .folder = folder.path()});
-    INFO(checked.err);
-    CHECK(checked.status == 0);
-    CHECK(checked.err.contains("cannot run ./plan.sh") == checked.out.contains("runs ./plan.sh"));
-  }
-  CHECK(blocks > 0);
+  write_file(folder.path() / "a.toml", toml);
+  const run_result checked = run_headway(
+      {"check-config", "a.toml"}, {.variables = {{"GITHUB_WEBHOOK_SECRET", "s"}}, .folder = folder.path()});
+  CHECK(checked.status == 0);
+  CHECK_THAT(checked.err, Contains(warning));
+  CHECK(checked.err.empty() == warning.empty());
+}
+
+TEST_CASE("a setting below the wrong heading is told where it belongs") {
+  const temp_folder folder;
+  write_file(folder.path() / "a.toml", "[lanes.webhooks.forward]\nurl = 'http://bot'\ndebounce = '1s'");
+  CHECK_THAT(run_headway({"check-config", "a.toml"}, {.folder = folder.path()}).err,
+             Contains("move it under [lanes.webhooks]"));
 }
 
 TEST_CASE("send signs as each provider does, with the secret that the server made") {

@@ -79,6 +79,27 @@ tests:
             exp_annotations:
               summary: Work in lane slow has been ready for 25m 0s.
 
+  - name: a bot that stays away is not taken for a missing worker
+    interval: 1m
+    input_series:
+      - { series: 'headway_forward_outage_seconds{lane="down"}', values: 0+60x10 }
+      - { series: 'headway_items{lane="down",state="pending"}', values: 2x10 }
+      - { series: 'headway_items{lane="down",state="processing"}', values: 0x10 }
+      - { series: 'headway_oldest_ready_seconds{lane="down"}', values: 0+60x10 }
+      - { series: 'headway_last_claim_age_seconds{lane="down"}', values: 0+60x10 }
+      - { series: 'headway_lane_paused{lane="down"}', values: 0x10 }
+      - { series: 'headway_forward_outage_seconds{lane="unneeded"}', values: 0+60x10 }
+      - { series: 'headway_items{lane="unneeded",state="pending"}', values: 0x10 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: HeadwayBotAway, exp_alerts: [] }
+      - { eval_time: 10m, alertname: HeadwayNoWorker, exp_alerts: [] }
+      - eval_time: 10m
+        alertname: HeadwayBotAway
+        exp_alerts:
+          - exp_labels: { severity: critical, lane: down }
+            exp_annotations:
+              summary: The bot of lane down has been away for 10m 0s.
+
   - name: a pause is forgotten only if work waits behind it
     interval: 1m
     input_series:

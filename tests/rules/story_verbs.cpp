@@ -160,7 +160,8 @@ std::string story::end_lease(const story_line& line) {
 
 std::string story::operate(const story_line& line) {
   const item_id id = named(line.words.at(0))->id;
-  if (line.verb == "retry") return state_or_code(submit(rules::retry{id, line.has("force")}));
+  if (line.verb == "retry")
+    return state_or_code(submit(rules::retry{.id = id, .force = line.has("force"), .now = line.has("now")}));
   return state_or_code(line.verb == "park" ? submit(rules::park{id}) : submit(rules::cancel{id}));
 }
 

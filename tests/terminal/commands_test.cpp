@@ -94,4 +94,47 @@ TEST_CASE("the console runs a script from a pipe, and its status tells of a fail
   CHECK(result.status == 2);
 }
 
+TEST_CASE("retry goes on past an id that it cannot take, says what follows, and is logged") {
+  const server headway;
+  const std::string old = headway.push({.head = "A", .second = 1});
+  headway.push({.head = "B", .second = 2});
+  headway.post("/v1/lanes/webhooks/claim");
+  const run_result done = headway.run({"retry", "999", old});
+  CHECK(done.status == 1);
+  CHECK_THAT(done.err, Contains("there is no item 999"));
+  CHECK_THAT(done.out,
+             Contains("Item " + old + " is now pending.\nWill be superseded") && Contains("--force"));
+  CHECK_THAT(headway.log(),
+             Contains("item " + old + " (github:acme/app#7) was retried with the token api_token"));
+}
+
+TEST_CASE("one command ends the retry delays of a whole lane") {
+  const server headway{"[lanes.webhooks]\nretry_delay = '1h'"};
+  const std::string id = headway.push({});
+  headway.run({"work", "--drain", "--", "false"});
+  CHECK(headway.run({"retry", "--all", "retryable", "--lane", "webhooks"}).out ==
+        "Retried 1 retryable item.\n");
+  CHECK(headway.post("/v1/lanes/webhooks/claim").text("/items/0/id") == id);
+}
+
+TEST_CASE("a key may be given as explain takes it") {
+  const server headway;
+  headway.push({});
+  CHECK_THAT(headway.run({"items", "--key", "Acme/App#7"}).out, Contains("github:acme/app#7"));
+  CHECK_THAT(headway.run({"actors", "--key", "acme/app#7"}).out, Contains("github:acme/app#7"));
+  CHECK(headway.run({"items", "--key", "acme/app#8"}).out == "No items.\n");
+}
+
+TEST_CASE("explain points at the newest push when that has failed, with the end of its error") {
+  const server headway;
+  headway.push({.head = "B", .second = 2});
+  headway.run({"work", "--drain", "--", "sh", "-c",
+               R"(seq 100 120 >&2; printf '\033[31mError\033[0m' >&2; exit 65)"});
+  headway.push({.head = "A", .second = 1});
+  headway.run({"work", "--drain", "--", "true"});
+  CHECK_THAT(headway.run({"explain", "acme/app#7"}).out,
+             Contains("> failed pull_request.synchronize B") &&
+                 Contains("exit status 65\n    ...\n    119\n    120\n    Error\n"));
+}
+
 }  // namespace headway::test

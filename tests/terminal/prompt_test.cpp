@@ -68,8 +68,8 @@ private:
     return ioctl(keyboard_.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY);
   }
 
-  work::descriptor keyboard_{posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK), "open a pseudo-terminal"};
-  work::descriptor device_{open_device(), "open a pseudo-terminal"};
+  descriptor keyboard_ = work::opened(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK), "open a pseudo-terminal");
+  descriptor device_ = work::opened(open_device(), "open a pseudo-terminal");
   work::process process_;
   std::string unread_;
 };

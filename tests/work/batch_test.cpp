@@ -59,14 +59,11 @@ TEST_CASE_METHOD(batch_of_three, "a result that cannot be read completes nothing
   CHECK_THAT(headway.item(c).text("/error"), Catch::StartsWith("line 2 of HEADWAY_RESULTS"));
 }
 
-TEST_CASE_METHOD(batch_of_three, "an item that is wrongly called superseded runs again") {
-  headway.run(
-      work_on({"--drain", "--batch", "10"},
-              fmt::format(R"([ -e once ] || echo '{{"id": "{}", "outcome": "superseded"}}' >$HEADWAY_RESULTS
-                                     printf x >>once)",
-                          b)));
-  CHECK(states() == "completed completed completed");
-  CHECK(file_of(headway, "once") == "xx");
+TEST_CASE_METHOD(batch_of_three,
+                 "a command that wrongly calls an item superseded pays an attempt, and so cannot loop") {
+  answer(fmt::format(R"({{"id": {}, "outcome": "superseded"}})", a), 0);
+  CHECK(states() == "retryable completed completed");
+  CHECK(headway.item(a).text("/error") == "it was reported superseded, but nothing newer covers it");
 }
 
 }  // namespace headway::test

@@ -191,4 +191,25 @@ TEST_CASE("a GitLab token is added back, and is kept nowhere even if the bot ech
              Catch::Contains("answered 400") && !Catch::Contains(token));
 }
 
+TEST_CASE("an outage is shown for what it is, and an operator can have the bot tried at once") {
+  const bool by_lane = GENERATE(true, false);
+  fake_bot bot;
+  bot.go_down();
+  const server headway{forwarding_to(bot, "retry_delay = '1h'")};
+  const std::string id = headway.push({});
+  until([&] {
+    return headway.run({"explain", "acme/app#7"}).out.contains("Waits for the bot, which has been away");
+  });
+  CHECK_THAT(headway.get("/v1/lanes/webhooks").text("/outage/cause"), Catch::Contains("cannot reach"));
+  CHECK_THAT(headway.run({"status"}).out, Catch::Contains("The bot of lane webhooks went away"));
+  const std::string no_outage = "headway_forward_outage_seconds{lane=\"webhooks\"} 0\n";
+  CHECK_THAT(headway.get("/metrics").body, !Catch::Contains(no_outage));
+
+  bot.come_up();
+  CHECK((by_lane ? headway.run({"resume", "webhooks"}) : headway.run({"retry", id})).status == 0);
+  until_state(headway, id, "completed");
+  CHECK(headway.get("/v1/lanes/webhooks").text("/outage").empty());
+  CHECK_THAT(headway.get("/metrics").body, Catch::Contains(no_outage));
+}
+
 }  // namespace headway::test

@@ -70,6 +70,7 @@ TEST_CASE("a lost lease ends the command") {
   const auto done = headway.run({"work", "--drain", "--", "sleep", "600"});
   CHECK_THAT(done.err, Catch::Contains("lost the lease on item " + id));
   until_state(headway, id, "failed");
+  CHECK_THAT(headway.log(), Catch::Contains("on item " + id + " has expired"));
 }
 
 TEST_CASE("a stopped worker lets its command's children clean up, then releases the item") {
@@ -140,6 +141,16 @@ TEST_CASE("a server that is stopped releases what its own command was running") 
   headway.restart({});
   CHECK(headway.state(id) == "pending");
   CHECK(headway.item(id).number("/attempts") == 0);
+}
+
+TEST_CASE("a drain says that a lane is paused, and a worker that an item has no attempts left") {
+  const server headway{"[lanes.webhooks]\nmax_attempts = 1"};
+  const std::string id = headway.push({});
+  headway.post("/v1/lanes/webhooks/pause");
+  CHECK_THAT(headway.run({"work", "--drain", "--", "false"}).err, Catch::Contains("lane webhooks is paused"));
+  headway.post("/v1/lanes/webhooks/resume");
+  CHECK_THAT(headway.run({"work", "--drain", "--", "false"}).err,
+             Catch::Contains("item " + id + " has failed for good") && !Catch::Contains("paused"));
 }
 
 }  // namespace headway::test

@@ -87,4 +87,24 @@ TEST_CASE("publish refuses what it cannot send, and says why") {
   CHECK(publications_of(headway).text("/items") == "[]");
 }
 
+TEST_CASE("publish says whether its own result is the one that will be published") {
+  const server headway;
+  const auto send = [&](const char* attempt) {
+    return headway.run(publish_with({"--run-attempt", attempt}), {.input = "1"}).out;
+  };
+  CHECK_THAT(send("1"), Catch::StartsWith("queued"));
+  CHECK_THAT(send("1"), Catch::Contains("this result is dropped"));
+  CHECK_THAT(send("2"), Catch::Contains("this fresher one replaces"));
+  headway.post("/v1/lanes/publications/claim");
+  CHECK_THAT(send("3"), Catch::Contains("used only if that fails"));
+}
+
+TEST_CASE("a command that forgets its result does not publish the webhook instead") {
+  const server headway;
+  const std::string id = headway.push({});
+  headway.run(work_on({"--drain"}, "headway publish"));
+  CHECK_THAT(headway.item(id).text("/error"), Catch::Contains("standard input is the item's own payload"));
+  CHECK(publications_of(headway).text("/items") == "[]");
+}
+
 }  // namespace headway::test

@@ -1,7 +1,6 @@
 #include "tools/cli/program.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <csignal>
 #include <ranges>
 #include <span>
@@ -65,11 +64,9 @@ struct store_word {
   }
 
   std::int64_t number() const {
-    std::int64_t value = 0;
-    const char* const end = word.data() + word.size();
-    const auto [stop, error] = std::from_chars(word.data(), end, value);
-    if (error != std::errc{} || stop != end) refuse("a whole number");
-    return value;
+    const auto value = whole_number(word);
+    if (!value) refuse("a whole number");
+    return *value;
   }
 
   void operator()(bool* into) const {
@@ -100,6 +97,8 @@ void declare(CLI::App& app, const option& declared) {
   } else if (std::holds_alternative<std::vector<std::string>*>(declared.into)) {
     added->take_all();
     if (added->get_positional()) added->expected(1, -1)->allow_extra_args();
+  } else {
+    added->take_last();
   }
 }
 

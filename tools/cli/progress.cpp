@@ -14,11 +14,6 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 }  // namespace
 
-std::string counted(std::int64_t count, std::string_view noun, std::string_view plural) {
-  if (count != 1 && plural.empty()) return fmt::format("{} {}s", count, noun);
-  return fmt::format("{} {}", count, count == 1 ? noun : plural);
-}
-
 progress::progress(std::string label, std::optional<std::int64_t> total)
     : label_{std::move(label)}, total_{total}, on_terminal_{isatty(STDERR_FILENO) == 1} {}
 

@@ -8,9 +8,6 @@
 
 namespace headway::cli {
 
-/// `1 item`, `2 items`. Without a plural, that is the noun and an `s`.
-[[nodiscard]] std::string counted(std::int64_t count, std::string_view noun, std::string_view plural = {});
-
 /// Says on standard error how far a long task has got: on a terminal in one line that is rewritten and
 /// finally erased, elsewhere in a line every few seconds. A task that ends quickly prints nothing.
 class progress {

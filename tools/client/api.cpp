@@ -47,11 +47,6 @@ http::task<http::response> exchange(http::client server, endpoint to, http::requ
 document::document(http::response reply)
     : text_{std::make_shared<const std::string>(accepted(std::move(reply)))}, root_{parse_reply(*text_)} {}
 
-std::vector<http::json_view> document::list(std::string_view pointer) const {
-  const auto array = root_.at(pointer);
-  return array ? array->elements() : std::vector<http::json_view>{};
-}
-
 std::string accepted(http::response reply) {
   if (reply.status / 100 == 2) return std::move(reply.body);
   const auto refused = http::read_problem(reply);

@@ -32,7 +32,7 @@ struct error : cli::failure {
   std::optional<refusal_code> code;
 };
 
-/// A JSON reply that owns its text. Copies share it.
+/// A JSON reply that owns its text. Copies share it, and views of it last as long as one does.
 class document {
 public:
   /// Throws `error` unless the reply is a 2xx with JSON in it.
@@ -40,9 +40,6 @@ public:
 
   const http::json_view& operator*() const { return root_; }
   const http::json_view* operator->() const { return &root_; }
-
-  /// The array at a pointer, or nothing. Its elements live as long as the document or a copy.
-  std::vector<http::json_view> list(std::string_view pointer) const;
 
 private:
   std::shared_ptr<const std::string> text_;

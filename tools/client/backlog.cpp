@@ -4,13 +4,13 @@
 #include <array>
 #include <cstdio>
 #include <system_error>
-#include <unordered_set>
 
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "http/api/import_row.hpp"
+#include "store/base/text.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/progress.hpp"
 
@@ -62,7 +62,7 @@ std::string_view advice_on(std::string_view line) {
 backlog::backlog(const std::string& path)
     : name_{path == "-" ? "standard input" : path}, bytes_{map_whole(path, name_, size_)} {
   std::unordered_map<lease_token, std::size_t> lease_named;
-  std::unordered_set<std::string> keys;
+  std::unordered_map<std::string, std::pair<std::int64_t, item_state>> first_rows;
   cli::progress progress{"reading rows"};
   each_row([&](const backlog_row& row) {
     const auto read = http::read_import_line(row.text, static_cast<std::size_t>(row.line));
@@ -74,7 +74,15 @@ backlog::backlog(const std::string& path)
     if (!*read) return;
     const rules::imported_row& fields = **read;
     // The server would skip a repeat too, but in a dry run it cannot know of an earlier chunk's rows.
-    if (!keys.insert(fields.legacy_key).second) {
+    if (const auto [first, added] = first_rows.try_emplace(fields.legacy_key, row.line, fields.state);
+        !added) {
+      // Leaving this one out would have a result published that has been already.
+      if (const auto [line, state] = first->second;
+          fields.state == item_state::completed && state != fields.state)
+        throw cli::failure{
+            fmt::format("{}, line {}: it is completed, and line {} has the same legacy key as {}; keep "
+                        "one\nNothing was imported.",
+                        name_, row.line, line, name_of(state))};
       repeated_lines_.push_back(row.line);
       return;
     }
@@ -85,19 +93,21 @@ backlog::backlog(const std::string& path)
       lease_of_line_[row.line] = known->second;
     }
     ++rows_;
+    if (!fields.tuple && fields.state != item_state::completed && fields.state != item_state::failed)
+      ++without_tuple_;
   });
 }
 
 void backlog::each_row(const std::function<void(const backlog_row&)>& visit) const {
   constexpr std::string_view blanks = " \t\r";
-  constexpr std::string_view byte_order_mark = "\uFEFF";
+
   std::string_view rest{bytes_.get(), size_};
   const char line_end = rest.contains('\n') ? '\n' : '\r';
   for (std::int64_t line = 1; !rest.empty(); ++line) {
     std::string_view text = rest.substr(0, rest.find(line_end));
     rest.remove_prefix(std::min(text.size() + 1, rest.size()));
     // On any line, since files get joined.
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    text = without_bom(text);
     const auto first = text.find_first_not_of(blanks);
     if (first != std::string_view::npos)
       visit({line, text.substr(first, text.find_last_not_of(blanks) + 1 - first)});

@@ -33,6 +33,8 @@ public:
   /// Those with a legacy key that no earlier row has. The others are repeats, and are left out.
   std::int64_t rows() const { return rows_; }
   std::int64_t repeats() const { return std::ssize(repeated_lines_); }
+  /// Live rows that have no review tuple.
+  std::int64_t without_tuple() const { return without_tuple_; }
 
   /// Goes through the file in order, except that a lease's rows all come where its first one stands.
   /// A chunk passes the limits above only to finish a group.
@@ -45,6 +47,7 @@ private:
   std::size_t size_ = 0;
   std::shared_ptr<const char> bytes_;  ///< Mapped, so that the file need not fit in memory.
   std::int64_t rows_ = 0;
+  std::int64_t without_tuple_ = 0;
   std::vector<std::int64_t> repeated_lines_;  ///< Ascending.
   std::vector<row_group> leases_;
   std::unordered_map<std::int64_t, std::size_t> lease_of_line_;

@@ -10,6 +10,7 @@
 
 #include "http/wire/address.hpp"
 #include "http/wire/url.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::client {
 namespace {
@@ -36,10 +37,9 @@ bool is_local(const std::string& url) {
 }
 
 /// Without what an editor or `echo` puts around it.
-std::string clean_token(std::string token, std::string_view origin) {
-  if (token.starts_with("\uFEFF")) token.erase(0, 3);
-  boost::trim(token);
-  if (std::ranges::any_of(token, [](unsigned char c) { return c < ' ' || c == 0x7f; }))
+std::string clean_token(std::string_view written, std::string_view origin) {
+  std::string token = boost::trim_copy(std::string{without_bom(written)});
+  if (has_control_character(token))
     throw cli::failure{fmt::format("the token in {} holds a control character", origin)};
   return token;
 }

@@ -20,7 +20,7 @@ cli::command actors_command() {
                    "headway actors --key 'github:acme/app#7'",
        .options = {{"kind", "KIND", "supervisor, writer, lane or lineage.", &given->kind},
                    {"--lane", "LANE", "Only this lane's.", &given->lane},
-                   {"--key", "KEY", "Only this lineage's.", &given->key},
+                   {"--key", "KEY", "Only this lineage's, such as acme/app#7.", &given->key},
                    {"--sort", "ORDER", "mailbox (the default), handled, restarts, idle or key.",
                     &given->sort},
                    {"--limit", "N", "How many lineage actors, up to 1000. Default 20.", &given->limit},
@@ -29,7 +29,7 @@ cli::command actors_command() {
         const bool few = !given->key.empty() || (!given->kind.empty() && given->kind != "lineage");
         const std::string filter = client::query({{"kind", given->kind},
                                                   {"lane", given->lane},
-                                                  {"key", given->key},
+                                                  {"key", api.key_for(given->key, given->lane)},
                                                   {"sort", given->sort},
                                                   {"detail", few ? "true" : ""},
                                                   {"limit", std::to_string(given->limit)},

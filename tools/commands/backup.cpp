@@ -20,7 +20,7 @@ int back_up(const backup_options& given) {
              format_size(made.bytes));
   if (made.rows.damaged > 0)
     throw cli::failure{fmt::format("the backup can be restored, but leaves out {}; run headway check",
-                                   cli::counted(made.rows.damaged, "damaged row"))};
+                                   counted(made.rows.damaged, "damaged row"))};
   return 0;
 }
 

@@ -53,14 +53,14 @@ int check_store(const check_options& given) {
   }
   if (!given.repair) {
     fmt::print("Found {}. Stop the server and run headway check --repair, or restore a backup.\n",
-               cli::counted(problems, "problem"));
+               counted(problems, "problem"));
     return 1;
   }
   repair_store(where, progress);
   fmt::print(
       "Repaired {}, and the store is sound. Any item named above as damaged or lost is gone, with its\n"
       "delivery id, so its sender can repeat it.\n",
-      cli::counted(problems, "problem"));
+      counted(problems, "problem"));
   return 0;
 }
 
@@ -73,7 +73,8 @@ cli::command check_command() {
           .summary =
               "Verify every checksum, body, index and count in the store\n\n"
               "It names what is wrong, and then ends with status 1. The server may be running, except for\n"
-              "a repair, which needs disk space for two more copies of the store.",
+              "a repair, which needs disk space for two more copies of the store. To verify a backup file,\n"
+              "use `headway restore --dry-run`.",
           .examples =
               "headway check --data /var/lib/headway\n"
               "headway check --repair",

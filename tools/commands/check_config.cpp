@@ -1,25 +1,17 @@
+#include <cstdio>
 #include <memory>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include "http/wire/url.hpp"
 #include "store/base/text.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/config/review.hpp"
 #include "tools/config/settings.hpp"
 #include "tools/work/process.hpp"
 
 namespace headway::commands {
 namespace {
-
-/// A URL's path and a command's arguments are left out, since they may hold secrets.
-std::string who_works_on(const config::lane_settings& lane) {
-  if (lane.command)
-    return fmt::format("runs {}, {} at a time", lane.command->argv.front(), lane.command->concurrency);
-  if (!lane.forward) return "waits for workers to claim";
-  return fmt::format("forwards to {}, {} at a time", http::parse_url(lane.forward->url)->origin(),
-                     lane.forward->concurrency);
-}
 
 std::string what_source_does(const http::source& source) {
   std::string text = fmt::format("{} at /hooks/{}, into {}", source.provider, source.name, source.lane.value);
@@ -55,8 +47,8 @@ void print_settings(const config::settings& loaded) {
     row("source", source.name + ": " + what_source_does(source));
   if (loaded.sources.empty()) row("source", "none, so no webhook is accepted");
   for (const config::lane_settings& lane : loaded.lanes)
-    row("lane",
-        fmt::format("{}: {}; {}", lane.policy.name.value, name_of(lane.policy.kind), who_works_on(lane)));
+    row("lane", fmt::format("{}: {}; {}", lane.policy.name.value, name_of(lane.policy.kind),
+                            config::who_works_on(lane)));
   for (const config::secret_origin& origin : loaded.secret_origins)
     row("secret", origin.setting + ": " + origin.place);
 }
@@ -83,6 +75,8 @@ cli::command check_config_command() {
             fmt::print("{}\n", given->config.empty() ? "No file was given. These are the defaults:"
                                                      : printable(given->config) + " is valid.");
             print_settings(loaded);
+            std::fflush(stdout);
+            for (const std::string& doubt : config::doubts_about(loaded)) spdlog::warn("{}", doubt);
             warn_of_missing_programs(loaded);
             return 0;
           }};

@@ -13,22 +13,22 @@ struct explain_arguments {
 };
 
 void explain_matches(terminal::session& api, const explain_arguments& given) {
-  using terminal::text_at;
   const client::document found =
       api->get("/v1/search" + client::query({{"q", given.wanted}, {"lane", given.lane}}));
-  const std::vector<http::json_view> matches = found.list("/matches");
+  const std::vector<http::json_view> matches = found->elements_at("/matches");
   if (matches.empty())
-    throw cli::failure{fmt::format(
-        "nothing matches \"{}\"\nIf that is right, its webhook never arrived, was refused or ignored, or is "
-        "past the lane's retention.",
-        given.wanted)};
+    throw cli::failure{
+        fmt::format("nothing matches \"{}\"\nA pull request is named as owner/repo#7. If the name is right, "
+                    "its webhook never arrived, or is past the lane's retention.\nOr the server's log tells "
+                    "that it was refused or ignored, or that its lane is no longer configured.",
+                    given.wanted)};
   for (const http::json_view& match : matches) {
     const std::string which =
-        client::query({{"key", text_at(match, "/item/key")},
-                       {"item", text_at(match, "/by") == "key" ? "" : text_at(match, "/item/id")},
+        client::query({{"key", match.text_at("/item/key")},
+                       {"item", match.text_at("/by") == "key" ? "" : match.text_at("/item/id")},
                        {"limit", std::to_string(given.limit)}});
     if (&match != matches.data() && !api.json()) fmt::print("\n");
-    api.show(*api->get(client::lane_path(text_at(match, "/item/lane"), "/lineage") + which),
+    api.show(*api->get(client::lane_path(match.text_at("/item/lane"), "/lineage") + which),
              terminal::draw_lineage);
   }
 }

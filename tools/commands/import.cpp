@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include "store/base/text.hpp"
 #include "tools/cli/progress.hpp"
@@ -85,7 +86,7 @@ private:
     if (dry_run_) throw cli::failure{cause + "\nNothing was imported."};
     throw cli::failure{
         fmt::format("{}\nIt stopped after {} of {}. Run it again to go on: what is there is skipped.", cause,
-                    counts_.imported + counts_.skipped, cli::counted(file_.rows(), "row"))};
+                    counts_.imported + counts_.skipped, counted(file_.rows(), "row"))};
   }
 
   client::blocking& api_;
@@ -103,14 +104,18 @@ int import_backlog(const import_options& given) {
   import_counts counts = import_pass{api, file, given.lane, true}.run();
   if (!given.dry_run) counts = import_pass{api, file, given.lane, false}.run();
   counts.skipped += file.repeats();
+  if (file.without_tuple() > 0)
+    spdlog::warn(
+        "{} without lease_revision and claim_generation will be published even beside a newer result",
+        counted(file.without_tuple(), "row"));
 
   if (given.json) {
     fmt::print("{{\"dry_run\":{},\"imported\":{},\"skipped\":{}}}\n", given.dry_run, counts.imported,
                counts.skipped);
     return 0;
   }
-  fmt::print("{} {} into {}", given.dry_run ? "Would import" : "Imported",
-             cli::counted(counts.imported, "row"), printable(given.lane));
+  fmt::print("{} {} into {}", given.dry_run ? "Would import" : "Imported", counted(counts.imported, "row"),
+             printable(given.lane));
   if (counts.skipped > 0) fmt::print(", skipping {} whose legacy key is known", counts.skipped);
   fmt::print(".\n");
   if (given.dry_run)

@@ -17,14 +17,14 @@ cli::command items_command() {
        .examples = "headway items --state failed\n"
                    "headway items --lane webhooks --key 'github:acme/app#7' --json",
        .options = {{"--lane", "LANE", "Only this lane's.", &given->lane},
-                   {"--key", "KEY", "Only this lineage's.", &given->key},
+                   {"--key", "KEY", "Only this lineage's, such as acme/app#7.", &given->key},
                    {"--state", "STATE", "Only those in this state.", &given->state},
                    {"--delivery-id", "TEXT", "Only the one that came with this id.", &given->delivery_id},
                    {"--limit", "N", "How many, up to 1000. Default 20.", &given->limit},
                    {"--cursor", "CURSOR", "Go on where a list ended.", &given->cursor}}},
       [given](terminal::session& api) {
         const std::string filter = client::query({{"lane", given->lane},
-                                                  {"key", given->key},
+                                                  {"key", api.key_for(given->key, given->lane)},
                                                   {"state", given->state},
                                                   {"delivery_id", given->delivery_id},
                                                   {"limit", std::to_string(given->limit)},

@@ -26,8 +26,7 @@ store::location place_named(std::string_view argument, const std::string& writte
   const auto text = config::resolve_secret(written);
   if (!text) throw cli::usage_error{printable(fmt::format("{} {}", argument, text.error()))};
   const std::size_t max_size = config::settings{}.max_store;
-  if (text->starts_with("postgresql://") || text->starts_with("postgres://"))
-    return {.max_size = max_size, .url = *text};
+  if (store::is_postgres_url(*text)) return {.max_size = max_size, .url = *text};
   if (text->contains("://") || text->contains('=') || *text != written)
     throw cli::usage_error{fmt::format("{} is neither a folder nor a postgresql:// URL", argument)};
   return {.folder = written, .max_size = max_size};
@@ -35,8 +34,8 @@ store::location place_named(std::string_view argument, const std::string& writte
 
 void report_migration(store::backend& copied, const store::location& from, const store::location& to,
                       std::int64_t rows) {
-  fmt::print("Copied {} from {} to {}. Read back, every table is the same in both.\n",
-             cli::counted(rows, "row"), describe(from), describe(to));
+  fmt::print("Copied {} from {} to {}. Read back, every table is the same in both.\n", counted(rows, "row"),
+             describe(from), describe(to));
   for (const auto& [name, lane] : store::view{copied}.lanes()) {
     std::string depths;
     for (const auto& [state, word] : enumerators<item_state>)

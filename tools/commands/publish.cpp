@@ -1,8 +1,3 @@
-#include <charconv>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
-#include <sstream>
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
@@ -10,7 +5,9 @@
 #include <unistd.h>
 
 #include "store/base/text.hpp"
+#include "tools/cli/input.hpp"
 #include "tools/client/blocking.hpp"
+#include "tools/work/files.hpp"
 
 namespace headway::commands {
 namespace {
@@ -33,17 +30,18 @@ struct publish_options {
 std::optional<std::int64_t> number_in_variable(const char* name) {
   const auto text = client::variable(name);
   if (!text) return std::nullopt;
-  std::int64_t value = 0;
-  const char* const end = text->data() + text->size();
-  if (const auto [stop, error] = std::from_chars(text->data(), end, value);
-      error == std::errc{} && stop == end)
-    return value;
+  if (const auto value = whole_number(*text)) return value;
   throw cli::failure{fmt::format("{} must be a whole number, not \"{}\"", name, *text)};
 }
 
 template <class T>
 T part_of_tuple(std::optional<T> value, std::string_view flag, std::string_view variable) {
   if (value) return *std::move(value);
+  if (client::variable("HEADWAY_RESULTS"))
+    throw cli::usage_error{fmt::format("a batch has no one item to take {} from; give {}", variable, flag)};
+  if (client::variable("HEADWAY_ID"))
+    throw cli::usage_error{fmt::format(
+        "this item is about no pull request, so {} is empty; skip its event, or give {}", variable, flag)};
   throw cli::usage_error{fmt::format("give {} or set {}, as `headway work` does", flag, variable)};
 }
 
@@ -70,22 +68,17 @@ boost::json::object publication_fields(const publish_options& given) {
 
 /// The payload as JSON, with its bytes untouched if that is what it is.
 std::string publication_payload(const publish_options& given) {
-  const bool from_input = given.file.empty() || given.file == "-";
   if (given.file.empty() && isatty(STDIN_FILENO) == 1)
     throw cli::usage_error{"name the result's FILE, or pipe the result in"};
-  const std::string origin = from_input ? "standard input" : given.file;
-  std::ifstream file;
-  if (!from_input) {
-    file.open(given.file, std::ios::binary);
-    if (!file) throw std::system_error{errno, std::generic_category(), "cannot read " + origin};
-    if (std::filesystem::is_directory(given.file)) throw cli::failure{origin + " is a folder, not a file"};
-  }
-  std::ostringstream read;
-  read << (from_input ? std::cin.rdbuf() : file.rdbuf());
-  const std::string bytes = std::move(read).str();
+  if (given.file.empty() && work::reads_payload())
+    throw cli::usage_error{
+        "standard input is the item's own payload; name the result's FILE, or pipe the result in"};
+  const std::string file = given.file.empty() ? "-" : given.file;
+  const std::string origin = cli::input_name(file);
+  const std::string bytes = cli::read_input(file);
 
   // A step before this one that failed usually leaves nothing, and a result is published only once.
-  if (bytes.empty()) throw cli::failure{origin + " is empty, so there is nothing to publish"};
+  if (is_blank(bytes)) throw cli::failure{origin + " is empty, so there is nothing to publish"};
   if (given.text) return serialize(boost::json::value(valid_utf8(bytes)));
   const auto parsed = http::json_view::parse(bytes);
   if (!parsed)
@@ -102,10 +95,15 @@ client::endpoint publication_endpoint(const client::flags& given) {
           "HEADWAY_PUBLISH_TOKEN is good only while the worker's command runs"};
 }
 
-std::string_view meaning_of(std::string_view status) {
+std::string_view meaning_of(std::string_view status, std::string_view artifact) {
   if (status == "queued") return "waits to be published";
+  if (status == "deduplicated" && artifact == "kept")
+    return "already has this review, whose result this fresher one replaces";
+  if (status == "deduplicated" && artifact == "standing_by")
+    return "is publishing this review now; this fresher result is used only if that fails";
   if (status == "deduplicated")
-    return "already has this review; it is published once, with the freshest run's result";
+    return "already has this review, so this result is dropped; a greater --run-attempt replaces one that is "
+           "not yet published";
   if (status == "superseded") return "has a newer result, so this one is not published";
   if (status == "duplicate") return "already has this delivery id";
   if (status == "reopened") return "had failed, and is tried again with this result";
@@ -124,8 +122,8 @@ int publish_result(const publish_options& given) {
   if (given.json) {
     fmt::print("{}\n", reply->text());
   } else {
-    fmt::print("{}: {} {} (item {})\n", field("/status"), field("/key"), meaning_of(field("/status")),
-               field("/id"));
+    fmt::print("{}: {} {} (item {})\n", field("/status"), field("/key"),
+               meaning_of(field("/status"), field("/artifact")), field("/id"));
   }
   return 0;
 }
@@ -140,7 +138,7 @@ cli::command publish_command() {
               "Enqueue a review's result, to be published once\n\n"
               "Inside `headway work` it needs no options and no token. Sending a result again is harmless.",
           .examples =
-              "headway work -- sh -c './review.sh > review.json && headway publish review.json'\n"
+              "./review.sh >\"$result\" && headway publish \"$result\"    # in a worker's command\n"
               "headway publish --text --repository acme/app --number 7 \\\n"
               "  --lease-revision 3 --claim-generation 1 plan.txt",
           .options = client::with_api_options(

@@ -51,7 +51,7 @@ reconcile_summary reconcile_all(const reconcile_options& given) {
     sum.eligible += pass->integer_at("/eligible").value_or(0);
     sum.changed += pass->integer_at("/changed").value_or(0);
     sum.leased += pass->integer_at("/protected").value_or(0);
-    for (const http::json_view& sample : pass.list("/sample"))
+    for (const http::json_view& sample : pass->elements_at("/sample"))
       if (sum.samples.size() < max_reconcile_samples) sum.samples.push_back(sample_line(sample));
     progress.advance(pass->integer_at("/eligible").value_or(0));
 
@@ -65,13 +65,13 @@ reconcile_summary reconcile_all(const reconcile_options& given) {
 
 void print_reconciled(const reconcile_options& given, const reconcile_summary& sum) {
   fmt::print("{} {} in {} ({}, {}).\n", given.apply ? "Retired" : "Would retire",
-             cli::counted(given.apply ? sum.changed : sum.eligible, "item"), printable(given.lane),
-             cli::counted(sum.passes, "pass", "passes"), format_duration(sum.took));
+             counted(given.apply ? sum.changed : sum.eligible, "item"), printable(given.lane),
+             counted(sum.passes, "pass", "passes"), format_duration(sum.took));
   for (const std::string& sample : sum.samples) fmt::print("  {}\n", printable(sample));
   if (const auto rest = sum.eligible - std::ssize(sum.samples); rest > 0 && !sum.samples.empty())
     fmt::print("  and {} more\n", rest);
   if (sum.leased > 0)
-    fmt::print("A lease protects {}; run this again once it has ended.\n", cli::counted(sum.leased, "item"));
+    fmt::print("A lease protects {}; run this again once it has ended.\n", counted(sum.leased, "item"));
   if (!given.apply && sum.eligible > 0) fmt::print("This was a dry run. Add --apply to do it.\n");
 }
 

@@ -35,14 +35,14 @@ int restore_store(const restore_options& given) {
   fmt::print("{} is sound. It has {}, as of {}.\n", printable(given.file), upkeep::contents(found.rows),
              format_time(found.taken_at));
   if (found.rows.damaged > 0)
-    fmt::print("It lacks {} of its store.\n", cli::counted(found.rows.damaged, "damaged row"));
+    fmt::print("It lacks {} of its store.\n", counted(found.rows.damaged, "damaged row"));
   if (given.dry_run) return 0;
   std::fflush(stdout);
 
   const std::int64_t voided = store::restore(given.file, *open_to_restore(given), progress);
   progress.end();
   fmt::print("Restored, with {} pending again. Have the senders repeat what they sent after that time.\n",
-             cli::counted(voided, "leased item"));
+             counted(voided, "leased item"));
   return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
+#include "store/base/text.hpp"
 #include "tools/terminal/session.hpp"
 
 namespace headway::commands {
@@ -31,17 +32,17 @@ void retry_all(terminal::session& api, const retry_arguments& given) {
     request["cursor"] = *next;
   }
   if (!api.json())
-    fmt::print("{} {} {} item{}.\n", given.dry_run ? "Would retry" : "Retried", count, given.all,
-               count == 1 ? "" : "s");
+    fmt::print("{} {}.\n", given.dry_run ? "Would retry" : "Retried", counted(count, given.all + " item"));
 }
 
 void retry_as_asked(terminal::session& api, const retry_arguments& given) {
   if (given.ids.empty() == given.all.empty())
-    throw cli::usage_error{"give either the ids of items, or --all failed or --all parked"};
+    throw cli::usage_error{"give either the ids of items, or --all with a state"};
   if (given.all.empty()) {
     if (!given.lane.empty() || given.since || given.dry_run)
       throw cli::usage_error{"--lane, --since and --dry-run go with --all"};
-    terminal::change_items(api, given.ids, "retry", given.force ? R"({"force":true})" : "");
+    terminal::change_items(api, given.ids, "retry",
+                           given.force ? R"({"now":true,"force":true})" : R"({"now":true})");
   } else {
     if (given.lane.empty()) throw cli::usage_error{"--all needs --lane"};
     if (given.force) throw cli::usage_error{"--force takes items by id, and does not go with --all"};
@@ -56,13 +57,14 @@ cli::command retry_command() {
   return terminal::with_session(
       {.name = "retry",
        .group = "Operate",
-       .summary = "Queue finished or parked items again, with all their attempts.",
+       .summary = "Queue items again, at once and with all their attempts.",
        .examples = "headway retry 42\n"
                    "headway retry 42 --force\n"
                    "headway retry --all failed --lane webhooks --since 2h",
        .options = {{"id", "ID", "Items, as `headway items` lists them.", &given->ids},
                    {"--force", "", "Run them even if something newer covers them.", &given->force},
-                   {"--all", "STATE", "Instead of ids: all of a lane's failed or parked items.", &given->all},
+                   {"--all", "STATE", "Instead of ids: all of a lane's failed, parked or retryable items.",
+                    &given->all},
                    {"--lane", "LANE", "The lane for --all.", &given->lane},
                    {"--since", "DURATION", "With --all, only those of this last while.", &given->since},
                    {"--dry-run", "", "With --all, only count them.", &given->dry_run}}},

@@ -1,8 +1,4 @@
-#include <fstream>
-#include <iostream>
 #include <memory>
-#include <sstream>
-#include <system_error>
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
@@ -15,6 +11,7 @@
 #include "http/wire/problem.hpp"
 #include "store/base/text.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/input.hpp"
 #include "tools/config/secrets.hpp"
 #include "tools/config/suggest.hpp"
 
@@ -84,20 +81,6 @@ std::string url_to_send_to(const send_flags& given, const config::settings& load
   return parts->path.size() > 1 || !parts->query.empty() ? url : parts->origin() + "/hooks/" + source.name;
 }
 
-std::string payload_in(const std::string& file) {
-  std::ifstream opened;
-  if (file != "-") opened.open(file, std::ios::binary);
-  const int cause = std::filesystem::is_directory(file) ? EISDIR : errno;
-  if (file != "-" && (!opened || cause == EISDIR))
-    throw cli::failure{
-        printable(fmt::format("cannot read {}: {}", file, std::generic_category().message(cause)))};
-  std::ostringstream bytes;
-  bytes << (file == "-" ? std::cin : opened).rdbuf();
-  if (bytes.view().starts_with("\xFF\xFE") || bytes.view().starts_with("\xFE\xFF"))
-    throw cli::failure{printable(file) + " is UTF-16; save it as UTF-8"};
-  return std::move(bytes).str();
-}
-
 int send_files(const send_flags& given) {
   if (given.files.size() > 1 && !given.delivery_id.empty())
     throw cli::usage_error{"--delivery-id names one delivery, so it takes one file"};
@@ -112,7 +95,7 @@ int send_files(const send_flags& given) {
       return cli::failure{printable(fmt::format("{}: {}", file, why))};
     };
     auto message = http::signed_request(source,
-                                        {given.event, given.delivery_id, payload_in(file),
+                                        {given.event, given.delivery_id, cli::read_input(file),
                                          given.form ? body_format::form : body_format::json},
                                         wall_time());
     if (!message)

@@ -20,13 +20,7 @@ void show_payload(terminal::session& api, const std::string& id) {
 }
 
 void show_item(terminal::session& api, const std::string& id) {
-  const client::document item = api->get(terminal::item_path(id));
-  const std::string which =
-      client::query({{"key", terminal::text_at(*item, "/key")}, {"item", id}, {"limit", "1"}});
-  const client::document lineage =
-      api->get(client::lane_path(terminal::text_at(*item, "/lane"), "/lineage") + which);
-  const bool explained = lineage->string_at("/focus/id") == item->string_at("/id");
-  api.show(explained ? *lineage->at("/focus") : *item, terminal::draw_item);
+  api.show(*api.explained(api->get(terminal::item_path(id))), terminal::draw_item);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "tools/cli/command.hpp"
 #include "tools/cli/stop_signals.hpp"
+#include "tools/client/blocking.hpp"
 #include "tools/work/command_runner.hpp"
 #include "tools/work/worker.hpp"
 
@@ -29,6 +30,18 @@ work::command_settings command_to_run(const work_options& given) {
   return settings;
 }
 
+/// A paused lane looks just like a drained one. A token that may only work cannot tell them apart.
+void warn_if_paused(const client::endpoint& server, const std::string& lane) {
+  try {
+    if (client::blocking{server, std::chrono::seconds{2}}
+            .get(client::lane_path(lane))
+            ->boolean_at("/paused") == true)
+      spdlog::warn("lane {0} is paused, so it hands out nothing; `headway resume {0}` ends that", lane);
+  } catch (const client::error& unknown) {
+    spdlog::debug("cannot tell whether the lane is paused: {}", unknown.what());
+  }
+}
+
 int run_worker(const work_options& given) {
   work::command_settings settings = command_to_run(given);
   const client::endpoint server = client::find_endpoint(given.server);
@@ -49,6 +62,7 @@ int run_worker(const work_options& given) {
   });
   context.run();
   if (refused) std::rethrow_exception(refused);
+  if (given.worker.drain) warn_if_paused(server, given.worker.lane);
   return 0;
 }
 

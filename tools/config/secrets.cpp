@@ -91,7 +91,7 @@ std::expected<std::string, std::string> resolve_secret(std::string_view written)
     const auto bytes = read_small_file(place);
     if (!bytes)
       return std::unexpected{fmt::format("needs {}, which cannot be read: {}", place, bytes.error())};
-    secret = boost::trim_copy(bytes->substr(bytes->starts_with("\uFEFF") ? 3 : 0));
+    secret = boost::trim_copy(std::string{without_bom(*bytes)});
     if (secret.empty()) return std::unexpected{fmt::format("needs {}, which is empty", place)};
   } else {
     secret = written;

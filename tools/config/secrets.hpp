@@ -11,6 +11,8 @@
 namespace headway::config {
 
 inline constexpr std::string_view admin_token_name = "api_token";
+/// Has the secret of the default source.
+inline constexpr const char* default_secret_variable = "GITHUB_WEBHOOK_SECRET";
 
 /// A file's bytes, or why not.
 [[nodiscard]] std::expected<std::string, std::string> read_small_file(const std::filesystem::path& file);

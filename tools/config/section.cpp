@@ -169,7 +169,9 @@ section section::inner(const toml::node& node, std::string_view key, std::string
   section below{*node.as_table(), file_};
   below.name_ = std::move(name);
   below.path_ = std::move(path);
-  below.top_level_ = path_.empty() ? asked_ : top_level_;
+  below.outer_ = outer_;
+  for (const std::string& each : asked_)
+    below.outer_[each] = path_.empty() ? "above the first [heading]" : fmt::format("under [{}]", path_);
   return below;
 }
 
@@ -210,9 +212,9 @@ std::vector<section> section::listed_tables(std::string_view key) {
 void section::finish(std::initializer_list<std::string_view> required) const {
   for (const auto& [key, node] : *table_) {
     if (std::ranges::find(asked_, key.str()) != asked_.end()) continue;
-    const bool misplaced = !node.is_table() && std::ranges::find(top_level_, key.str()) != top_level_.end();
-    fail(key, misplaced ? "is not a setting here; move it above the first [heading]"
-                        : "is not a setting; " + suggest(key, asked_));
+    const auto outer = node.is_table() ? outer_.end() : outer_.find(key.str());
+    fail(key, outer != outer_.end() ? "is not a setting here; move it " + outer->second
+                                    : "is not a setting; " + suggest(key, asked_));
   }
   for (const std::string_view key : required)
     if (!has(key)) fail(key, "is missing");

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -89,8 +90,8 @@ private:
   std::string name_;
   std::string path_;
   std::vector<std::string> asked_;
-  std::vector<std::string>
-      top_level_;  ///< For a setting that was written below a table's heading by mistake.
+  /// The settings of the tables around it, and where each belongs: for one written below the wrong heading.
+  std::map<std::string, std::string, std::less<>> outer_;
 };
 
 /// Leaves the default in place if the setting is not given.

@@ -6,6 +6,7 @@
 
 #include "http/wire/url.hpp"
 #include "store/base/text.hpp"
+#include "store/open.hpp"
 #include "tools/client/endpoint.hpp"
 #include "tools/config/secrets.hpp"
 #include "tools/config/tables.hpp"
@@ -14,7 +15,6 @@ namespace headway::config {
 namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
-constexpr const char* default_secret_variable = "GITHUB_WEBHOOK_SECRET";
 
 toml::table parse_file(const std::string& file) {
   if (file.empty()) return {};
@@ -59,8 +59,7 @@ void add_default_source(settings& loaded) {
 
 void read_store(section& top, settings& loaded) {
   loaded.store = read_one_secret(top, "store", loaded);
-  if (top.has("store") && !loaded.store.starts_with("postgresql://") &&
-      !loaded.store.starts_with("postgres://"))
+  if (top.has("store") && !store::is_postgres_url(loaded.store))
     top.fail("store",
              "must be a URL that starts with postgresql://; leave it out to store in the data folder");
   assign(loaded.advertise, top.url("advertise"));

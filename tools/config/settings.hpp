@@ -27,8 +27,9 @@ struct lane_settings {
 
 /// For people: where a secret comes from. Never the secret itself.
 struct secret_origin {
-  std::string setting;  ///< Such as `api_token` or `sources.github.secret`.
-  std::string place;    ///< Such as `env:HOOK_SECRET` or `headway-data/api.token`.
+  std::string setting;                ///< Such as `api_token` or `sources.github.secret`.
+  std::string place;                  ///< Such as `env:HOOK_SECRET` or `headway-data/api.token`.
+  bool looks_like_reference = false;  ///< It is plain text, such as `$NAME`.
 };
 
 struct settings {

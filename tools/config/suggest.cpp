@@ -35,4 +35,11 @@ std::string suggest(std::string_view written, std::span<const std::string> known
   return fmt::format("choose from {}", fmt::join(known, ", "));
 }
 
+std::optional<std::string> misspelling_of(std::string_view written, std::span<const std::string> known) {
+  const auto distance = [written](const std::string& other) { return edit_distance(written, other); };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  if (nearest == known.end() || *nearest == written || distance(*nearest) > 2) return std::nullopt;
+  return *nearest;
+}
+
 }  // namespace headway::config

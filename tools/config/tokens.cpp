@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "store/base/text.hpp"
 #include "tools/config/secrets.hpp"
 #include "tools/config/tables.hpp"
 
@@ -11,8 +12,7 @@ namespace {
 void add_tokens(const section& table, std::string_view key, const std::vector<std::string>& secrets,
                 http::token granted, settings& loaded) {
   for (const std::string& secret : secrets) {
-    const bool control = std::ranges::any_of(secret, [](unsigned char c) { return c < ' ' || c == 0x7f; });
-    if (control || secret.starts_with(' ') || secret.ends_with(' '))
+    if (has_control_character(secret) || secret.starts_with(' ') || secret.ends_with(' '))
       table.fail(key,
                  "has a line break, a control character or a space at an end, which a header cannot carry");
     if (const auto twin = std::ranges::find(loaded.tokens, secret, &http::token::secret);
@@ -33,8 +33,11 @@ std::vector<std::string> read_secrets(section& table, std::string_view key, sett
     secrets.push_back(std::move(*secret));
 
     const bool variable = written.starts_with("env:");
+    const bool plain = !variable && !written.starts_with("file:");
+    const std::string folded = lower_case(written);
+    const bool odd = folded.starts_with('$') || folded.starts_with("env:") || folded.starts_with("file:");
     loaded.secret_origins.push_back(
-        {table.path_of(key), variable || written.starts_with("file:") ? written : "the configuration file"});
+        {table.path_of(key), plain ? "the configuration file" : written, plain && odd});
     if (variable && std::ranges::count(loaded.secret_variables, written.substr(4)) == 0)
       loaded.secret_variables.push_back(written.substr(4));
   }

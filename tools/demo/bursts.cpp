@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/cli/progress.hpp"
+#include "store/base/text.hpp"
 #include "tools/demo/acts.hpp"
 #include "tools/demo/pull_request.hpp"
 #include "tools/terminal/fields.hpp"
@@ -48,16 +48,15 @@ void deliver_shuffled(stage& on, std::vector<burst_event>& events) {
   for (burst_event& each : events) order.push_back(&each);
   std::ranges::shuffle(order, std::mt19937{std::random_device{}()});
   for (int arrival = 0; burst_event * each : order) {
-    each->item = terminal::text_at(*on.deliver(each->hook), "/id");
+    each->item = on.deliver(each->hook)->text_at("/id");
     each->arrival = ++arrival;
   }
 }
 
 terminal::cell fate_of(const http::json_view& item, const std::vector<burst_event>& events) {
-  const std::string state = terminal::text_at(item, "/state");
+  const std::string state = item.text_at("/state");
   if (state == "completed") return {"ran", tone::green};
-  const auto successor =
-      std::ranges::find(events, terminal::text_at(item, "/superseded_by"), &burst_event::item);
+  const auto successor = std::ranges::find(events, item.text_at("/superseded_by"), &burst_event::item);
   if (successor == events.end()) return {state, tone::red};
   return {fmt::format("{} by {}", state, successor->label), tone::faint};
 }
@@ -113,11 +112,11 @@ esac
 
   const client::document lane = on.api().get(client::lane_path("webhooks"));
   const auto total = [&](const std::string& name) { return lane->integer_at("/totals/" + name).value_or(0); };
-  out.line({{fmt::format("   {} instead of {}", cli::counted(total("completed"), "run"),
+  out.line({{fmt::format("   {} instead of {}", counted(total("completed"), "run"),
                          total("queued") + total("duplicate")),
              tone::green},
             fmt::format(": {} superseded, {} dropped. A comment is never skipped.", total("superseded"),
-                        cli::counted(total("duplicate"), "duplicate"))});
+                        counted(total("duplicate"), "duplicate"))});
   out.line();
   out.print();
 }

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "tools/cli/progress.hpp"
+#include "store/base/text.hpp"
 #include "tools/demo/acts.hpp"
 #include "tools/demo/pull_request.hpp"
 #include "tools/terminal/fields.hpp"
@@ -8,7 +8,6 @@
 namespace headway::demo {
 namespace {
 
-using terminal::text_at;
 using terminal::tone;
 
 /// A finished review of one push, with the tuple that its claim issued.
@@ -24,10 +23,10 @@ review push_and_review(stage& on, pull_request& request) {
   on.deliver(request.push(wall_time()));
   const client::document claim =
       on.api().post(client::lane_path("webhooks", "/claim"), R"({"worker": "ci"})");
-  on.api().post(client::lane_path("webhooks", "/leases/" + text_at(*claim, "/lease") + "/finish"),
+  on.api().post(client::lane_path("webhooks", "/leases/" + claim->text_at("/lease") + "/finish"),
                 R"({"outcome": "completed"})");
-  return {&request, request.pushes(), text_at(*claim, "/items/0/lease_revision"),
-          text_at(*claim, "/items/0/claim_generation")};
+  return {&request, request.pushes(), claim->text_at("/items/0/lease_revision"),
+          claim->text_at("/items/0/claim_generation")};
 }
 
 /// Enqueues the result as a CI job would, and returns its line of the table.
@@ -40,7 +39,7 @@ terminal::row send_result(stage& on, review& done, const char* circumstance) {
                        std::to_string(done.of->number()), "--lease-revision", done.lease_revision,
                        "--claim-generation", done.claim_generation, "--run-attempt", attempt},
                       text)}};
-  const std::string status = text_at(*reply, "/status");
+  const std::string status = reply->text_at("/status");
   return {" ",
           {done.of->name(), tone::bold},
           fmt::format("push {}", done.push),
@@ -86,7 +85,7 @@ void act_of_results(stage& on) {
 
   const client::document lane = on.api().get(client::lane_path("publications"));
   const auto total = [&](const std::string& name) { return lane->integer_at("/totals/" + name).value_or(0); };
-  out.line({{fmt::format("   {} instead of {}", cli::counted(total("completed"), "comment"),
+  out.line({{fmt::format("   {} instead of {}", counted(total("completed"), "comment"),
                          only.runs + slow.runs + fast.runs),
              tone::green},
             fmt::format(": {} deduplicated, {} superseded.", total("deduplicated"), total("superseded"))});

@@ -38,7 +38,7 @@ stage::scratch_folder::~scratch_folder() {
 stage::stage(std::string_view lanes)
     : token_{random_hex(16)},
       github_{.secrets = {random_hex(16)}},
-      nowhere_{open("/dev/null", O_RDWR | O_CLOEXEC), "cannot open /dev/null"} {
+      nowhere_{work::opened(open("/dev/null", O_RDWR | O_CLOEXEC), "cannot open /dev/null")} {
   write_text(folder() / "headway.toml", fmt::format(R"(data = "data"
 listen = "127.0.0.1:0"
 api_listen = "127.0.0.1:0"

@@ -63,7 +63,7 @@ private:
   scratch_folder folder_;
   std::string token_;
   http::source github_;
-  work::descriptor nowhere_;
+  descriptor nowhere_;
   work::memory_file server_log_;
   std::optional<work::process> server_;
   std::list<work::process> workers_;

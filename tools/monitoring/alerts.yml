@@ -25,11 +25,19 @@ groups:
             and headway_last_claim_age_seconds > 120
             and headway_lane_paused == 0
             and ignoring (state) headway_items{state="processing"} == 0
+            unless headway_forward_outage_seconds > 0
         for: 3m
         labels:
           severity: critical
         annotations:
           summary: Lane {{ $labels.lane }} has work ready, and no worker is asking for it.
+
+      - alert: HeadwayBotAway
+        expr: headway_forward_outage_seconds > 300 and ignoring (state) headway_items{state="pending"} > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: The bot of lane {{ $labels.lane }} has been away for {{ $value | humanizeDuration }}.
 
       - alert: HeadwayBacklogOld
         expr: headway_oldest_ready_seconds > 900 and headway_lane_paused == 0

@@ -7,6 +7,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <spdlog/spdlog.h>
 
+#include "http/metrics/exposition.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/text.hpp"
 #include "tools/serve/term.hpp"
@@ -158,8 +159,7 @@ private:
       const http::attempt lanes = co_await ask_local(*node, http::port::api, std::move(message));
       if (lanes && lanes->status == 200) text += lanes->body;
     }
-    co_return http::response{
-        200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, std::move(text)};
+    co_return http::metrics_response(std::move(text));
   }
 
   premises given_;

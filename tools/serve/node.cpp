@@ -58,7 +58,7 @@ result<http::handler> node::admit(http::port entry, const http::request& head) c
 }
 
 void node::start(const http::handler& api) {
-  workers_.emplace(context_, api, settings_);
+  workers_.emplace(context_, api, settings_, api_.outages());
   reconcilers_.emplace(context_.get_executor(), api_, settings_.sources);
 }
 

@@ -18,7 +18,7 @@ std::string label_of(std::string field) {
 cell value_of(const json_view& from, const std::string& field) {
   if (field == "state") return state_of(from);
   if (field == "head") return head_of(from);
-  return field.ends_with("_ms") ? span_at(from, '/' + field) : text_at(from, '/' + field);
+  return field.ends_with("_ms") ? span_at(from, '/' + field) : from.text_at('/' + field);
 }
 
 void draw_records(page& out, const std::string& name, const std::vector<json_view>& records) {
@@ -49,7 +49,7 @@ void draw_state(page& out, const json_view& state) {
 }  // namespace
 
 void draw_actors(page& out, const json_view& reply) {
-  const std::vector<json_view> actors = list_at(reply, "/actors");
+  const std::vector<json_view> actors = reply.elements_at("/actors");
   if (actors.empty()) {
     out.line(
         {"No such actor is running. An idle lineage's actor stops, and starts again when it is needed."});
@@ -58,18 +58,17 @@ void draw_actors(page& out, const json_view& reply) {
   std::vector<row> rows;
   rows.reserve(actors.size());
   for (const json_view& actor : actors)
-    rows.push_back(
-        {text_at(actor, "/kind"),
-         text_at(actor, "/lane"),
-         text_at(actor, "/key"),
-         text_at(actor, "/mailbox"),
-         text_at(actor, "/handled"),
-         {text_at(actor, "/restarts"), actor.integer_at("/restarts") > 0 ? tone::red : tone::plain},
-         span_at(actor, "/idle_ms")});
+    rows.push_back({actor.text_at("/kind"),
+                    actor.text_at("/lane"),
+                    actor.text_at("/key"),
+                    actor.text_at("/mailbox"),
+                    actor.text_at("/handled"),
+                    {actor.text_at("/restarts"), actor.integer_at("/restarts") > 0 ? tone::red : tone::plain},
+                    span_at(actor, "/idle_ms")});
   out.table({"ACTOR", "LANE", "KEY", ">MAILBOX", ">HANDLED", ">RESTARTS", ">IDLE"}, rows);
-  if (const std::string next = text_at(reply, "/next"); !next.empty())
+  if (const std::string next = reply.text_at("/next"); !next.empty())
     out.line({{fmt::format("{} lineage actors are running. For the next ones, add --cursor {}",
-                           text_at(reply, "/lineages"), next),
+                           reply.text_at("/lineages"), next),
                tone::faint}});
   for (const json_view& actor : actors)
     if (const auto state = actor.at("/state")) draw_state(out, *state);

@@ -13,7 +13,7 @@ word_list field_of_each(client::blocking& api, const std::string& target, std::s
   word_list values;
   try {
     const client::document reply = api.get(target);
-    for (const json_view& each : reply.list(list)) values.push_back(text_at(each, field));
+    for (const json_view& each : reply->elements_at(list)) values.push_back(each.text_at(field));
   } catch (const client::error&) {
     return {};  // The command itself will say what is wrong.
   }

@@ -8,25 +8,14 @@
 
 namespace headway::terminal {
 
-std::string text_at(const json_view& from, std::string_view pointer) {
-  const auto value = from.at(pointer);
-  if (!value || value->kind() == http::json_kind::null) return {};
-  return value->string().value_or(std::string{value->text()});
-}
-
-std::vector<json_view> list_at(const json_view& from, std::string_view pointer) {
-  const auto value = from.at(pointer);
-  return value ? value->elements() : std::vector<json_view>{};
-}
-
 std::string span_at(const json_view& from, std::string_view pointer) {
   if (const auto whole = from.integer_at(pointer)) return format_duration(duration{*whole});
-  const std::string fraction = text_at(from, pointer);
+  const std::string fraction = from.text_at(pointer);
   return fraction.empty() ? "" : fmt::format("{:.2f}ms", std::stod(fraction));
 }
 
 std::string age_at(const json_view& from, std::string_view pointer) {
-  const auto time = parse_time(text_at(from, pointer));
+  const auto time = parse_time(from.text_at(pointer));
   if (!time) return {};
   const auto age = std::chrono::floor<std::chrono::seconds>(wall_time() - to_time_point(*time));
   return age.count() < 1 ? "just now" : format_duration(age) + " ago";
@@ -35,23 +24,23 @@ std::string age_at(const json_view& from, std::string_view pointer) {
 cell state_of(const json_view& item) {
   constexpr per<item_state, tone> tones{
       {tone::blue, tone::cyan, tone::yellow, tone::faint, tone::green, tone::red, tone::magenta}};
-  std::string name = text_at(item, "/state");
+  std::string name = item.text_at("/state");
   const auto state = enum_named<item_state>(name);
   return {std::move(name), state ? tones[*state] : tone::plain};
 }
 
 std::string head_of(const json_view& item) {
-  return rules::short_head(text_at(item, "/head"));
+  return rules::short_head(item.text_at("/head"));
 }
 
 std::string subject_of(const json_view& item) {
-  const std::string event = text_at(item, "/event");
-  const std::string action = text_at(item, "/action");
+  const std::string event = item.text_at("/event");
+  const std::string action = item.text_at("/action");
   if (!event.empty()) return action.empty() ? event : event + '.' + action;
   if (item.at("/run_id") && item.at("/lease_revision"))
-    return fmt::format("revision {}, generation {}", text_at(item, "/lease_revision"),
-                       text_at(item, "/claim_generation"));
-  const std::string version = text_at(item, "/version");
+    return fmt::format("revision {}, generation {}", item.text_at("/lease_revision"),
+                       item.text_at("/claim_generation"));
+  const std::string version = item.text_at("/version");
   return version.empty() ? "" : "version " + version;
 }
 

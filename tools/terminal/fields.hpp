@@ -12,10 +12,6 @@ namespace headway::terminal {
 
 using http::json_view;
 
-/// A string's content, or any other value as it was written.
-[[nodiscard]] std::string text_at(const json_view& from, std::string_view pointer);
-[[nodiscard]] std::vector<json_view> list_at(const json_view& from, std::string_view pointer);
-
 /// Milliseconds as `3m 5s`.
 [[nodiscard]] std::string span_at(const json_view& from, std::string_view pointer);
 /// A time as `3m 5s ago`.

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tools/terminal/views.hpp"
 
 namespace headway::terminal {
@@ -14,8 +16,8 @@ cell count_at(const json_view& lane, std::string_view pointer, tone look = tone:
 void draw_lanes(page& out, const json_view& reply) {
   std::vector<row> now;
   std::vector<row> ever;
-  for (const json_view& lane : list_at(reply, "/lanes")) {
-    const cell name{text_at(lane, "/name"), tone::bold};
+  for (const json_view& lane : reply.elements_at("/lanes")) {
+    const cell name{lane.text_at("/name"), tone::bold};
     const bool ready = lane.integer_at("/oldest_ready_ms") > 0;
     now.push_back({name,
                    count_at(lane, "/depth/pending"),
@@ -41,15 +43,24 @@ void draw_lanes(page& out, const json_view& reply) {
   out.table(
       {"IN ALL", ">QUEUED", ">COMPLETED", ">SUPERSEDED", ">DEDUPLICATED", ">RETRIED", ">FAILED", ">SAVED"},
       ever);
+  for (const json_view& lane : reply.elements_at("/lanes")) {
+    if (!lane.at("/outage")) continue;
+    out.line();
+    out.line({{fmt::format("The bot of lane {} went away {}: {}", lane.text_at("/name"),
+                           age_at(lane, "/outage/since"), lane.text_at("/outage/cause")),
+               tone::red}});
+    out.line({fmt::format("It is tried again at intervals; `headway resume {}` tries it now.",
+                          lane.text_at("/name"))});
+  }
 }
 
 void draw_nodes(page& out, const json_view& reply) {
   std::vector<row> rows;
-  for (const json_view& node : list_at(reply, "/nodes")) {
-    const std::string role = text_at(node, "/role");
-    rows.push_back({text_at(node, "/advertise"),
+  for (const json_view& node : reply.elements_at("/nodes")) {
+    const std::string role = node.text_at("/role");
+    rows.push_back({node.text_at("/advertise"),
                     {role, role == "lost" ? tone::red : tone::plain},
-                    text_at(node, "/version"),
+                    node.text_at("/version"),
                     age_at(node, "/started_at"),
                     span_at(node, "/seen_ms") + " ago"});
   }

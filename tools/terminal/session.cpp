@@ -1,8 +1,11 @@
 #include "tools/terminal/session.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include <fmt/core.h>
+
+#include "tools/terminal/views.hpp"
 
 namespace headway::terminal {
 
@@ -13,6 +16,25 @@ void session::show(const json_view& reply, const drawing& draw) const {
   else
     draw(out, reply);
   out.print();
+}
+
+client::document session::explained(const client::document& item) {
+  const std::string id = item->text_at("/id");
+  const std::string which = client::query({{"key", item->text_at("/key")}, {"item", id}, {"limit", "1"}});
+  const http::response reply =
+      api_.send({"GET", client::lane_path(item->text_at("/lane"), "/lineage") + which});
+  // Its lane may no longer be configured, and it may have been removed by now.
+  if (reply.status != 200) return item;
+  const client::document lineage{reply};
+  return lineage->text_at("/focus/id") == id ? client::document{{.body = lineage->text_at("/focus")}} : item;
+}
+
+std::string session::key_for(const std::string& text, const std::string& lane) {
+  if (text.empty()) return text;
+  const client::document found = api_.get("/v1/search" + client::query({{"q", text}, {"lane", lane}}));
+  std::vector<std::string> keys;
+  for (const json_view& match : found->elements_at("/matches")) keys.push_back(match.text_at("/item/key"));
+  return keys.empty() || std::ranges::count(keys, text) > 0 ? text : keys.front();
 }
 
 cli::command with_session(cli::command declared, std::function<void(session&)> act) {
@@ -37,10 +59,18 @@ std::string item_path(std::string_view id, std::string_view rest) {
 
 void change_items(session& api, const std::vector<std::string>& ids, std::string_view verb,
                   const std::string& body) {
-  for (const std::string& id : ids)
-    api.show(*api->post(item_path(id, fmt::format("/{}", verb)), body), [](page& out, const json_view& item) {
-      out.line({"Item " + text_at(item, "/id") + " is now ", state_of(item), "."});
-    });
+  std::string refusals;
+  for (const std::string& id : ids) {
+    try {
+      const client::document item = api->post(item_path(id, fmt::format("/{}", verb)), body);
+      api.show(*item, [&](page& out, const json_view&) { draw_change(out, *api.explained(item)); });
+    } catch (const client::error& refused) {
+      // What is wrong with one item is no reason to leave the others.
+      if (refused.code != refusal_code::not_found && refused.code != refusal_code::wrong_state) throw;
+      refusals += fmt::format("{}{}", refusals.empty() ? "" : "\n", refused.what());
+    }
+  }
+  if (!refusals.empty()) throw cli::failure{refusals};
 }
 
 cli::command item_command(cli::command declared) {

@@ -23,6 +23,11 @@ public:
   /// JSON takes one line, in which control characters are escapes.
   void show(const json_view& reply, const drawing& draw) const;
 
+  /// The item with its explanations, if there are any.
+  [[nodiscard]] client::document explained(const client::document& item);
+  /// The key that a person means by something like `acme/app#7`; the text itself if it is one, or finds none.
+  [[nodiscard]] std::string key_for(const std::string& text, const std::string& lane);
+
 private:
   client::blocking api_;
   bool json_;
@@ -35,6 +40,7 @@ private:
 [[nodiscard]] std::string item_path(std::string_view id, std::string_view rest = {});
 
 /// Posts to `/v1/items/ID/VERB` for each id in turn, and says what became of the item.
+/// Throws `cli::failure` at the end if any was refused.
 void change_items(session& api, const std::vector<std::string>& ids, std::string_view verb,
                   const std::string& body = {});
 

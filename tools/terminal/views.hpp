@@ -18,6 +18,8 @@ void draw_items(page& out, const json_view& reply);
 /// An item, with its explanations if it has them.
 void draw_item(page& out, const json_view& item);
 
+/// The same, in a line or two, after an action on it.
+void draw_change(page& out, const json_view& item);
 /// `GET /v1/lanes/{lane}/lineage`
 void draw_lineage(page& out, const json_view& reply);
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "store/base/text.hpp"
 #include "store/meta.hpp"
 
 namespace headway::upkeep {
@@ -31,8 +32,8 @@ std::shared_ptr<store::backend> open_existing(const store::location& where) {
 }
 
 std::string contents(const store::row_counts& rows) {
-  return fmt::format("{} in {}", cli::counted(rows.sound[store::table::by_state], "item"),
-                     cli::counted(rows.sound[store::table::lineages], "lineage"));
+  return fmt::format("{} in {}", counted(rows.sound[store::table::by_state], "item"),
+                     counted(rows.sound[store::table::lineages], "lineage"));
 }
 
 void shown_progress::print(std::string_view line) {

@@ -23,10 +23,7 @@ constexpr std::array item_fields{"id",         "key",  "event",          "action
 
 /// Empty where the item has no such field, so that a script under `set -u` need not care.
 std::string field_text(const http::json_view& item, const std::string& name) {
-  const auto value = item.at('/' + name);
-  if (!value || value->kind() == http::json_kind::null) return {};
-  return boost::replace_all_copy(value->string().value_or(std::string{value->text()}), std::string(1, '\0'),
-                                 "\uFFFD");
+  return boost::replace_all_copy(item.text_at('/' + name), std::string(1, '\0'), "\uFFFD");
 }
 
 void describe_item(const http::json_view& item, environment& variables) {
@@ -52,7 +49,7 @@ public:
     inherited_["HEADWAY_PUBLISH_URL"] = relay_.url();
   }
 
-  appetite wants() const override { return {settings_.concurrency, settings_.batch.value_or(1)}; }
+  appetite wants() override { return {settings_.concurrency, settings_.batch.value_or(1)}; }
   duration grace() const override { return settings_.grace; }
 
   task<reports> run(const job& work) override {

@@ -24,7 +24,7 @@ task<http::response> ask_routes(http::handler routes, http::request message) {
 }
 
 worker make_worker(boost::asio::io_context& context, const http::handler& routes, const config::settings& all,
-                   const config::lane_settings& lane) {
+                   const config::lane_settings& lane, http::outage_board& outages) {
   const std::string& name = lane.policy.name.value;
   const http::handler api = [routes](http::request message) {
     return ask_routes(routes, std::move(message));
@@ -37,7 +37,7 @@ worker make_worker(boost::asio::io_context& context, const http::handler& routes
     }
     return {api,
             {.lane = name, .name = "forward"},
-            make_forwarder(context.get_executor(), lane.policy, *lane.forward, api, all.sources)};
+            make_forwarder(context.get_executor(), lane.policy, *lane.forward, api, all.sources, outages)};
   } catch (const std::exception& unusable) {
     throw cli::failure{fmt::format("lanes.{}: {}", name, unusable.what())};
   }
@@ -62,11 +62,11 @@ struct embedded_workers::running {
 };
 
 embedded_workers::embedded_workers(boost::asio::io_context& context, const http::handler& api,
-                                   const config::settings& settings) {
+                                   const config::settings& settings, http::outage_board& outages) {
   for (const config::lane_settings& lane : settings.lanes) {
     if (!lane.command && !lane.forward) continue;
-    workers_.push_back(std::make_shared<running>(
-        running{make_strand(context), lane.policy.name.value, make_worker(context, api, settings, lane)}));
+    workers_.push_back(std::make_shared<running>(running{
+        make_strand(context), lane.policy.name.value, make_worker(context, api, settings, lane, outages)}));
   }
   for (const auto& each : workers_) co_spawn(each->strand, running::run(each), boost::asio::detached);
 }

@@ -6,6 +6,7 @@
 
 #include <boost/asio/io_context.hpp>
 
+#include "http/api/outage_board.hpp"
 #include "http/wire/message.hpp"
 #include "tools/config/settings.hpp"
 
@@ -18,7 +19,7 @@ public:
   /// Starts them. `api` has full access, needs no token and may be called on any strand.
   /// Throws, with a message for the user that names the lane, if a program, URL or CA file is unusable.
   embedded_workers(boost::asio::io_context& context, const http::handler& api,
-                   const config::settings& settings);
+                   const config::settings& settings, http::outage_board& outages);
 
   /// Ends when every worker has stopped its work and reported on it, so `api` must answer until then.
   /// That takes at most the longest `grace` and a few seconds. Await it from any executor.

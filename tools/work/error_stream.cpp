@@ -14,6 +14,18 @@ namespace {
 /// A pipe's capacity, so that one read takes all there is, and a flood cannot hold up the heartbeats.
 constexpr std::size_t pipe_capacity = std::size_t{64} << 10U;
 
+/// Tools colour their errors even into a pipe, and the consoles would spell each escape out.
+std::string without_colours(std::string text) {
+  for (std::size_t at = 0; (at = text.find("\x1b[", at)) != std::string::npos;) {
+    const std::size_t end = text.find_first_not_of("0123456789;", at + 2);
+    if (end != std::string::npos && text[end] == 'm')
+      text.erase(at, end + 1 - at);
+    else
+      ++at;
+  }
+  return text;
+}
+
 }  // namespace
 
 error_stream::error_stream(const boost::asio::any_io_executor& executor, std::string log_label)
@@ -22,7 +34,7 @@ error_stream::error_stream(const boost::asio::any_io_executor& executor, std::st
 descriptor error_stream::open() {
   std::array ends{-1, -1};
   const bool made = pipe2(ends.data(), O_CLOEXEC) == 0;
-  descriptor write_end{made ? ends[1] : -1, "cannot make a pipe"};
+  descriptor write_end = opened(made ? ends[1] : -1, "cannot make a pipe");
   pipe_.assign(ends[0]);
   pipe_.non_blocking(true);
   read_when_ready();
@@ -66,7 +78,7 @@ std::string error_stream::close() {
   read_available();
   pipe_.close();
   log_line();
-  return boost::trim_copy(tail_);
+  return boost::trim_copy(without_colours(tail_));
 }
 
 }  // namespace headway::work

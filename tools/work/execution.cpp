@@ -13,7 +13,7 @@ constexpr duration straggler_wait{200};
 constexpr duration group_check{25};
 
 process start_command(const command_settings& settings, invocation call, descriptor errors) {
-  const memory_file input{call.input};
+  const memory_file input{call.input, payload_label};
   return process{{.argv = settings.argv,
                   .variables = std::move(call.variables),
                   .input = input.get(),

@@ -34,11 +34,13 @@ bool cut_short(const job& work) {
 class forwarder final : public runner {
 public:
   forwarder(const boost::asio::any_io_executor& executor, const lane_policy& policy,
-            forward_settings settings, http::handler api, std::vector<http::source> sources)
+            forward_settings settings, http::handler api, std::vector<http::source> sources,
+            http::outage_board& board)
       : lane_{policy.name.value},
         settings_{std::move(settings)},
         api_{std::move(api)},
         sources_{std::move(sources)},
+        board_{board},
         bot_{executor,
              settings_.url,
              {settings_.timeout, max_bot_reply, /*truncate_reply=*/true, settings_.ca_file}},
@@ -46,7 +48,8 @@ public:
     if (settings_.idle) probe_.emplace(executor, settings_);
   }
 
-  appetite wants() const override {
+  appetite wants() override {
+    if (board_.take_hurry({lane_})) outage_.hurry();
     return {.concurrency = outage_.ongoing() ? 1 : settings_.concurrency, .not_before = outage_.next_try()};
   }
   duration grace() const override { return reply_grace; }
@@ -108,6 +111,7 @@ private:
       co_return back_off(reply.error().detail);
     if (outage_.ongoing()) spdlog::info("{}: the bot can be reached again", lane_);
     outage_.end();
+    board_.end({lane_});
     co_return reply ? verdict_on(*reply, quote, wall_time()) : report{outcome::retry, reply.error().detail};
   }
 
@@ -142,6 +146,7 @@ private:
     if (outage_.note_failure(from_now())) {
       spdlog::warn("{}: the bot is away ({}); trying again in {}", lane_, cause,
                    format_duration(outage_.delay()));
+      board_.note({lane_}, cause, wall_time(), outage_.delay());
     }
     may_be_busy_ = true;
     return {outcome::release, "the bot is away: " + cause};
@@ -151,6 +156,7 @@ private:
   forward_settings settings_;
   http::handler api_;
   std::vector<http::source> sources_;
+  http::outage_board& board_;
   http::client bot_;
   std::optional<status_probe> probe_;
   outage outage_;
@@ -161,9 +167,10 @@ private:
 
 std::unique_ptr<runner> make_forwarder(const boost::asio::any_io_executor& executor,
                                        const lane_policy& policy, forward_settings settings,
-                                       http::handler api, std::vector<http::source> sources) {
+                                       http::handler api, std::vector<http::source> sources,
+                                       http::outage_board& board) {
   return std::make_unique<forwarder>(executor, policy, std::move(settings), std::move(api),
-                                     std::move(sources));
+                                     std::move(sources), board);
 }
 
 }  // namespace headway::work

@@ -6,6 +6,7 @@
 #include <boost/asio/any_io_executor.hpp>
 
 #include "actors/rules/policy.hpp"
+#include "http/api/outage_board.hpp"
 #include "http/hooks/source.hpp"
 #include "tools/work/runner.hpp"
 #include "tools/work/settings.hpp"
@@ -15,10 +16,11 @@ namespace headway::work {
 /// Posts each item's original bytes and headers to a bot, and keeps the item until the bot is done.
 /// The sources supply the headers that are never stored, such as a token or a fresh signature.
 /// While the bot cannot be reached, it takes one item at a time, at intervals from the policy's
-/// `retry_delay` to its `retry_delay_max`, and releases it.
+/// `retry_delay` to its `retry_delay_max`, and releases it. It says so on the board, which must outlive it.
 /// Throws `std::invalid_argument`, with a message for the user, on a bad URL or CA file.
 [[nodiscard]] std::unique_ptr<runner> make_forwarder(const boost::asio::any_io_executor& executor,
                                                      const lane_policy& policy, forward_settings settings,
-                                                     http::handler api, std::vector<http::source> sources);
+                                                     http::handler api, std::vector<http::source> sources,
+                                                     http::outage_board& board);
 
 }  // namespace headway::work

@@ -42,7 +42,7 @@ std::string finish_body(boost::json::array entries) {
 held_lease::held_lease(const lease_terms& terms, client::document claim)
     : terms_{terms},
       claim_{std::move(claim)},
-      job_{terms.lane, claim_.list("/items"), cancel_.get_token(), terms.stopping} {}
+      job_{terms.lane, claim_->elements_at("/items"), cancel_.get_token(), terms.stopping} {}
 
 task<> held_lease::work_with(runner& doer) {
   const auto executor = co_await boost::asio::this_coro::executor;
@@ -86,7 +86,8 @@ task<> held_lease::keep_alive() {
     try {
       auto beat = request_to("heartbeat", fmt::format(R"({{"wait_ms":{}}})", asked.count()), done);
       const client::document reply = co_await client::call(terms_.api, std::move(beat));
-      if (terms_.cancel_stale && reply.list("/stale").size() >= job_.items.size()) cancel_.request_stop();
+      if (terms_.cancel_stale && reply->elements_at("/stale").size() >= job_.items.size())
+        cancel_.request_stop();
     } catch (const client::error& failed) {
       if (failed.code != refusal_code::lease_lost) continue;
       if (!reporting_) spdlog::warn("{}: lost the lease on {}", job_.lane, name_of_item(job_.items.front()));
@@ -105,12 +106,17 @@ task<> held_lease::report_on(std::vector<report> results) {
   const std::vector<std::string> uncovered = co_await finish(std::move(entries));
   if (uncovered.empty()) co_return;
 
-  boost::json::array releases;
+  boost::json::array instead;
   for (const std::string& id : uncovered) {
-    spdlog::info("{}: item {} is released, since nothing covers it now", job_.lane, id);
-    releases.push_back(entry_for(id, {outcome::release}));
+    // Work that gives up by itself would do so again at once, and for ever, if that cost no attempt.
+    const bool cancelled = cancel_.stop_requested();
+    spdlog::info("{}: item {} is {}, since nothing covers it now", job_.lane, id,
+                 cancelled ? "released" : "tried again");
+    instead.push_back(entry_for(
+        id, cancelled ? report{outcome::release}
+                      : report{outcome::retry, "it was reported superseded, but nothing newer covers it"}));
   }
-  co_await finish(std::move(releases));
+  co_await finish(std::move(instead));
 }
 
 task<std::vector<std::string>> held_lease::finish(boost::json::array entries) {
@@ -119,9 +125,13 @@ task<std::vector<std::string>> held_lease::finish(boost::json::array entries) {
     try {
       auto message = request_to("finish", finish_body(entries), terms_.out_of_time);
       const client::document reply = co_await client::call(terms_.api, std::move(message));
-      for (const auto& result : reply.list("/results"))
+      for (const auto& result : reply->elements_at("/results")) {
         if (result.string_at("/code") == name_of(refusal_code::not_covered))
           uncovered.push_back(id_of(result));
+        if (result.string_at("/state") == name_of(item_state::failed))
+          spdlog::warn("{0}: item {1} has failed for good; `headway retry {1}` runs it again", job_.lane,
+                       id_of(result));
+      }
       co_return uncovered;
     } catch (const client::error& failed) {
       if (failed.code == refusal_code::not_covered) break;

@@ -27,6 +27,7 @@ public:
     return true;
   }
 
+  void hurry() { next_try_ = {}; }
   void end() { *this = {first_, longest_}; }
 
 private:

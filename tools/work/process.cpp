@@ -1,31 +1,24 @@
 #include "tools/work/process.hpp"
 
-#include <array>
 #include <cerrno>
-#include <charconv>
 #include <csignal>
 #include <fstream>
 #include <ranges>
 #include <system_error>
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "store/base/ensure.hpp"
+#include "store/base/text.hpp"
 #include "tools/client/endpoint.hpp"
 
 namespace headway::work {
 namespace {
-
-[[noreturn]] void throw_errno(const std::string& what, int number = errno) {
-  throw std::system_error{number, std::generic_category(), what};
-}
 
 bool is_runnable(const std::filesystem::path& file) {
   std::error_code ignored;
@@ -91,10 +84,8 @@ void reap(pid_t id) {
 bool has_living_member(pid_t group) {
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator{"/proc", unreadable}) {
-    const std::string name = entry.path().filename();
-    pid_t id = 0;
-    std::from_chars(name.data(), name.data() + name.size(), id);
-    if (id == 0 || getpgid(id) != group) continue;
+    const auto id = whole_number<pid_t>(entry.path().filename().native());
+    if (!id || getpgid(*id) != group) continue;
     std::string stat;
     std::getline(std::ifstream{entry.path() / "stat"}, stat, '\0');
     // The state follows the name, which is in brackets and may hold anything.
@@ -135,36 +126,6 @@ environment current_environment() {
   return variables;
 }
 
-descriptor::descriptor(int number, const char* what) : number_{number} {
-  if (number < 0) throw_errno(what);
-}
-
-descriptor::~descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
-memory_file::memory_file(std::string_view bytes)
-    : file_{memfd_create("headway", MFD_CLOEXEC), "cannot make a file in memory"} {
-  for (std::size_t done = 0; done < bytes.size();) {
-    const std::string_view rest = bytes.substr(done);
-    const ssize_t count = pwrite(get(), rest.data(), rest.size(), static_cast<off_t>(done));
-    if (count < 0) throw_errno("cannot write a file in memory");
-    done += static_cast<std::size_t>(count);
-  }
-  // Processes that share it as their output must not write over each other.
-  fcntl(get(), F_SETFL, O_APPEND);
-}
-
-std::string memory_file::contents() const {
-  std::string out;
-  std::array<char, 16384> chunk{};
-  while (const ssize_t count = pread(get(), chunk.data(), chunk.size(), static_cast<off_t>(out.size()))) {
-    if (count < 0) throw_errno("cannot read a file in memory");
-    out.append(chunk.data(), static_cast<std::size_t>(count));
-  }
-  return out;
-}
-
 std::filesystem::path find_program(const std::string& name) {
   if (name.contains('/')) {
     if (is_runnable(name)) return name;
@@ -188,7 +149,7 @@ process::~process() {
 }
 
 descriptor process::watch() const {
-  return {static_cast<int>(syscall(SYS_pidfd_open, id_, 0)), "cannot watch a child process"};
+  return opened(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)), "cannot watch a child process");
 }
 
 std::optional<ending> process::wait(duration limit) const {

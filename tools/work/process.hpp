@@ -12,40 +12,13 @@
 #include <sys/types.h>
 
 #include "store/base/time.hpp"
+#include "tools/work/files.hpp"
 
 namespace headway::work {
 
 using environment = std::map<std::string, std::string>;
 
 [[nodiscard]] environment current_environment();
-
-/// Owns an open file descriptor.
-class descriptor {
-public:
-  /// Takes what a system call returned. If that failed, throws `std::system_error` about `what`.
-  descriptor(int number, const char* what);
-  descriptor(descriptor&& other) noexcept : number_{other.release()} {}
-  descriptor& operator=(descriptor&&) = delete;
-  ~descriptor();
-
-  int get() const { return number_; }
-  int release() { return std::exchange(number_, -1); }
-
-private:
-  int number_;
-};
-
-/// A file without a name. As a child's input it needs no feeding, and as its output no draining.
-class memory_file {
-public:
-  explicit memory_file(std::string_view bytes = {});
-
-  int get() const { return file_.get(); }
-  [[nodiscard]] std::string contents() const;
-
-private:
-  descriptor file_;
-};
 
 /// The file that a name stands for, by `PATH` unless it has a slash.
 /// Throws `std::runtime_error`, with a message for the user, if that cannot be run.

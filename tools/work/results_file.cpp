@@ -39,8 +39,7 @@ std::expected<void, std::string> read_line(std::string_view text, const job& wor
   const auto line = http::json_view::parse(text);
   if (!line) return line_fault{line.error().detail};
   // A script that builds the line by hand may well leave out the id's quotes.
-  const auto given = line->at("/id");
-  const std::string id = given ? given->string().value_or(std::string{given->text()}) : "";
+  const std::string id = line->text_at("/id");
   const auto item = std::ranges::find(work.items, id, [](const auto& each) { return each.string_at("/id"); });
   if (item == work.items.end()) return line_fault{"`id` must name an item of this batch"};
   auto said = read_report(*line);
@@ -53,7 +52,8 @@ std::expected<void, std::string> read_line(std::string_view text, const job& wor
 
 results_file::results_file() {
   std::string name = std::filesystem::temp_directory_path() / "headway-results-XXXXXX";
-  const descriptor made{mkostemp(name.data(), O_CLOEXEC), "cannot make the file for HEADWAY_RESULTS"};
+  const descriptor made =
+      opened(mkostemp(name.data(), O_CLOEXEC), "cannot make the file for HEADWAY_RESULTS");
   path_ = name;
 }
 
@@ -72,7 +72,7 @@ results_file::contents results_file::read(const job& work) const {
   std::ifstream file{path_};
   std::string line;
   for (int number = 1; std::getline(file, line); ++number) {
-    if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+    if (is_blank(line)) continue;
     const auto read = read_line(line, work, found.said);
     if (!read && found.fault.empty())
       found.fault = fmt::format("line {} of HEADWAY_RESULTS: {}", number, read.error());

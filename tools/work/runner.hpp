@@ -45,7 +45,7 @@ public:
   virtual ~runner() = default;
 
   /// Asked before each claim.
-  virtual appetite wants() const = 0;
+  virtual appetite wants() = 0;
 
   /// The longest that `run` goes on after its job is cancelled or stopping.
   virtual duration grace() const = 0;

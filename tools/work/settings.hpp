@@ -8,12 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "actors/requests.hpp"
 #include "store/base/time.hpp"
 
 namespace headway::work {
 
 inline constexpr int max_concurrency = 256;
-inline constexpr int max_batch = 256;
+inline constexpr int max_batch = max_batch_items;
 
 /// `[lanes.NAME]`: runs a command for each item, as `headway work` does.
 struct command_settings {

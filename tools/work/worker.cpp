@@ -94,7 +94,7 @@ task<std::optional<client::document>> worker::claim(int batch) {
     const duration this_wait = last ? 0ms : wait;
     try {
       client::document reply = co_await ask(claim_id, batch, this_wait, abandoned);
-      if (reply.list("/items").empty()) break;
+      if (reply->elements_at("/items").empty()) break;
       co_return reply;
     } catch (const client::error& failed) {
       if (!stopping_.stop_requested()) note_failure(failed);

@@ -13,6 +13,7 @@ export interface Lane {
   depth: Record<State, number>;
   totals: Record<Total, number>;
   oldest_ready_ms: number | null;
+  outage?: { cause: string; since: string; next_try_at: string };
 }
 
 export interface Activity {

@@ -49,7 +49,7 @@ export function itemActions({ id, state, role }) {
   const force = async () => {
     const warning = "It runs even if something newer has run, and may overwrite that newer result.";
     const sure = await ask(`Force item ${id} to run?`, warning, "Force it");
-    return sure ? change("retry", { force: true }) : undefined;
+    return sure ? change("retry", { force: true, now: true }) : undefined;
   };
   const waiting = state === "pending" || state === "retryable";
   const atRest = !waiting && state !== "processing";
@@ -57,7 +57,11 @@ export function itemActions({ id, state, role }) {
     "div.buttons",
     {},
     atRest && action("Retry", "Queue it again; something newer may still supersede it", retry),
-    atRest && role === "replaceable" && action("Force", "Run it even if something newer covers it", force),
+    waiting &&
+      action("Run now", "End its delay, and give it all its attempts", () => change("retry", { now: true })),
+    state !== "processing" &&
+      role === "replaceable" &&
+      action("Force", "Run it even if something newer covers it", force),
     waiting && action("Park", "Set it aside until it is retried", () => change("park")),
     (waiting || state === "parked") && action("Cancel", "Mark it as failed", cancel),
   );

@@ -91,6 +91,15 @@ async function laneCard(lane, period) {
       h("h2", {}, name, h("span.tag", {}, lane.kind), lane.paused && badge("paused")),
       laneActions(lane),
     ),
+    lane.outage &&
+      h(
+        "p",
+        {},
+        h("span.badge.failed", {}, "bot away"),
+        " It went ",
+        timeAgo(lane.outage.since),
+        `: ${lane.outage.cause}`,
+      ),
     activity ? [totals(lane), h("div.trends", {}, depths(lane), charts(lane, activity))] : firstSteps(lane),
   );
 }

@@ -1,6 +1,7 @@
-// What several of the routes look up. Both throw `refused`.
+// What several routes look up about lanes. All throw `refused`.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "http/api/call.hpp"
@@ -11,5 +12,8 @@ namespace headway::http {
 [[nodiscard]] std::vector<lane_policy> lanes_in_view(const call& asked);
 
 [[nodiscard]] task<lane_reading> read_lane(const service& api, lane_name lane, lineage_query query);
+
+/// One for every lane that is configured, and for any other that the store has.
+[[nodiscard]] task<std::map<lane_name, lane_record>> read_lane_records(const service& api);
 
 }  // namespace headway::http

@@ -1,4 +1,4 @@
-#include "http/inspect/looking.hpp"
+#include "http/api/lanes.hpp"
 
 namespace headway::http {
 
@@ -12,6 +12,12 @@ std::vector<lane_policy> lanes_in_view(const call& asked) {
 task<lane_reading> read_lane(const service& api, lane_name lane, lineage_query query) {
   co_return must(co_await ask<lane_reading>(
       [&](auto answer) { api.queue().inspect_lane(lane, query, std::move(answer)); }));
+}
+
+task<std::map<lane_name, lane_record>> read_lane_records(const service& api) {
+  auto records = must(co_await api.read([&](store::view& stored) { return stored.lanes(); }));
+  for (const lane_policy& each : api.queue().lanes()) records.try_emplace(each.name, each.kind);
+  co_return records;
 }
 
 }  // namespace headway::http

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "actors/rules/explain.hpp"
+
+namespace headway::http {
+
+/// Where a lane's forwarder says that its bot is away, and hears that an operator wants it tried again.
+/// Safe on any thread.
+class outage_board {
+public:
+  /// Begins an outage, or goes on with the one that has begun.
+  void note(const lane_name& lane, std::string cause, time_point now, duration next_try_in);
+  void end(const lane_name& lane);
+  [[nodiscard]] std::optional<rules::outage> find(const lane_name& lane) const;
+
+  /// Asks for a try at once, if there is an outage.
+  void hurry(const lane_name& lane);
+  /// True once for each such wish.
+  [[nodiscard]] bool take_hurry(const lane_name& lane);
+
+private:
+  struct entry {
+    rules::outage away;
+    bool hurried = false;
+  };
+
+  mutable std::mutex mutex_;
+  std::map<lane_name, entry> entries_;
+};
+
+}  // namespace headway::http
