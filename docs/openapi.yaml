@@ -280,6 +280,10 @@ paths:
               additionalProperties: false
               properties:
                 force: { type: boolean, default: false, description: Nothing supersedes it. }
+                now:
+                  type: boolean
+                  default: false
+                  description: A waiting item is taken too, and no delay or debounce holds it.
       responses:
         "200":
           description: The item as it is now.
@@ -498,7 +502,7 @@ paths:
     post:
       operationId: retryLane
       tags: [Lanes]
-      summary: Retry a lane's failed or parked items
+      summary: Retry a lane's failed, parked or retryable items
       security: [{ token: [admin] }]
       parameters:
         - $ref: "#/components/parameters/lane"
@@ -509,7 +513,7 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                state: { type: string, enum: [failed, parked], default: failed }
+                state: { type: string, enum: [failed, parked, retryable], default: failed }
                 since:
                   type: string
                   format: date-time
@@ -798,7 +802,7 @@ components:
       type: string
       enum:
         [covered, paused, lease, earlier_item, retry_delay, deferred, debounce, next_claim,
-         busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
+         bot_away, busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
          incomparable, barrier, forced, live_head]
 
     ProblemCode:
@@ -874,7 +878,7 @@ components:
 
     Accepted:
       type: object
-      description: With `ignored`, the other fields are null. Only a publication has a `fence`.
+      description: With `ignored`, the other fields are null. Only a publication has `fence` and `artifact`.
       required: [status, id, lane, key]
       properties:
         status: { type: string, enum: [queued, duplicate, reopened, deduplicated, superseded, ignored] }
@@ -882,6 +886,10 @@ components:
         lane: { type: [string, "null"] }
         key: { type: [string, "null"] }
         fence: { $ref: "#/components/schemas/Tuple" }
+        artifact:
+          type: string
+          enum: [kept, standing_by, dropped]
+          description: Whether this payload is now the one to publish, waits for a lease to end, or is not used.
 
     Claim:
       type: object
@@ -1052,7 +1060,7 @@ components:
         paused: { type: boolean }
         fence: { $ref: "#/components/schemas/Tuple" }
         focus:
-          description: The item asked for, or else the latest push that is not superseded.
+          description: The item asked for, or else the newest push that is not superseded.
           oneOf:
             - $ref: "#/components/schemas/ExplainedItem"
             - type: "null"
@@ -1079,6 +1087,14 @@ components:
           propertyNames: { $ref: "#/components/schemas/Total" }
           additionalProperties: { type: integer, format: int64 }
         oldest_ready_ms: { type: integer, format: int64, description: 0 if nothing is ready. }
+        outage:
+          type: object
+          description: Present while the bot that the lane forwards to cannot be reached.
+          required: [cause, since, next_try_at]
+          properties:
+            cause: { type: string }
+            since: { type: string, format: date-time }
+            next_try_at: { type: string, format: date-time }
 
     Pass:
       type: object

@@ -4,9 +4,8 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
-import uuid
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
@@ -29,18 +28,13 @@ def post(path: str, **body: object) -> Any:
 
 
 while True:
-    claim = post("/claim", worker="worker.py", claim_id=str(uuid.uuid4()), wait_ms=30_000)
+    claim = post("/claim", worker="worker.py", claim_id=os.urandom(16).hex(), wait_ms=30_000)
     for item in claim["items"]:
-        with tempfile.TemporaryFile("w+") as payload:
-            json.dump(item["payload"], payload)
-            payload.seek(0)
-            work = subprocess.Popen(sys.argv[1:], stdin=payload)
+        work = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE)
+        running = ThreadPoolExecutor(1).submit(work.communicate, json.dumps(item["payload"]).encode())
         try:
-            while work.returncode is None:
-                try:
-                    work.wait(claim["lease_ms"] / 3000)
-                except subprocess.TimeoutExpired:
-                    post(f"/leases/{claim['lease']}/heartbeat")
+            while wait([running], claim["lease_ms"] / 3000).not_done:
+                post(f"/leases/{claim['lease']}/heartbeat")
         finally:
             work.terminate()
         post(f"/leases/{claim['lease']}/finish", outcome="retry" if work.returncode else "completed")
