@@ -106,31 +106,47 @@ class Bench:
 
     def scale(self) -> None:
         table("1,000,000 waiting items of 1 KB on 100,000 keys", "")
+        more = 50_000
         with Headway(self.scratch) as server:
-            empty = rate(send(server, 1, keys=100_000, count=100_000, seed=1))
-            send(server, 1, keys=100_000, count=900_000, seed=2)
+            send(server, 1, keys=100_000, count=1_000_000)
             row("Heap after taking them in", f"{server.megabytes('RssAnon'):.0f} MB")
-            full = rate(send(server, 1, keys=100_000, count=100_000, seed=3))
-            row("Ingest of the first 100,000", f"{empty:,.0f}/s")
-            row("Ingest of 100,000 more", f"{full:,.0f}/s, {full / empty:.0%}")
+            empty, full = [], []
+            for seed in range(1, self.runs + 1):
+                with Headway(self.scratch) as fresh:
+                    empty.append(rate(send(fresh, 1, keys=100_000, count=more, seed=seed)))
+                full.append(rate(send(server, 1, keys=100_000, count=more, seed=seed)))
+            row(f"Ingest of {more:,} into an empty store", f"{median(empty):,.0f}/s")
+            row(f"Ingest of {more:,} more into this one", f"{median(full):,.0f}/s, {median(full) / median(empty):.0%}")
             server.stop()
             began = time.monotonic()
             server.start()
             row("From a start after a kill to ready", f"{time.monotonic() - began:.2f} s")
             row("Heap then", f"{server.megabytes('RssAnon'):.0f} MB")
-            if server.call("/v1/lanes/webhooks")["depth"]["pending"] != 1_100_000:
+            if server.call("/v1/lanes/webhooks")["depth"]["pending"] != 1_000_000 + more * self.runs:
                 raise RuntimeError("items are missing")
 
     def backlog(self) -> None:
-        table("Backlog of 1 KB items", "Enqueue, µs each", "Supersede or run, µs each")
-        for keys, count in ((1, 10_000), (1, 100_000), (0, 10_000), (0, 100_000)):
-            with Headway(self.scratch) as server:
-                sent = send(server, 1, keys=keys, count=count)
-                drained = send(server, 1, clients=0, workers=4, api=server.api, finish=keys or count)
-                if server.call("/v1/lanes/webhooks")["depth"]["pending"]:
-                    raise RuntimeError("the backlog was not drained")
-                row(f"{count:,} on {'one key' if keys else 'a key each'}",
-                    *(f"{run['seconds'] / count * 1e6:.0f}" for run in (sent, drained)))
+        table("Backlog of 1 KB items", "Enqueue, µs each", "Supersede or run, µs each", "The same after a restart")
+        cases = {f"{count:,} on {'one key' if keys else 'a key each'}": (keys, count)
+                 for keys in (1, 0) for count in (10_000, 100_000)}
+        costs: dict[str, list[list[float]]] = {name: [] for name in cases}
+        for _ in range(self.runs):
+            for name, case in cases.items():
+                costs[name].append([*self.backlog_run(*case, restart=False), self.backlog_run(*case, restart=True)[1]])
+        for name, each in costs.items():
+            row(name, *(f"{median(column) * 1e6:.0f}" for column in zip(*each)))
+
+    def backlog_run(self, keys: int, count: int, restart: bool) -> tuple[float, float]:
+        """Seconds for each item, to enqueue it and to drain it."""
+        with Headway(self.scratch) as server:
+            sent = send(server, 1, keys=keys, count=count)
+            if restart:
+                server.stop(signal.SIGTERM)
+                server.start()
+            drained = send(server, 1, clients=0, workers=4, api=server.api, finish=keys or count)
+            if server.call("/v1/lanes/webhooks")["depth"]["pending"]:
+                raise RuntimeError("the backlog was not drained")
+            return sent["seconds"] / count, drained["seconds"] / count
 
     def reconcile(self) -> None:
         table("Reconciling 100,000 imported rows, five for each tuple, during ingest", "")

@@ -33,7 +33,8 @@ std::string session::key_for(const std::string& text, const std::string& lane) {
   if (text.empty()) return text;
   const client::document found = api_.get("/v1/search" + client::query({{"q", text}, {"lane", lane}}));
   std::vector<std::string> keys;
-  for (const json_view& match : found->elements_at("/matches")) keys.push_back(match.text_at("/item/key"));
+  for (const json_view& match : found->elements_at("/matches"))
+    if (match.text_at("/by") == "key") keys.push_back(match.text_at("/item/key"));
   return keys.empty() || std::ranges::count(keys, text) > 0 ? text : keys.front();
 }
 
