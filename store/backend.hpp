@@ -91,8 +91,9 @@ public:
   [[nodiscard]] virtual std::unique_ptr<snapshot> read() = 0;
   [[nodiscard]] virtual usage space() = 0;
 
-  /// Whether that much new work would still leave room for claims, reports and clean-up.
-  [[nodiscard]] virtual bool has_room_for(std::size_t bytes) = 0;
+  /// Whether that much new work would still leave room for claims, reports and clean-up, of which
+  /// `promised` bytes are known to be needed.
+  [[nodiscard]] virtual bool has_room_for(std::size_t bytes, std::size_t promised) = 0;
 
   /// Applies all the rows, which are sorted by table and key and differ in those, and syncs them.
   /// False if there is no room, and nothing was written. After a `failure` that is not known.

@@ -142,7 +142,7 @@ std::optional<std::vector<commit_result>> ledger::try_commit(std::span<const tra
                  each);
   }
   if (rows.empty() && touched.empty()) return results;
-  if (new_work > 0 && !store_.has_room_for(new_work + room_promised(lanes_))) return std::nullopt;
+  if (new_work > 0 && !store_.has_room_for(new_work, room_promised(lanes_))) return std::nullopt;
 
   for (const auto& [name, record] : touched) rows.push_back(lane_row(name, record));
   rows.push_back(meta_row(sequence_key, serials_.last()));

@@ -120,7 +120,9 @@ public:
   }
 
   usage space() override { return tables_->space(); }
-  bool has_room_for(std::size_t bytes) override { return tables_->has_room_for(bytes); }
+  bool has_room_for(std::size_t bytes, std::size_t promised) override {
+    return tables_->has_room_for(bytes, promised);
+  }
 
   /// Where space is short, carrying must not be what keeps a change out.
   bool write(std::span<const row> rows) override {

@@ -21,7 +21,6 @@ std::uint64_t kept_back(std::uint64_t size) {
   return std::min(size / 4, 4096 * mebibyte);
 }
 
-/// Disk space is claimed ahead of need, so that claims and reports go on when something else fills it.
 std::uint64_t spare_for(std::uint64_t used) {
   return std::clamp(used / 16, mebibyte, 256 * mebibyte);
 }
@@ -54,17 +53,22 @@ public:
     });
   }
 
-  bool has_room_for(std::size_t bytes) override {
+  bool has_room_for(std::size_t bytes, std::size_t promised) override {
+    // Disk space is claimed ahead of need, so that claims and reports go on when something else fills it.
+    const auto with_reserve = [&](std::uint64_t size) {
+      return size + bytes + std::max<std::uint64_t>(spare_for(size), promised);
+    };
     // The file's extent bounds what is used, and is far cheaper to learn.
-    if (const std::uint64_t most = extent() + bytes;
-        most <= max_size_ - kept_back(max_size_) && most + spare_for(most) <= allocated_)
+    const std::uint64_t reach = extent();
+    if (reach + bytes + promised <= max_size_ - kept_back(max_size_) && with_reserve(reach) <= allocated_)
       return true;
+
     const usage now = space();
-    if (now.used + bytes > now.limit) return false;
-    const std::uint64_t spare = spare_for(now.used);
-    const std::uint64_t wanted = std::min(extent() + bytes + spare, max_size_);
-    return wanted <= allocated_ || allocate(std::min(wanted + spare, max_size_)) == 0 ||
-           now.used + bytes + 2 * spare <= allocated_;
+    if (now.used + bytes + promised > now.limit) return false;
+    const std::uint64_t step = spare_for(now.used);
+    const std::uint64_t wanted = std::min(with_reserve(now.used) + (reach - now.used), max_size_);
+    return wanted <= allocated_ || allocate(std::min(wanted + step, max_size_)) == 0 ||
+           with_reserve(now.used) + step <= allocated_;
   }
 
   bool write(std::span<const row> rows) override {

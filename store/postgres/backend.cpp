@@ -33,7 +33,9 @@ public:
     return {std::accumulate(sizes_.values.begin(), sizes_.values.end(), std::uint64_t{0}), max_size_};
   }
 
-  bool has_room_for(std::size_t bytes) override { return space().used + bytes <= max_size_; }
+  bool has_room_for(std::size_t bytes, std::size_t promised) override {
+    return space().used + bytes + promised <= max_size_;
+  }
 
   bool write(std::span<const row> rows) override {
     if (!writer_) throw failure{"the store is not open for writing"};

@@ -16,7 +16,7 @@ public:
 
   std::unique_ptr<store::snapshot> read() override;
   store::usage space() override { return {}; }
-  bool has_room_for(std::size_t) override { return true; }
+  bool has_room_for(std::size_t, std::size_t) override { return true; }
   bool write(std::span<const store::row> rows) override;
 
   /// Of all that has ever been written, in its order.

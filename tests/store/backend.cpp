@@ -146,11 +146,11 @@ TEST_CASE_METHOD(any_store, "no reader sees half a batch", "[every-store]") {
 TEST_CASE("the space used follows what is stored, also after reopening", "[every-store]") {
   constexpr std::size_t mebibyte = 1 << 20;
   any_store small{8 * mebibyte};
-  CHECK(small.backend().has_room_for(5 * mebibyte));
+  CHECK(small.backend().has_room_for(4 * mebibyte, mebibyte));
   small.write({{table::bodies, "k", std::string(4 * mebibyte, 'x')}});
   small.reopen();
   CHECK(small.backend().space().used / mebibyte == 4);
-  CHECK_FALSE(small.backend().has_room_for(5 * mebibyte));
+  CHECK_FALSE(small.backend().has_room_for(4 * mebibyte, mebibyte));
 
   small.write({{table::bodies, "k", std::string(mebibyte, 'x')}});
   CHECK(small.backend().space().used / mebibyte == 1);

@@ -23,7 +23,9 @@ public:
 
   std::unique_ptr<store::snapshot> read() override { return real_.read(); }
   store::usage space() override { return real_.space(); }
-  bool has_room_for(std::size_t bytes) override { return real_.has_room_for(bytes); }
+  bool has_room_for(std::size_t bytes, std::size_t promised) override {
+    return real_.has_room_for(bytes, promised);
+  }
   bool write(std::span<const store::row> rows) override { return !refusing_ && real_.write(rows); }
 
 private:

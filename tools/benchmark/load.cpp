@@ -112,7 +112,7 @@ boost::json::object time_commits(const std::filesystem::path& folder, std::size_
     const store::row one{store::table::bodies, store::key_of(std::ssize(spans)), std::string(3000, 'x')};
     std::this_thread::sleep_for(std::chrono::milliseconds{1});
     const double started = seconds_now();
-    if (!lmdb->has_room_for(one.value->size()) || !lmdb->write({&one, 1}))
+    if (!lmdb->has_room_for(one.value->size(), 0) || !lmdb->write({&one, 1}))
       throw std::runtime_error{"the disk is full"};
     spans.push_back(seconds_now() - started);
   }

@@ -38,7 +38,9 @@ public:
   }
 
   store::usage space() override { return disk().space(); }
-  bool has_room_for(std::size_t bytes) override { return disk().has_room_for(bytes) && !faults_.full(); }
+  bool has_room_for(std::size_t bytes, std::size_t promised) override {
+    return disk().has_room_for(bytes, promised) && !faults_.full();
+  }
 
   bool write(std::span<const store::row> rows) override {
     store::backend& to = disk();
