@@ -13,6 +13,7 @@
 #include "http/api/routes.hpp"
 #include "http/hooks/payload.hpp"
 #include "http/wire/problem.hpp"
+#include "store/base/any_stop.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
@@ -25,16 +26,14 @@ constexpr duration max_retry_in = std::chrono::days{365};
 class poll_wait {
 public:
   poll_wait(const call& asked, const fields& in)
-      : wait_{in.span("wait_ms", {}, max_wait).value_or(duration{}), std::stop_source{}},
-        on_leaving_{asked.message.abandoned, [this] { wait_.give_up.request_stop(); }},
-        on_closing_{asked.api.closing(), [this] { wait_.give_up.request_stop(); }} {}
+      : limit_{in.span("wait_ms", {}, max_wait).value_or(duration{})},
+        ended_{asked.message.abandoned, asked.api.closing()} {}
 
-  const patience& get() const { return wait_; }
+  patience get() const { return {limit_, ended_.source()}; }
 
 private:
-  patience wait_;
-  std::stop_callback<std::function<void()>> on_leaving_;
-  std::stop_callback<std::function<void()>> on_closing_;
+  duration limit_;
+  any_stop ended_;
 };
 
 task<result<std::vector<member_result>>> send_reports(const service& api, finish_request& asked) {

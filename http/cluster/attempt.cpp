@@ -4,6 +4,7 @@
 
 #include "http/wire/gate.hpp"
 #include "http/wire/problem.hpp"
+#include "store/base/any_stop.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
@@ -38,14 +39,10 @@ task<attempt> ask_local(const local_node& node, port entry, request message) {
 }
 
 task<attempt> ask_peer(const peer& node, port entry, request message, std::stop_token give_up) {
-  const std::stop_source ended;
-  const auto end = [ended] { ended.request_stop(); };
-  const std::stop_callback on_leaving{message.abandoned, end};
-  const std::stop_callback on_takeover{node.superseded.get_token(), end};
-  const std::stop_callback on_giving_up{std::move(give_up), end};
-  if (ended.stop_requested()) co_return missed(true, "the request was not passed on");
+  const any_stop ended{message.abandoned, node.superseded.get_token(), std::move(give_up)};
+  if (ended.stopped()) co_return missed(true, "the request was not passed on");
 
-  message.abandoned = ended.get_token();
+  message.abandoned = ended.token();
   std::erase_if(message.headers, stays_behind);
   message.headers.emplace_back(node_header, node.id);
   message.headers.emplace_back(port_header, name_of(entry));

@@ -6,6 +6,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "http/api/item_json.hpp"
+#include "http/metrics/samples.hpp"
 
 namespace headway::http {
 namespace {
@@ -24,12 +25,6 @@ task<response> list_nodes(store::postgres::roll latest) {
   co_return ok({{"nodes", std::move(nodes)}, {"epoch", latest.active.epoch}});
 }
 
-prometheus::MetricFamily node_counter(std::string name, std::string help, std::uint64_t value) {
-  prometheus::MetricFamily family{std::move(name), std::move(help), prometheus::MetricType::Counter};
-  family.metric.emplace_back().counter.value = static_cast<double>(value);
-  return family;
-}
-
 }  // namespace
 
 route nodes_route(std::function<store::postgres::roll()> latest) {
@@ -38,17 +33,15 @@ route nodes_route(std::function<store::postgres::roll()> latest) {
 }
 
 std::string node_metrics(node_role role, std::uint64_t takeovers, std::uint64_t passed) {
-  prometheus::MetricFamily roles{"headway_node_role", "1 for the role that this node has.",
-                                 prometheus::MetricType::Gauge};
-  for (const auto& [each, name] : enumerators<node_role>) {
-    prometheus::ClientMetric& sample = roles.metric.emplace_back();
-    sample.label = {{"role", std::string{name}}};
-    sample.gauge.value = each == role ? 1 : 0;
-  }
-  return prometheus::TextSerializer{}.Serialize(
-      {std::move(roles),
-       node_counter("headway_node_takeovers_total", "Times that this node became the active one.", takeovers),
-       node_counter("headway_node_passed_on_total", "Requests that it had another node answer.", passed)});
+  std::vector<prometheus::MetricFamily> families;
+  for (const auto& [each, name] : enumerators<node_role>)
+    add_sample(families, "headway_node_role", "1 for the role that this node has.",
+               {{"role", std::string{name}}}, each == role);
+  add_sample(families, "headway_node_takeovers_total", "Times that this node became the active one.", {},
+             takeovers);
+  add_sample(families, "headway_node_passed_on_total", "Requests that it had another node answer.", {},
+             passed);
+  return prometheus::TextSerializer{}.Serialize(families);
 }
 
 }  // namespace headway::http

@@ -34,8 +34,8 @@ task<api_result<live_pull>> fetch_pull(api& github, std::string repository, std:
   if (!reply) co_return std::unexpected{reply.error()};
 
   const auto pull = json_view::parse(reply->body);
-  const std::string state = pull ? text_at(*pull, "/state") : "";
-  std::string head = pull ? text_at(*pull, "/head/sha") : "";
+  const std::string state = pull ? string_or_empty(*pull, "/state") : "";
+  std::string head = pull ? string_or_empty(*pull, "/head/sha") : "";
   if (head.empty() || (state != "open" && state != "closed"))
     co_return std::unexpected{api_error{
         api_error::unusable, fmt::format("the reply for {}#{} is no pull request", repository, number)}};
@@ -62,8 +62,9 @@ std::optional<delivery> synthesise_push(const source& from, const json_view& pul
   // Nobody knows what was there before, or who pushed; bots need both fields all the same.
   webhook hook{
       .event = "pull_request",
-      .delivery_id = uuid_of(fmt::format("{}#{} {} {}", lower_case(text_at(*repository, "/full_name")),
-                                         *number, head->text(), text_at(pull, "/updated_at"))),
+      .delivery_id =
+          uuid_of(fmt::format("{}#{} {} {}", lower_case(string_or_empty(*repository, "/full_name")), *number,
+                              head->text(), string_or_empty(pull, "/updated_at"))),
       .payload = fmt::format(
           R"({{"action":"synchronize","number":{},"before":"{:040}","after":{},"pull_request":{},)"
           R"("repository":{},"sender":{},{}"headway":{{"synthesised":true}}}})",

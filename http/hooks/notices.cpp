@@ -19,12 +19,12 @@ std::string optional_header(const header_list& headers, std::string_view name) {
   return valid_utf8(find_header(headers, name).value_or(""));
 }
 
-std::string text_at(const json_view& value, std::string_view pointer) {
+std::string string_or_empty(const json_view& value, std::string_view pointer) {
   return value.string_at(pointer).value_or("");
 }
 
 std::optional<item_version> time_at(const json_view& value, std::string_view pointer) {
-  return parse_time(text_at(value, pointer));
+  return parse_time(string_or_empty(value, pointer));
 }
 
 void about_number(notice& read, std::optional<std::int64_t> number) {
@@ -45,19 +45,21 @@ void about_ref(notice& read, std::string_view ref, std::string before, std::stri
 }
 
 notice read_github_shape(std::string event, const json_view& payload, std::string_view push_action) {
-  notice read{.facts = {.event = std::move(event), .repository = text_at(payload, "/repository/full_name")}};
+  notice read{
+      .facts = {.event = std::move(event), .repository = string_or_empty(payload, "/repository/full_name")}};
   item_facts& facts = read.facts;
   if (facts.event == "push") {
-    about_ref(read, text_at(payload, "/ref"), text_at(payload, "/before"), text_at(payload, "/after"));
+    about_ref(read, string_or_empty(payload, "/ref"), string_or_empty(payload, "/before"),
+              string_or_empty(payload, "/after"));
     if (const auto pushed = payload.integer_at("/repository/pushed_at")) facts.version = timestamp{*pushed};
     return read;
   }
 
-  facts.action = text_at(payload, "/action");
+  facts.action = string_or_empty(payload, "/action");
   if (const auto pull = payload.at("/pull_request"); pull && pull->kind() == json_kind::object) {
     about_number(read, pull->integer_at("/number").or_else([&] { return payload.integer_at("/number"); }));
     facts.version = time_at(*pull, "/updated_at");
-    facts.head = text_at(*pull, "/head/sha");
+    facts.head = string_or_empty(*pull, "/head/sha");
     read.draft = pull->boolean_at("/draft").value_or(false);
   } else if (const auto issue = payload.at("/issue")) {
     about_number(read, issue->integer_at("/number"));
@@ -66,7 +68,7 @@ notice read_github_shape(std::string event, const json_view& payload, std::strin
   if (facts.event != "pull_request") return read;
 
   if (!facts.number) about_number(read, payload.integer_at("/number"));
-  if (facts.action == push_action) facts.before = text_at(payload, "/before");
+  if (facts.action == push_action) facts.before = string_or_empty(payload, "/before");
   facts.reopens = facts.action == "reopened";
   if (facts.action == push_action || facts.action == "opened" || facts.reopens)
     facts.role = item_role::replaceable;

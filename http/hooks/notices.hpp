@@ -14,8 +14,7 @@ namespace headway::http {
 /// Empty if it is missing.
 [[nodiscard]] std::string optional_header(const header_list& headers, std::string_view name);
 
-/// Empty unless there is a string there.
-[[nodiscard]] std::string text_at(const json_view& value, std::string_view pointer);
+[[nodiscard]] std::string string_or_empty(const json_view& value, std::string_view pointer);
 [[nodiscard]] std::optional<item_version> time_at(const json_view& value, std::string_view pointer);
 
 /// Says what a notice is about, in the repository that its facts name: a pull request or an issue,

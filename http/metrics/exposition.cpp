@@ -6,13 +6,13 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include "http/metrics/samples.hpp"
+
 namespace headway::http {
 namespace {
 
 using prometheus::ClientMetric;
 using prometheus::MetricFamily;
-using prometheus::MetricType;
-using label_list = std::vector<ClientMetric::Label>;
 
 constexpr per<total, const char*> total_help{{
     "New items.",
@@ -24,18 +24,6 @@ constexpr per<total, const char*> total_help{{
     "Attempts that ended in a retry.",
     "Items that failed for good or were cancelled.",
 }};
-
-/// Adds a sample to the family of that name, which it starts if need be.
-void add_sample(std::vector<MetricFamily>& to, const std::string& name, const char* help, label_list labels,
-                auto value) {
-  auto family = std::ranges::find(to, name, &MetricFamily::name);
-  if (family == to.end())
-    family =
-        to.insert(family, {name, help, name.ends_with("_total") ? MetricType::Counter : MetricType::Gauge});
-  ClientMetric& sample = family->metric.emplace_back();
-  sample.label = std::move(labels);
-  sample.counter.value = sample.gauge.value = static_cast<double>(value);
-}
 
 void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape::lane& lane, time_point now,
               time_point started_at) {

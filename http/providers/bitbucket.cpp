@@ -15,10 +15,11 @@ void read_bitbucket_push(notice& read, const json_view& payload) {
   const auto change = payload.at("/push/changes/0");
   if (!change || payload.at("/push/changes/1")) return;
   const std::string side = change->at("/new/name") ? "/new" : "/old";
-  const std::string name = text_at(*change, side + "/name");
+  const std::string name = string_or_empty(*change, side + "/name");
   if (name.empty()) return;
-  about_ref(read, (text_at(*change, side + "/type") == "branch" ? "refs/heads/" : "refs/tags/") + name,
-            text_at(*change, "/old/target/hash"), text_at(*change, "/new/target/hash"));
+  about_ref(read,
+            (string_or_empty(*change, side + "/type") == "branch" ? "refs/heads/" : "refs/tags/") + name,
+            string_or_empty(*change, "/old/target/hash"), string_or_empty(*change, "/new/target/hash"));
 }
 
 result<notice> read_bitbucket(const source&, const header_list& headers, const json_view& payload) {
@@ -31,14 +32,14 @@ result<notice> read_bitbucket(const source&, const header_list& headers, const j
   notice read{.facts = {.delivery_id = std::move(*id),
                         .event = key->substr(0, colon),
                         .action = colon == std::string::npos ? "" : key->substr(colon + 1),
-                        .repository = text_at(payload, "/repository/full_name")}};
+                        .repository = string_or_empty(payload, "/repository/full_name")}};
   item_facts& facts = read.facts;
   if (*key == "repo:push") read_bitbucket_push(read, payload);
   if (facts.event == "issue") about_number(read, payload.integer_at("/issue/id"));
   if (const auto pull = payload.at("/pullrequest"); pull && facts.event == "pullrequest") {
     about_number(read, pull->integer_at("/id"));
     facts.version = time_at(*pull, "/updated_on");
-    facts.head = text_at(*pull, "/source/commit/hash");
+    facts.head = string_or_empty(*pull, "/source/commit/hash");
     read.draft = pull->boolean_at("/draft") == true;
     // Editing a pull request that is closed starts no work.
     read.may_cover = pull->string_at("/state").value_or("OPEN") == "OPEN";
@@ -53,7 +54,7 @@ std::optional<std::string> guess_bitbucket_event(const json_view& payload) {
   if (payload.at("/push")) return "repo:push";
   if (!payload.at("/pullrequest")) return std::nullopt;
   if (payload.at("/comment")) return "pullrequest:comment_created";
-  const std::string state = text_at(payload, "/pullrequest/state");
+  const std::string state = string_or_empty(payload, "/pullrequest/state");
   if (state == "MERGED") return "pullrequest:fulfilled";
   return state == "DECLINED" ? "pullrequest:rejected" : "pullrequest:updated";
 }

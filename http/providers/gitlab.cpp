@@ -27,8 +27,8 @@ result<void> verify_gitlab(std::span<const std::string> secrets, const envelope&
 
 void read_merge_request(notice& read, const json_view& attributes) {
   item_facts& facts = read.facts;
-  facts.head = text_at(attributes, "/last_commit/id");
-  facts.before = text_at(attributes, "/oldrev");
+  facts.head = string_or_empty(attributes, "/last_commit/id");
+  facts.before = string_or_empty(attributes, "/oldrev");
   facts.reopens = facts.action == "reopen";
   read.draft = attributes.boolean_at("/draft") == true || attributes.boolean_at("/work_in_progress") == true;
   // A change of title or labels is an update too.
@@ -47,15 +47,16 @@ result<notice> read_gitlab(const source&, const header_list& headers, const json
   // X-Gitlab-Event-UUID would not do for an id: hooks that set each other off share it.
   notice read{.facts = {.delivery_id = optional_header(headers, "Idempotency-Key"),
                         .event = payload.string_at("/object_kind").value_or(kind),
-                        .repository = text_at(payload, "/project/path_with_namespace")}};
+                        .repository = string_or_empty(payload, "/project/path_with_namespace")}};
   item_facts& facts = read.facts;
   if (facts.delivery_id.empty()) facts.delivery_id = optional_header(headers, "webhook-id");
   if (facts.event == "push" || facts.event == "tag_push")
-    about_ref(read, text_at(payload, "/ref"), text_at(payload, "/before"), text_at(payload, "/after"));
+    about_ref(read, string_or_empty(payload, "/ref"), string_or_empty(payload, "/before"),
+              string_or_empty(payload, "/after"));
 
   const auto attributes = payload.at("/object_attributes");
   if (!attributes) return read;
-  facts.action = text_at(*attributes, "/action");
+  facts.action = string_or_empty(*attributes, "/action");
   facts.version = time_at(*attributes, "/updated_at");
   if (facts.event == "note")
     about_number(read,

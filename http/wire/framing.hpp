@@ -10,6 +10,7 @@
 #include <boost/beast/core/flat_static_buffer.hpp>
 #include <boost/beast/http/basic_parser.hpp>
 
+#include "http/wire/message.hpp"
 #include "store/body.hpp"
 
 namespace headway::http {

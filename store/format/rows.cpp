@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <compare>
-#include <numeric>
 #include <set>
 
 #include "store/format/keys.hpp"
@@ -71,7 +70,7 @@ std::string alias_key(const lane_name& lane, const delivery_alias& alias) {
 void normalise(std::vector<row>& rows) {
   // Addresses are cheaper to sort than rows, and say which of two came later.
   std::vector<row*> order(rows.size());
-  std::iota(order.begin(), order.end(), rows.data());
+  std::ranges::transform(rows, order.begin(), [](row& x) { return &x; });
   std::ranges::sort(order, [](const row* a, const row* b) {
     const auto by_key = a->in == b->in ? a->key <=> b->key : a->in <=> b->in;
     return std::is_eq(by_key) ? a > b : std::is_lt(by_key);

@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "tools/work/outage.hpp"
+#include "tools/work/outage_schedule.hpp"
 
 namespace headway::work {
 
@@ -27,7 +27,7 @@ TEST_CASE("Retry-After is read in each of its spellings, and is capped") {
 }
 
 TEST_CASE("an hour's outage takes a few tries, at delays that double up to the limit") {
-  outage down{10s, 5min};
+  outage_schedule down{10s, 5min};
   const instant start = instant{} + 1h;
   std::vector<std::int64_t> delays;
   for (instant now = start; now < start + 1h; now = down.next_try()) {

@@ -35,10 +35,6 @@ document blocking::post(std::string target, std::string json) {
   return document{send({.method = "POST", .target = std::move(target), .body = std::move(json)})};
 }
 
-document blocking::put(std::string target, std::string json) {
-  return document{send({.method = "PUT", .target = std::move(target), .body = std::move(json)})};
-}
-
 document blocking::post_patiently(const std::string& target, const std::string& json, duration patience) {
   constexpr duration pause{250};
   const auto deadline = std::chrono::steady_clock::now() + patience;

@@ -21,7 +21,6 @@ public:
 
   document get(std::string target);
   document post(std::string target, std::string json = {});
-  document put(std::string target, std::string json);
 
   /// Like `post`, for a request that is safe to repeat: it is sent again while the server is away or
   /// busy, for up to `patience`.

@@ -8,6 +8,7 @@
 #include <boost/asio/use_future.hpp>
 #include <spdlog/spdlog.h>
 
+#include "store/base/any_stop.hpp"
 #include "store/postgres/backend.hpp"
 
 namespace headway::serve {
@@ -48,12 +49,10 @@ term::term(const premises& given, http::relay& front, const store::postgres::dat
 }
 
 bool term::outlasts(const std::stop_token& stop) const {
-  const std::stop_source either;
-  const std::stop_callback on_end{held_->ended(), [&either] { either.request_stop(); }};
-  const std::stop_callback on_stop{stop, [&either] { either.request_stop(); }};
+  const any_stop either{held_->ended(), stop};
   std::mutex mutex;
   std::unique_lock lock{mutex};
-  std::condition_variable_any{}.wait(lock, either.get_token(), [] { return false; });
+  std::condition_variable_any{}.wait(lock, either.token(), [] { return false; });
   return !held_->ended().stop_requested();
 }
 

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "store/base/any_stop.hpp"
 #include "tools/work/error_stream.hpp"
 
 namespace headway::work {
@@ -37,12 +38,9 @@ task<execution> execute(const command_settings& settings, const job& work, invoc
   boost::asio::posix::stream_descriptor watch{executor, child.watch().release()};
   watch.async_wait(boost::asio::posix::descriptor_base::wait_read,
                    [ended](boost::system::error_code) { ended.request_stop(); });
-  const std::stop_source interrupted;
-  const auto interrupt = [&interrupted] { interrupted.request_stop(); };
-  const std::stop_callback on_cancel{work.cancelled, interrupt};
-  const std::stop_callback on_stop{work.stopping, interrupt};
+  const any_stop interrupted{work.cancelled, work.stopping};
   const instant timeout = settings.timeout ? from_now(*settings.timeout) : never;
-  co_await pause_until(timeout, ended.get_token(), interrupted.get_token());
+  co_await pause_until(timeout, ended.get_token(), interrupted.token());
 
   execution result;
   instant grace_ends;
@@ -52,7 +50,7 @@ task<execution> execute(const command_settings& settings, const job& work, invoc
     child.signal_group(SIGTERM);
     grace_ends = from_now(settings.grace);
   } else {
-    result.cause = interrupted.stop_requested() ? interruption::job : interruption::timeout;
+    result.cause = interrupted.stopped() ? interruption::job : interruption::timeout;
     child.signal_group(SIGTERM);
     grace_ends = from_now(settings.grace);
     co_await pause_until(grace_ends, ended.get_token());

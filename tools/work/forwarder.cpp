@@ -7,7 +7,7 @@
 
 #include "http/hooks/sign.hpp"
 #include "tools/client/api.hpp"
-#include "tools/work/outage.hpp"
+#include "tools/work/outage_schedule.hpp"
 #include "tools/work/probe.hpp"
 #include "tools/work/verdict.hpp"
 
@@ -159,7 +159,7 @@ private:
   http::outage_board& board_;
   http::client bot_;
   std::optional<status_probe> probe_;
-  outage outage_;
+  outage_schedule outage_;
   bool may_be_busy_ = true;  ///< With work that no lease covers: from before our start, or an outage.
 };
 

@@ -19,7 +19,7 @@ constexpr duration heartbeat_gap{500};
 constexpr duration report_again{250};
 
 std::string id_of(const http::json_view& item) {
-  return item.string_at("/id").value_or("");
+  return item.text_at("/id");
 }
 
 std::string name_of_item(const http::json_view& item) {
@@ -31,6 +31,18 @@ boost::json::object entry_for(std::string_view id, const report& said) {
   if (!said.error.empty()) entry["error"] = valid_utf8(said.error);
   if (said.retry_in) entry["retry_in_ms"] = said.retry_in->count();
   return entry;
+}
+
+/// Logs the items that are out of attempts, and returns the ids of those that were `not_covered`.
+std::vector<std::string> read_results(const http::json_view& reply, std::string_view lane) {
+  std::vector<std::string> uncovered;
+  for (const http::json_view& result : reply.elements_at("/results")) {
+    if (result.string_at("/code") == name_of(refusal_code::not_covered)) uncovered.push_back(id_of(result));
+    if (result.string_at("/state") == name_of(item_state::failed))
+      spdlog::warn("{0}: item {1} has failed for good; `headway retry {1}` runs it again", lane,
+                   id_of(result));
+  }
+  return uncovered;
 }
 
 std::string finish_body(boost::json::array entries) {
@@ -125,14 +137,7 @@ task<std::vector<std::string>> held_lease::finish(boost::json::array entries) {
     try {
       auto message = request_to("finish", finish_body(entries), terms_.out_of_time);
       const client::document reply = co_await client::call(terms_.api, std::move(message));
-      for (const auto& result : reply->elements_at("/results")) {
-        if (result.string_at("/code") == name_of(refusal_code::not_covered))
-          uncovered.push_back(id_of(result));
-        if (result.string_at("/state") == name_of(item_state::failed))
-          spdlog::warn("{0}: item {1} has failed for good; `headway retry {1}` runs it again", job_.lane,
-                       id_of(result));
-      }
-      co_return uncovered;
+      co_return read_results(*reply, job_.lane);
     } catch (const client::error& failed) {
       if (failed.code == refusal_code::not_covered) break;
       const bool again = failed.transient() && !terms_.out_of_time.stop_requested();

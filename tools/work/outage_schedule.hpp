@@ -7,12 +7,12 @@
 namespace headway::work {
 
 /// When to try a bot that cannot be reached: after a delay that doubles up to a limit.
-class outage {
+class outage_schedule {
 public:
   /// However short a lane's `retry_delay` is, a bot that is down is not tried in a tight loop.
   static constexpr duration least_delay{50};
 
-  outage(duration first_delay, duration longest_delay)
+  outage_schedule(duration first_delay, duration longest_delay)
       : first_{std::max(first_delay, least_delay)}, longest_{std::max(longest_delay, first_)} {}
 
   bool ongoing() const { return delay_ > duration{}; }
