@@ -97,10 +97,12 @@ sorted_run from_pages(std::vector<std::string> pages) {
     std::string_view rest = *run.pages.emplace_back(std::make_shared<const std::string>(std::move(each)));
     while (!rest.empty()) {
       if (rest.size() < row_head_size) throw damaged{"it ends inside a row"};
-      const journal_row next{rest.begin() + row_head_size, size_at(rest.begin()), size_at(rest.begin() + 2)};
-      const std::size_t size = row_head_size + next.name().size() + next.value().value_or("").size();
-      if (next.name().empty() || size > rest.size()) throw damaged{"it ends inside a row"};
-      run.rows.push_back(next);
+      const std::uint16_t name_size = size_at(rest.begin());
+      const std::uint16_t value_size = size_at(rest.begin() + 2);
+      const std::size_t size =
+          row_head_size + name_size + (value_size == journal_row::erased ? 0 : value_size);
+      if (name_size == 0 || size > rest.size()) throw damaged{"it ends inside a row"};
+      run.rows.emplace_back(rest.begin() + row_head_size, name_size, value_size);
       rest.remove_prefix(size);
     }
   }

@@ -144,23 +144,25 @@ private:
     lmdb::txn_commit(txn.release());
   }
 
-  /// Applies the rows of the first table, and takes them off the front. A cursor that stays near finds
-  /// each place without a descent, and what is appended fills its pages instead of splitting them in half.
+  /// Applies the rows of the first table, and takes them off the front. Those that go at its end fill their
+  /// pages, instead of splitting them in half.
   void apply_table(MDB_txn* txn, std::span<const row>& rows) {
     const table in = rows.front().in;
-    auto cursor = lmdb::cursor::open(txn, tables_[in]);
     MDB_val key{};
     MDB_val value{};
-    const std::string last{lmdb::cursor_get(cursor, &key, &value, MDB_LAST) ? as_bytes(key) : ""};
+    const bool any = lmdb::cursor_get(lmdb::cursor::open(txn, tables_[in]), &key, &value, MDB_LAST);
+    const std::string last{any ? as_bytes(key) : ""};
     for (; !rows.empty() && rows.front().in == in; rows = rows.subspan(1)) {
       const row& next = rows.front();
       key = as_value(next.key);
-      if (next.value) {
-        value = as_value(*next.value);
-        lmdb::cursor_put(cursor, &key, &value, next.key > last ? MDB_APPEND : 0);
-      } else {
+      if (!next.value) {
         lmdb::dbi_del(txn, tables_[in], &key, nullptr);
+        continue;
       }
+      // The last key may be damaged, and a row that is appended although it is there would not be found.
+      const bool appends = next.key > last && !lmdb::dbi_get(txn, tables_[in], &key, &value);
+      value = as_value(*next.value);
+      lmdb::dbi_put(txn, tables_[in], &key, &value, appends ? MDB_APPEND : 0);
     }
   }
 

@@ -26,4 +26,20 @@ TEST_CASE("a batch that outgrows the file writes nothing") {
   CHECK(small->write(rows));
 }
 
+TEST_CASE("damage to a table's last key does not make a change pass for a new row") {
+  const temp_folder folder;
+  std::vector<store::row> rows;
+  for (const char last : std::string{"123456789"})
+    rows.push_back({store::table::items, std::string{"row-"} + last, "old"});
+  REQUIRE(store::open_lmdb(folder.path(), 1 << 20)->write(rows));
+  std::string file = read_file(folder.path() / "data.mdb");
+  file.replace(file.find("row-9"), 5, "row-0");
+  write_file(folder.path() / "data.mdb", file);
+
+  const auto damaged = store::open_lmdb(folder.path(), 1 << 20);
+  const store::row changed{store::table::items, "row-3", "new"};
+  REQUIRE(damaged->write({&changed, 1}));
+  CHECK(damaged->read()->get(store::table::items, {&changed.key, 1}).front() == "new");
+}
+
 }  // namespace headway::test

@@ -56,8 +56,8 @@ private:
       counted_->refused(why.code);
       // A forge may not send it again, and nothing else keeps a trace of it.
       if (entry == http::port::hooks && path.starts_with("/hooks") && refusal_logs_[why.code].allows())
-        spdlog::warn("refused a webhook for {:.100} ({}, logged once a minute): {}", path, name_of(why.code),
-                     why.detail);
+        spdlog::warn("refused a webhook for {} ({}, logged once a minute): {}", path.substr(0, 100),
+                     name_of(why.code), why.detail);
     };
     return {context_,
             {.listen = where, .max_body = settings_.max_body, .room = room_, .on_refusal = on_refusal},

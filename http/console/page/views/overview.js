@@ -93,7 +93,7 @@ async function laneCard(lane, period) {
     ),
     lane.outage &&
       h(
-        "p",
+        "p.outage",
         {},
         h("span.badge.failed", {}, "bot away"),
         " It went ",
