@@ -81,12 +81,15 @@ class Manual(unittest.TestCase):
 
     def test_every_configuration_is_valid(self):
         (self.folder / "token").write_text("a-token")
+        (self.folder / "plan.sh").unlink()
         self.assertGreater(len(blocks("toml")), 5)
         for block in blocks("toml"):
             if ".idle]" in block:
                 block = "[lanes.webhooks.forward]\nurl = 'http://bot'\n" + block
             (self.folder / "a.toml").write_text(block.replace("/etc/headway/prometheus.token", "token"))
-            self.shell("headway check-config a.toml", HEADWAY_STORE="postgresql://db/a", HEADWAY_TOKEN="t", **SECRETS)
+            said = self.shell("headway check-config a.toml 2>&1",
+                              HEADWAY_STORE="postgresql://db/a", HEADWAY_TOKEN="t", **SECRETS)
+            self.assertEqual("cannot run ./plan.sh" in said, "runs ./plan.sh" in said, said)
 
     def test_forwarding(self):
         for text in ("GITHUB_WEBHOOK_SECRET=... headway", "the-secret-that-the-bot-has", "atlantis.toml"):
