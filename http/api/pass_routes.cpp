@@ -121,6 +121,7 @@ task<response> run_pass(const call& asked, pass_plan plan, bool apply) {
         continue;
       const rules::answer done = must(std::move(each));
       changed += done.item ? 1 : done.changed;
+      if (done.item && done.item->waiting()) asked.api.outages().hurry(done.lane);
     }
   }
   if (changed > 0)

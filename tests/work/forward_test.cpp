@@ -192,7 +192,8 @@ TEST_CASE("a GitLab token is added back, and is kept nowhere even if the bot ech
 }
 
 TEST_CASE("an outage is shown for what it is, and an operator can have the bot tried at once") {
-  const bool by_lane = GENERATE(true, false);
+  const std::string way = GENERATE("resume", "retry", "retry all");
+  CAPTURE(way);
   fake_bot bot;
   bot.go_down();
   const server headway{forwarding_to(bot, "retry_delay = '1h'")};
@@ -206,7 +207,14 @@ TEST_CASE("an outage is shown for what it is, and an operator can have the bot t
   CHECK_THAT(headway.get("/metrics").body, !Catch::Contains(no_outage));
 
   bot.come_up();
-  CHECK((by_lane ? headway.run({"resume", "webhooks"}) : headway.run({"retry", id})).status == 0);
+  if (way == "resume") {
+    CHECK(headway.run({"resume", "webhooks"}).status == 0);
+  } else if (way == "retry") {
+    CHECK(headway.run({"retry", id}).status == 0);
+  } else {
+    CHECK(headway.run({"park", id}).status == 0);
+    CHECK(headway.run({"retry", "--all", "parked", "--lane", "webhooks"}).status == 0);
+  }
   until_state(headway, id, "completed");
   CHECK(headway.get("/v1/lanes/webhooks").text("/outage").empty());
   CHECK_THAT(headway.get("/metrics").body, Catch::Contains(no_outage));
