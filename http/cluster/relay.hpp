@@ -41,7 +41,8 @@ public:
   /// Ends the long polls that were passed on, those to come included.
   void end_waits() { closing_.request_stop(); }
 
-  /// Judges a request by its head, as far as this node can.
+  /// Judges a request by its head, as far as this node can. The node that answers it judges it again, since
+  /// another may be active by the time that its body has been read.
   [[nodiscard]] result<void> admit(port entry, const request& head) const;
   [[nodiscard]] task<response> respond(port entry, request message);
 

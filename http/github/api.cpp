@@ -130,9 +130,8 @@ task<api_result<response>> api::call(std::string method, std::string path, std::
   });
   if (reply->status / 100 == 2 || (reply->status == 304 && !query.etag.empty())) co_return std::move(*reply);
   if (limit) co_return rate_limited(*limit);
-  co_return std::unexpected{
-      api_error{reply->status >= 500 ? api_error::away : api_error::unusable,
-                fmt::format("{} answered {}", path.substr(0, path.find('?')), complaint_in(*reply))}};
+  co_return std::unexpected{api_error{reply->status >= 500 ? api_error::away : api_error::unusable,
+                                      fmt::format("{} answered {}", path_of(path), complaint_in(*reply))}};
 }
 
 }  // namespace headway::http::github

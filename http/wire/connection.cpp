@@ -96,8 +96,7 @@ task<bool> connection::exchange() {
   else
     reply = problem(message.error());
   if (site_->options.on_refusal)
-    if (const auto refused = read_problem(reply))
-      site_->options.on_refusal(*refused, std::string_view{parser.target}.substr(0, parser.target.find('?')));
+    if (const auto refused = read_problem(reply)) site_->options.on_refusal(*refused, path_of(parser.target));
 
   const bool whole = parser.is_done() && (parser.chunked() || !parser.encoded);
   const bool keep_alive = whole && parser.keep_alive() && !site_->stopping && !abandoned_.stop_requested();

@@ -17,6 +17,11 @@ namespace headway::http {
 template <class T = void>
 using task = boost::asio::awaitable<T>;
 
+/// A target without its query.
+[[nodiscard]] inline std::string_view path_of(std::string_view target) {
+  return target.substr(0, target.find('?'));
+}
+
 struct request {
   std::string method;
   std::string target;  ///< Path and query, percent-encoded.
@@ -24,8 +29,7 @@ struct request {
   std::string body;
   std::stop_token abandoned;  ///< Stopped once nobody waits for the response any more.
 
-  /// The target without its query.
-  [[nodiscard]] std::string_view path() const { return std::string_view{target}.substr(0, target.find('?')); }
+  [[nodiscard]] std::string_view path() const { return path_of(target); }
 };
 
 struct response {

@@ -12,6 +12,7 @@
 #include "http/api/import_row.hpp"
 #include "store/base/text.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/input.hpp"
 #include "tools/cli/progress.hpp"
 
 namespace headway::client {
@@ -60,7 +61,7 @@ std::string_view advice_on(std::string_view line) {
 }  // namespace
 
 backlog::backlog(const std::string& path)
-    : name_{path == "-" ? "standard input" : path}, bytes_{map_whole(path, name_, size_)} {
+    : name_{cli::input_name(path)}, bytes_{map_whole(path, name_, size_)} {
   std::unordered_map<lease_token, std::size_t> lease_named;
   std::unordered_map<std::string, std::pair<std::int64_t, item_state>> first_rows;
   cli::progress progress{"reading rows"};

@@ -23,23 +23,34 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+struct likeness {
+  std::string name;
+  std::size_t distance = 0;  ///< Letter case does not count.
+};
+
+/// Requires that some name is known.
+likeness nearest_to(std::string_view written, std::span<const std::string> known) {
+  const std::string name = lower_case(written);
+  const auto distance = [&name](const std::string& other) { return edit_distance(name, lower_case(other)); };
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+  return {nearest, distance(nearest)};
+}
+
 }  // namespace
 
 std::string suggest(std::string_view written, std::span<const std::string> known) {
   if (known.empty()) return "there is none";
-  const std::string name = lower_case(written);
-  const auto distance = [&name](const std::string& other) { return edit_distance(name, lower_case(other)); };
-  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= std::max<std::size_t>(2, nearest.size() / 3))
-    return fmt::format("did you mean {}?", nearest);
+  const likeness nearest = nearest_to(written, known);
+  if (nearest.distance <= std::max<std::size_t>(2, nearest.name.size() / 3))
+    return fmt::format("did you mean {}?", nearest.name);
   return fmt::format("choose from {}", fmt::join(known, ", "));
 }
 
 std::optional<std::string> misspelling_of(std::string_view written, std::span<const std::string> known) {
-  const auto distance = [written](const std::string& other) { return edit_distance(written, other); };
-  const auto nearest = std::ranges::min_element(known, {}, distance);
-  if (nearest == known.end() || *nearest == written || distance(*nearest) > 2) return std::nullopt;
-  return *nearest;
+  if (known.empty()) return std::nullopt;
+  likeness nearest = nearest_to(written, known);
+  if (nearest.name == written || nearest.distance > 2) return std::nullopt;
+  return std::move(nearest.name);
 }
 
 }  // namespace headway::config
