@@ -1,3 +1,6 @@
+# The decisions. CAF is not among what they may use.
+add_subdirectory(rules)
+
 add_library(headway_actors STATIC)
-headway_sources(headway_actors .)
-target_link_libraries(headway_actors PUBLIC headway_store PRIVATE dep::caf)
+headway_sources(headway_actors actors runtime startup lane lineage supervisor storage)
+target_link_libraries(headway_actors PUBLIC headway_rules PRIVATE dep::caf)

@@ -9,14 +9,14 @@
 #include <string>
 #include <vector>
 
+#include "actors/inspection.hpp"
 #include "actors/observer.hpp"
-#include "actors/readings.hpp"
 #include "actors/reply.hpp"
 #include "actors/requests.hpp"
-#include "actors/rules/commands.hpp"
-#include "actors/rules/policy.hpp"
-#include "store/backend.hpp"
+#include "actors/rules/core/commands.hpp"
+#include "store/backend/backend.hpp"
 #include "store/base/text.hpp"
+#include "store/model/policy.hpp"
 
 namespace caf {
 class actor_system;

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstddef>
 
-#include "store/change.hpp"
+#include "store/model/change.hpp"
 
 namespace headway {
 

@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "actors/rules/refusal.hpp"
+#include "store/model/refusal.hpp"
 #include "store/view.hpp"
 
 namespace headway {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "actors/rules/refusal.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "actors/rules/refusal.hpp"
-#include "store/item.hpp"
+#include "store/model/item.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway {
 

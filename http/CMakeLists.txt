@@ -1,6 +1,8 @@
 add_library(headway_http STATIC)
-headway_sources(headway_http .)
-headway_list(providers providers)
+headway_sources(headway_http wire wire json)
+headway_sources(headway_http routes api cluster console inspect metrics)
+headway_sources(headway_http webhooks webhooks forges/**)
+headway_list(providers forges/*/provider.cpp)
 target_link_libraries(headway_http PUBLIC headway_actors dep::json dep::url dep::openssl dep::prometheus)
 
 # The console's page and the API's description are part of the program. They are embedded at configure

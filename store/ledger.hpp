@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "store/backend.hpp"
-#include "store/change.hpp"
+#include "store/backend/backend.hpp"
+#include "store/model/change.hpp"
 #include "store/sequence.hpp"
 
 namespace headway::store {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 
 namespace headway::store {
 

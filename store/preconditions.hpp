@@ -5,8 +5,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "store/backend.hpp"
-#include "store/change.hpp"
+#include "store/backend/backend.hpp"
+#include "store/model/change.hpp"
 
 namespace headway::store {
 

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "store/ids.hpp"
+#include "store/model/ids.hpp"
 
 namespace headway::store {
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 #include "store/format/records.hpp"
 
 namespace headway::store {

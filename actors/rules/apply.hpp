@@ -1,7 +1,7 @@
 // One rule for each command. A rule that refuses has its draft thrown away.
 #pragma once
 
-#include "actors/rules/draft.hpp"
+#include "actors/rules/core/lineage_edit.hpp"
 
 namespace headway::rules {
 

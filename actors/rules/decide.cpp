@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "actors/rules/apply.hpp"
-#include "actors/rules/tuples.hpp"
+#include "actors/rules/publication/tuples.hpp"
 #include "store/base/overloaded.hpp"
 
 namespace headway::rules {

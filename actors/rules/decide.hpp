@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "actors/rules/commands.hpp"
-#include "actors/rules/lineage.hpp"
-#include "actors/rules/refusal.hpp"
+#include "actors/rules/core/commands.hpp"
+#include "actors/rules/core/lineage.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::rules {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "actors/rules/tuples.hpp"
-#include "actors/rules/turn.hpp"
+#include "actors/rules/publication/tuples.hpp"
+#include "actors/rules/schedule.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::rules {

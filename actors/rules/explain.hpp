@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "actors/rules/covering.hpp"
-#include "actors/rules/lineage.hpp"
+#include "actors/rules/coalescing/covering.hpp"
+#include "actors/rules/core/lineage.hpp"
 
 namespace headway::rules {
 

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "actors/rules/apply.hpp"
-#include "actors/rules/tuples.hpp"
-#include "actors/rules/turn.hpp"
+#include "actors/rules/publication/tuples.hpp"
+#include "actors/rules/schedule.hpp"
 
 namespace headway::rules {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "actors/rules/refusal.hpp"
 #include "store/base/enums.hpp"
-#include "store/body.hpp"
-#include "store/ids.hpp"
+#include "store/model/body.hpp"
+#include "store/model/ids.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::http {
 

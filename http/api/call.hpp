@@ -10,8 +10,8 @@
 #include <string_view>
 
 #include "http/api/access.hpp"
+#include "http/api/async_engine.hpp"
 #include "http/api/refused.hpp"
-#include "http/api/service.hpp"
 #include "http/wire/message.hpp"
 
 namespace headway::http {

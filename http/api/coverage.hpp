@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "actors/rules/covering.hpp"
-#include "http/api/service.hpp"
+#include "actors/rules/coalescing/covering.hpp"
+#include "http/api/async_engine.hpp"
 
 namespace headway::http {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "actors/rules/legacy_key.hpp"
+#include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/import_row.hpp"
 #include "http/api/item_json.hpp"

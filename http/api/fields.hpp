@@ -12,8 +12,8 @@
 #include "http/api/refused.hpp"
 #include "http/json/view.hpp"
 #include "store/base/time.hpp"
-#include "store/facts.hpp"
-#include "store/item.hpp"
+#include "store/model/facts.hpp"
+#include "store/model/item.hpp"
 
 namespace headway::http {
 

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "actors/rules/lineage.hpp"
+#include "actors/rules/core/lineage.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/import_row.hpp"
 #include "http/api/item_json.hpp"

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "actors/rules/policy.hpp"
 #include "http/api/fields.hpp"
 #include "store/base/text.hpp"
+#include "store/model/policy.hpp"
 
 namespace headway::http {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "actors/rules/commands.hpp"
-#include "actors/rules/legacy_key.hpp"
-#include "actors/rules/refusal.hpp"
+#include "actors/rules/core/commands.hpp"
+#include "actors/rules/publication/legacy_key.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::http {
 

@@ -3,9 +3,9 @@
 
 #include <boost/json/object.hpp>
 
-#include "actors/rules/commands.hpp"
+#include "actors/rules/core/commands.hpp"
 #include "http/wire/message.hpp"
-#include "store/item.hpp"
+#include "store/model/item.hpp"
 
 namespace headway::http {
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include "actors/rules/legacy_key.hpp"
+#include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"

@@ -4,7 +4,7 @@
 #include <boost/json/array.hpp>
 #include <spdlog/spdlog.h>
 
-#include "actors/rules/legacy_key.hpp"
+#include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/coverage.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"

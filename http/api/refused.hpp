@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "actors/rules/refusal.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::http {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "http/api/call.hpp"
-#include "http/wire/gate.hpp"
+#include "http/wire/admission.hpp"
 
 namespace headway::http {
 

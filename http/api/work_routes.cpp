@@ -11,7 +11,7 @@
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
-#include "http/hooks/payload.hpp"
+#include "http/json/payload.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/any_stop.hpp"
 #include "store/base/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "http/wire/gate.hpp"
+#include "http/wire/admission.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/any_stop.hpp"
 #include "store/base/text.hpp"

@@ -7,9 +7,9 @@
 #include <stop_token>
 #include <string>
 
-#include "actors/rules/refusal.hpp"
 #include "http/cluster/port.hpp"
 #include "http/wire/client.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::http {
 

@@ -8,9 +8,9 @@
 
 #include "http/api/access.hpp"
 #include "http/cluster/attempt.hpp"
-#include "http/hooks/source.hpp"
+#include "http/forges/source.hpp"
 #include "store/base/throttle.hpp"
-#include "store/postgres/roll.hpp"
+#include "store/model/members.hpp"
 
 namespace headway::http {
 

@@ -4,8 +4,8 @@
 
 #include <boost/url/parse.hpp>
 
-#include "http/hooks/receive.hpp"
 #include "http/json/view.hpp"
+#include "http/webhooks/receive.hpp"
 
 namespace headway::http {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "http/cluster/port.hpp"
-#include "http/hooks/source.hpp"
+#include "http/forges/source.hpp"
 #include "http/wire/message.hpp"
 
 namespace headway::http {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "http/api/call.hpp"
-#include "store/postgres/roll.hpp"
+#include "store/model/members.hpp"
 
 namespace headway::http {
 

@@ -6,7 +6,7 @@
 #include <boost/json/array.hpp>
 #include <boost/json/value.hpp>
 
-#include "actors/rules/turn.hpp"
+#include "actors/rules/schedule.hpp"
 #include "store/base/overloaded.hpp"
 
 namespace headway::http {

@@ -8,7 +8,7 @@
 
 #include <boost/json/object.hpp>
 
-#include "actors/readings.hpp"
+#include "actors/inspection.hpp"
 
 namespace headway::http {
 

@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "actors/rules/refusal.hpp"
 #include "store/base/enums.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::http {
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "store/change.hpp"
+#include "store/model/change.hpp"
 
 namespace headway::http {
 

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "actors/readings.hpp"
+#include "actors/inspection.hpp"
 #include "http/metrics/metrics.hpp"
 #include "http/wire/message.hpp"
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 
 namespace headway::http {
 

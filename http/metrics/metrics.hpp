@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "actors/observer.hpp"
-#include "actors/rules/policy.hpp"
-#include "actors/rules/refusal.hpp"
 #include "http/metrics/activity.hpp"
+#include "store/model/policy.hpp"
+#include "store/model/refusal.hpp"
 
 namespace prometheus {
 struct MetricFamily;  // NOLINT(readability-identifier-naming): the library's name.

@@ -11,7 +11,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 
 #include "http/wire/message.hpp"
-#include "store/body.hpp"
+#include "store/model/body.hpp"
 
 namespace headway::http {
 

@@ -10,7 +10,7 @@
 
 #include <boost/asio/awaitable.hpp>
 
-#include "store/body.hpp"
+#include "store/model/body.hpp"
 
 namespace headway::http {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "actors/rules/refusal.hpp"
 #include "http/wire/message.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::http {
 

@@ -7,12 +7,12 @@
 
 #include <boost/asio/io_context.hpp>
 
-#include "actors/rules/refusal.hpp"
 #include "http/wire/address.hpp"
+#include "http/wire/admission.hpp"
 #include "http/wire/capacity.hpp"
-#include "http/wire/gate.hpp"
 #include "http/wire/message.hpp"
 #include "store/base/time.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::http {
 

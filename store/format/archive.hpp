@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 #include "store/base/named.hpp"
 #include "store/base/time.hpp"
 

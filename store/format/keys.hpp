@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "store/backend.hpp"
-#include "store/item.hpp"
+#include "store/backend/backend.hpp"
+#include "store/model/item.hpp"
 
 namespace headway::store {
 

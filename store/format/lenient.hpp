@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 #include "store/format/records.hpp"
 
 namespace headway::store {

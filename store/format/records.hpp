@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "store/change.hpp"
+#include "store/model/change.hpp"
 
 namespace headway::store {
 

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "store/backend.hpp"
-#include "store/change.hpp"
+#include "store/backend/backend.hpp"
 #include "store/format/records.hpp"
+#include "store/model/change.hpp"
 
 namespace headway::store {
 

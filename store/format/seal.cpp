@@ -5,7 +5,7 @@
 #include <boost/endian/conversion.hpp>
 #include <xxhash.h>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 
 namespace headway::store {
 namespace {

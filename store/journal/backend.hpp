@@ -8,7 +8,7 @@
 
 #include <memory>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 
 namespace headway::store {
 

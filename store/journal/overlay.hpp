@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 
 namespace headway::store {
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 #include "store/journal/overlay.hpp"
 
 namespace headway::store {

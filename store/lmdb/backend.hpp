@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 
 namespace headway::store {
 

@@ -8,8 +8,8 @@
 #include <spdlog/spdlog.h>
 #include <sys/file.h>
 
+#include "store/backend/files.hpp"
 #include "store/base/time.hpp"
-#include "store/files.hpp"
 
 namespace headway::store {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 #include "store/base/descriptor.hpp"
 
 namespace headway::store {

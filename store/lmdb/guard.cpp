@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 
 namespace headway::store {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <lmdb.h>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 #include "store/lmdb/guard.hpp"
 
 namespace headway::store {

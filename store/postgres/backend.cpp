@@ -5,7 +5,7 @@
 
 #include "store/postgres/changes.hpp"
 #include "store/postgres/readers.hpp"
-#include "store/postgres/schema.hpp"
+#include "store/postgres/sql/schema.hpp"
 
 namespace headway::store::postgres {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <memory>
 
-#include "store/backend.hpp"
-#include "store/postgres/database.hpp"
-#include "store/postgres/tenure.hpp"
+#include "store/backend/backend.hpp"
+#include "store/postgres/election/leadership.hpp"
+#include "store/postgres/sql/database.hpp"
 
 namespace headway::store::postgres {
 

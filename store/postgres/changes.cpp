@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "store/format/lenient.hpp"
-#include "store/postgres/item_columns.hpp"
-#include "store/postgres/schema.hpp"
+#include "store/postgres/sql/item_columns.hpp"
+#include "store/postgres/sql/schema.hpp"
 
 namespace headway::store::postgres {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "store/backend.hpp"
-#include "store/postgres/connection.hpp"
+#include "store/backend/backend.hpp"
+#include "store/postgres/sql/connection.hpp"
 
 namespace headway::store::postgres {
 

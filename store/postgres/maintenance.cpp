@@ -6,7 +6,7 @@
 
 #include "store/base/text.hpp"
 #include "store/postgres/backend.hpp"
-#include "store/postgres/candidate.hpp"
+#include "store/postgres/election/elector.hpp"
 
 namespace headway::store::postgres {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "store/backend.hpp"
-#include "store/postgres/database.hpp"
+#include "store/backend/backend.hpp"
+#include "store/postgres/sql/database.hpp"
 
 namespace headway::store::postgres {
 

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include "store/postgres/schema.hpp"
+#include "store/postgres/sql/schema.hpp"
 
 namespace headway::store::postgres {
 namespace {

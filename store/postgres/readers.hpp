@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "store/postgres/connection.hpp"
+#include "store/postgres/sql/connection.hpp"
 
 namespace headway::store::postgres {
 

@@ -1,2 +1,3 @@
-headway_tests(store headway_test_server)
-headway_tests_on_postgres(store "[every-store]")
+headway_tests(store)
+headway_sources(test_store test_store .)
+headway_tests_on_postgres(store)

@@ -1,4 +1,4 @@
-// The behaviour suite, below the records: what `store/backend.hpp` promises.
+// The behaviour suite, below the records: what `store/backend/backend.hpp` promises.
 #include <algorithm>
 #include <atomic>
 #include <future>

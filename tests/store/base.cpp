@@ -4,8 +4,8 @@
 
 #include "store/base/text.hpp"
 #include "store/base/time.hpp"
-#include "store/ids.hpp"
-#include "store/lane.hpp"
+#include "store/model/ids.hpp"
+#include "store/model/lane.hpp"
 
 namespace headway::test {
 

@@ -5,7 +5,7 @@
 
 #include "store/lmdb/backend.hpp"
 #include "store/postgres/backend.hpp"
-#include "store/postgres/claim_table.hpp"
+#include "store/postgres/election/leader_lock.hpp"
 
 namespace headway::test {
 

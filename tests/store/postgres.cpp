@@ -4,7 +4,7 @@
 #include <catch2/catch.hpp>
 
 #include "store/postgres/backend.hpp"
-#include "store/postgres/candidate.hpp"
+#include "store/postgres/election/elector.hpp"
 #include "tests/store/fixture.hpp"
 
 namespace headway::test {

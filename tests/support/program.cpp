@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "tests/support/paths.hpp"
+
 namespace headway::test {
 namespace {
 
@@ -14,7 +16,7 @@ work::environment environment_with(const work::environment& extra) {
   std::erase_if(variables, [](const auto& each) {
     return each.first.starts_with("HEADWAY_") || each.first.starts_with("GITHUB_");
   });
-  variables["PATH"].insert(0, std::filesystem::path{HEADWAY_PROGRAM}.parent_path().string() + ':');
+  variables["PATH"].insert(0, in_build("") + ':');
   for (const auto& [name, value] : extra) {
     variables[name] = value;
     if (value.empty()) variables.erase(name);
@@ -61,7 +63,7 @@ run_result program::wait(duration limit) const {
 }
 
 std::vector<std::string> headway_with(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), HEADWAY_PROGRAM);
+  arguments.insert(arguments.begin(), in_build("headway"));
   return arguments;
 }
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "store/backend.hpp"
+#include "store/backend/backend.hpp"
 
 namespace headway::test {
 

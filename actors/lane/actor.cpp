@@ -1,0 +1,110 @@
+#include "actors/lane/actor.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "actors/lane/claims.hpp"
+#include "actors/lane/lineage_pool.hpp"
+#include "actors/runtime/fatal.hpp"
+
+namespace headway::actors {
+namespace {
+
+class lane_host {
+public:
+  lane_host(lane_actor::pointer self, context_ptr shared, const lane_policy& policy,
+            std::shared_ptr<ready_index> ready, bool paused)
+      : self_{self},
+        shared_{std::move(shared)},
+        activity_{self},
+        ready_{std::move(ready)},
+        lineages_{self, shared_, policy},
+        claims_{self, *shared_, policy, lineages_, *ready_, paused} {}
+
+  template <class Message>
+  void receive(Message& message) {
+    activity_.count();
+    handle(message);
+    claims_.serve_waiting();
+  }
+
+  lane_reading read(const lineage_query& query) const {
+    const time_point now = shared_->now();
+    const auto age = [&](time_point since) { return std::chrono::floor<duration>(now - since); };
+    lane_reading out{activity_.read(),     lineages_.size(),
+                     ready_->size(),       ready_->oldest_ready(now).transform(age),
+                     claims_.waiting(),    claims_.last_claim_at(),
+                     lineages_.read(query)};
+    out.actor.restarts = lineages_.restarts();
+    return out;
+  }
+
+  void pass_on(inspect_lineage& asked) {
+    if (const lineage_actor* running = lineages_.find(asked.query))
+      self_->send(*running, std::move(asked));
+    else
+      asked.answer(
+          refuse(refusal_code::not_found, fmt::format("no actor is running for {}", asked.query.value)));
+  }
+
+private:
+  void handle(msg::submit& asked) {
+    const auto start = asked.new_lineage ? lineage_start::empty : lineage_start::from_store;
+    const lineage_actor& lineage = lineages_.engage(asked.key, start);
+    self_->send(lineage, std::move(asked));
+  }
+
+  void handle(const msg::settled& said) {
+    if (said.loaded) ready_->update(said.key, said.next, shared_->now());
+    lineages_.hear(said);
+    if (said.declined) claims_.pass_over(said.key, said.declined->troubled);
+  }
+
+  void handle(const caf::down_msg& down) {
+    if (const auto death = lineages_.replace(down)) claims_.pass_over(death->key, death->repeated);
+  }
+
+  void handle(const msg::kill& asked) {
+    if (const lineage_actor* running = lineages_.find(asked.key))
+      self_->send_exit(*running, caf::exit_reason::kill);
+  }
+
+  void handle(msg::tick) {
+    claims_.end_waits();
+    lineages_.stop_idle();
+  }
+
+  void handle(msg::claim& asked) { claims_.add(std::move(asked)); }
+  void handle(msg::proposal& said) { claims_.hear(std::move(said)); }
+  void handle(const msg::set_paused& asked) { claims_.set_paused(asked); }
+
+  lane_actor::pointer self_;
+  context_ptr shared_;
+  activity activity_;
+  std::shared_ptr<ready_index> ready_;
+  roster lineages_;
+  dispatcher claims_;
+};
+
+}  // namespace
+
+lane_actor::behavior_type lane_behavior(lane_actor::pointer self, context_ptr shared,
+                                        const lane_policy* policy, std::shared_ptr<ready_index> ready,
+                                        bool paused) {
+  abort_if_it_throws(self);
+  const auto host = std::make_shared<lane_host>(self, std::move(shared), *policy, std::move(ready), paused);
+  // CAF keeps this handler after the actor has ended, so it must not keep the state alive.
+  self->set_down_handler([state = host.get()](caf::down_msg& down) { state->receive(down); });
+  return {[host](msg::submit& x) { host->receive(x); },
+          [host](msg::claim& x) { host->receive(x); },
+          [host](msg::proposal& x) { host->receive(x); },
+          [host](msg::settled& x) { host->receive(x); },
+          [host](msg::set_paused& x) { host->receive(x); },
+          [host](msg::tick& x) { host->receive(x); },
+          [host](msg::kill& x) { host->receive(x); },
+          [host](const inspect_lane& x) { x.answer(host->read(x.query)); },
+          [host](inspect_lineage& x) { host->pass_on(x); }};
+}
+
+}  // namespace headway::actors

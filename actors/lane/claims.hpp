@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "actors/lane/lineage_pool.hpp"
+#include "actors/lane/ready_queue.hpp"
+#include "actors/runtime/context.hpp"
+#include "actors/runtime/timing.hpp"
+
+namespace headway::actors {
+
+/// Serves a lane's claims. A claim visits the lineages that are due until its batch is full, and
+/// their proposals then commit as one transaction. It decides nothing about an item.
+class dispatcher {
+public:
+  dispatcher(lane_actor::pointer self, const context& shared, const lane_policy& policy, roster& lineages,
+             ready_index& ready, bool paused);
+
+  void add(msg::claim asked);
+  void hear(msg::proposal said);
+  void set_paused(const msg::set_paused& asked);
+
+  /// Goes on without a lineage that has declined or died. One that is troubled is given a moment.
+  void pass_over(const lineage_key& key, bool troubled);
+
+  /// Lets waiting claims have what has become due.
+  void serve_waiting();
+
+  /// Answers the claims whose wait is over.
+  void end_waits();
+
+  [[nodiscard]] std::size_t waiting() const { return waiting_.size(); }
+  [[nodiscard]] std::optional<time_point> last_claim_at() const;
+
+private:
+  struct offer {
+    msg::proposal proposed;
+    lineage_actor by;
+  };
+
+  struct open_claim {
+    msg::claim request;
+    long_poll wait;
+    hold lease;          ///< Its position is that of the next visit.
+    bool plain = false;  ///< The store has refused to supersede, so this time nothing is.
+    bool has_waited = false;
+    std::size_t unanswered_visits = 0;
+    std::vector<offer> offers;
+  };
+  using claim_list = std::list<open_claim>;
+  using claim_ref = claim_list::iterator;
+
+  void gather(claim_ref claim);
+  void keep_waiting(claim_ref claim);
+  void choose_batch(open_claim& claim);
+  void commit(claim_ref claim);
+  void conclude(claim_ref claim, const store::commit_result& written);
+  void let_go(const offer& of, msg::verdict_kind verdict);
+  void end(claim_list& from, claim_ref claim, result<std::vector<item_ptr>> items);
+  void set_retry_timer();
+  [[nodiscard]] bool paused() const { return paused_ || pauses_in_flight_ > 0; }
+
+  lane_actor::pointer self_;
+  const context& shared_;
+  const lane_policy& policy_;
+  roster& lineages_;
+  ready_index& ready_;
+
+  claim_list waiting_;  ///< The longest waiting first.
+  claim_list active_;
+  std::unordered_map<lineage_key, claim_ref> visitors_;  ///< Until the claim's commit has been sent.
+  alarm alarm_;
+  bool paused_;
+  int pauses_in_flight_ = 0;
+  std::optional<time_point> retry_timer_;
+  std::optional<time_point> last_claim_at_;
+};
+
+}  // namespace headway::actors

@@ -1,0 +1,125 @@
+#include "actors/lane/lineage_pool.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <caf/actor_system.hpp>
+#include <spdlog/spdlog.h>
+
+namespace headway::actors {
+namespace {
+
+/// An actor with nothing in it takes about as much memory as this many items.
+constexpr std::size_t items_per_actor = 3;
+
+constexpr duration repeated_death_within = 3 * trouble_backoff;
+
+}  // namespace
+
+roster::roster(lane_actor::pointer self, context_ptr shared, const lane_policy& policy)
+    : self_{self}, shared_{std::move(shared)}, policy_{policy} {}
+
+roster::~roster() {
+  for (const auto& [key, each] : slots_) caf::anon_send_exit(each.actor, caf::exit_reason::user_shutdown);
+}
+
+void roster::launch(const lineage_key& key, slot& in, lineage_start start) {
+  in.actor = self_->spawn<caf::monitored>(lineage_behavior, shared_, &policy_, key, start);
+  keys_[in.actor.id()] = &key;
+}
+
+void roster::mark_busy(slot& it) {
+  it.active_at = self_->clock().now();
+  if (it.idle) idle_.erase(*std::exchange(it.idle, std::nullopt));
+}
+
+const lineage_actor& roster::engage(const lineage_key& key, lineage_start start) {
+  const auto [found, added] = slots_.try_emplace(key);
+  slot& it = found->second;
+  if (added) launch(found->first, it, start);
+  ++it.sent;
+  mark_busy(it);
+  return it.actor;
+}
+
+const lineage_actor* roster::find(const lineage_key& key) const {
+  const auto found = slots_.find(key);
+  return found == slots_.end() ? nullptr : &found->second.actor;
+}
+
+void roster::hear(const msg::settled& said) {
+  auto& [key, it] = *slots_.find(said.key);
+  mark_busy(it);
+  items_ += said.items - std::exchange(it.items, said.items);
+  it.leased = said.leased;
+  it.handled = said.handled;
+  if (said.idle && it.handled == it.sent && !it.leased) it.idle = idle_.insert(idle_.end(), &key);
+  stop_idle();
+}
+
+std::optional<roster::death> roster::replace(const caf::down_msg& down) {
+  const auto known = keys_.extract(down.source.id());
+  if (!known) return std::nullopt;
+  const lineage_key& key = *known.mapped();
+  spdlog::error("the actor of {} in lane {} died, and is restarted from the store: {}", key.value,
+                policy_.name.value, self_->system().render(down.reason));
+  shared_->options.watcher->restarted(policy_.name);
+  slot& it = slots_.at(key);
+  mark_busy(it);
+  it.sent = it.handled = 0;
+  const bool repeated = it.restarts > 0 && it.active_at - it.died_at < repeated_death_within;
+  it.died_at = it.active_at;
+  ++it.restarts;
+  ++restarts_;
+  launch(key, it, repeated ? lineage_start::after_another_death : lineage_start::after_death);
+  return death{key, repeated};
+}
+
+void roster::stop_idle() {
+  const steady_time now = self_->clock().now();
+  while (!idle_.empty()) {
+    const auto oldest = slots_.find(*idle_.front());
+    const slot& it = oldest->second;
+    const steady_time due = it.active_at + shared_->options.idle_timeout;
+    // Stopping a long lineage makes room, but a busy one would then be loaded for every request.
+    const bool crowded =
+        items_ - it.items + items_per_actor * slots_.size() > shared_->options.max_resident_items;
+    if (due > now && !crowded) {
+      alarm_.set(self_, due);
+      break;
+    }
+    self_->demonitor(it.actor.address());
+    self_->send_exit(it.actor, caf::exit_reason::user_shutdown);
+    keys_.erase(it.actor.id());
+    items_ -= it.items;
+    idle_.pop_front();
+    slots_.erase(oldest);
+  }
+}
+
+std::vector<lineage_vitals> roster::read(const lineage_query& query) const {
+  const steady_time now = self_->clock().now();
+  using ranked = std::pair<std::int64_t, const lineage_key*>;
+  const auto vitals_of = [&](const slot& it) {
+    return vitals{it.sent - it.handled, it.handled, it.restarts, span_between(it.active_at, now)};
+  };
+
+  std::vector<ranked> all;
+  if (query.key) {
+    if (slots_.contains(*query.key)) all.emplace_back(0, &*query.key);
+  } else if (query.limit > 0) {
+    for (const auto& [key, each] : slots_)
+      all.emplace_back(-weight_of(vitals_of(each), each.items, query.sort), &key);
+  }
+  const auto end = all.begin() + static_cast<std::ptrdiff_t>(std::min(query.limit, all.size()));
+  std::ranges::partial_sort(all, end, {}, [](const ranked& x) { return std::tie(x.first, *x.second); });
+
+  std::vector<lineage_vitals> out;
+  for (auto each = all.begin(); each != end; ++each) {
+    const slot& it = slots_.at(*each->second);
+    out.push_back({*each->second, vitals_of(it), it.items, it.leased});
+  }
+  return out;
+}
+
+}  // namespace headway::actors

@@ -1,0 +1,183 @@
+// A lineage's queue of jobs, and what a job needs before it can be decided.
+#include "actors/lineage/actor.hpp"
+
+#include <tuple>
+#include <utility>
+
+#include <caf/send.hpp>
+#include <spdlog/spdlog.h>
+
+#include "actors/lineage/state.hpp"
+#include "actors/runtime/fatal.hpp"
+#include "actors/runtime/timing.hpp"
+#include "actors/storage/reader.hpp"
+
+namespace headway::actors {
+
+lineage_host::lineage_host(lineage_actor::pointer self, context_ptr shared, const lane_policy& policy,
+                           lineage_key key)
+    : self_{self},
+      shared_{std::move(shared)},
+      policy_{policy},
+      key_{std::move(key)},
+      herald_{self, *shared_, address()} {}
+
+void lineage_host::start(lineage_start how) {
+  switch (how) {
+    case lineage_start::from_store:
+      break;
+    case lineage_start::empty:
+      state_.emplace(policy_, key_);
+      break;
+    case lineage_start::after_death:
+      await_earlier_writes();
+      break;
+    case lineage_start::after_another_death:
+      doing_ = lineage_activity::resting;
+      self_->delayed_send(self_, trouble_backoff, msg::tick{});
+      break;
+  }
+}
+
+void lineage_host::await_earlier_writes() {
+  doubt_state();
+  doing_ = lineage_activity::writing;
+  self_->request(shared_->writer, caf::infinite, msg::commit{}).then([this](const msg::committed&) {
+    resume();
+  });
+}
+
+void lineage_host::wake() {
+  will_wake_ = false;
+  if (doing_ == lineage_activity::resting)
+    await_earlier_writes();
+  else if (in_doubt_)
+    take({.asked = rules::tidy{}, .from_lane = false});
+}
+
+void lineage_host::take(job added) {
+  jobs_.push_back(std::move(added));
+  if (doing_ == lineage_activity::idle) resume();
+}
+
+/// Works until it has to wait for something.
+void lineage_host::resume() {
+  doing_ = lineage_activity::idle;
+  while (doing_ == lineage_activity::idle && !jobs_.empty()) step();
+  speak();
+}
+
+bool lineage_host::knows_enough(const rules::lineage& state, const job& to_decide) const {
+  return !record_only_ ||
+         (rules::only_appends(policy_, to_decide.asked) && rules::is_ready(state.record(), shared_->now()));
+}
+
+void lineage_host::step() {
+  if (!state_ || !knows_enough(*state_, jobs_.front())) {
+    load();
+  } else if (const auto wanted = recalled_ ? std::nullopt : rules::needs_of(*state_, jobs_.front().asked)) {
+    recall(*wanted);
+  } else if (!ask_forge()) {
+    decide();
+  }
+}
+
+void lineage_host::load() {
+  doing_ = lineage_activity::reading;
+  struct loaded {
+    rules::lineage state;
+    int unreadable = 0;
+    bool record_only = false;
+  };
+  const bool appends = !state_ && !in_doubt_ && rules::only_appends(policy_, jobs_.front().asked);
+  const auto look = [policy = &policy_, key = key_, appends, now = shared_->now()](store::view& stored) {
+    if (const auto record = appends ? stored.record_of(policy->name, key) : std::nullopt;
+        record && rules::is_ready(*record, now))
+      return loaded{.state = {*policy, key, {record}}, .record_only = true};
+    const stored_lineage found = stored.lineage(policy->name, key);
+    return loaded{{*policy, key, found}, found.unreadable};
+  };
+  read_then(self_, *shared_, look, [this](result<loaded> found) {
+    if (found) {
+      state_ = std::move(found->state);
+      unreadable_ = found->unreadable;
+      record_only_ = found->record_only;
+      if (unreadable_ > 0)
+        spdlog::error("{} records of {} in lane {} are damaged and left out; run headway check", unreadable_,
+                      key_.value, policy_.name.value);
+      in_doubt_ = false;
+      herald_.state_changed();
+    } else {
+      load_failed(std::move(found.error()));
+    }
+    resume();
+  });
+}
+
+void lineage_host::load_failed(refusal why) {
+  finish_job(std::unexpected{std::move(why)});
+  if (in_doubt_ && !std::exchange(will_wake_, true)) self_->delayed_send(self_, trouble_backoff, msg::tick{});
+}
+
+void lineage_host::recall(const rules::needs& wanted) {
+  doing_ = lineage_activity::reading;
+  const auto look = [wanted, lane = policy_.name, key = key_](store::view& stored) {
+    return rules::recalled{wanted.from_tuple
+                               ? stored.from_tuple(lane, key, *wanted.from_tuple, wanted.tuple_limit)
+                               : stored.items(wanted.items),
+                           stored.imported_among(lane, wanted.legacy_keys)};
+  };
+  read_then(self_, *shared_, look, [this](result<rules::recalled> found) {
+    if (found)
+      recalled_ = std::move(*found);
+    else
+      finish_job(std::unexpected{found.error()});
+    resume();
+  });
+}
+
+/// False if the forge need not be asked.
+bool lineage_host::ask_forge() {
+  const auto& lookups = shared_->options.head_lookups;
+  const item_ptr about = lookups.empty() ? nullptr : rules::unchecked_head(*state_, jobs_.front().asked);
+  const auto lookup = about ? lookups.find(about->facts.source) : lookups.end();
+  if (lookup == lookups.end()) return false;
+  doing_ = lineage_activity::asking_forge;
+  lookup->second(*about, reply<std::string>{[self = lineage_actor{self_}](const result<std::string>& head) {
+    caf::anon_send(self, msg::forge_answer{{!head, head.value_or("")}});
+  }});
+  return true;
+}
+
+void lineage_host::hear(const msg::forge_answer& said) {
+  if (said.checked.failed) shared_->options.watcher->failed_open(policy_.name);
+  jobs_.front().set_checked(said.checked);
+  resume();
+}
+
+void lineage_host::finish_job(result<rules::answer> outcome) {
+  herald_.answer(std::move(jobs_.front()), std::move(outcome));
+  jobs_.pop_front();
+}
+
+void lineage_host::drop_job() {
+  herald_.dismiss(jobs_.front());
+  jobs_.pop_front();
+}
+
+lineage_actor::behavior_type lineage_behavior(lineage_actor::pointer self, context_ptr shared,
+                                              const lane_policy* policy, lineage_key key,
+                                              lineage_start start) {
+  die_if_it_throws(self);
+  const auto host = std::make_shared<lineage_host>(self, std::move(shared), *policy, std::move(key));
+  host->start(start);
+  return {
+      [host](msg::submit& x) { host->take({std::move(x.asked), std::move(x.answer), std::move(x.sent_to)}); },
+      [host](msg::visit& x) { host->take({std::move(x.asked)}); },
+      [host](const msg::verdict& x) { host->hear(x); },
+      [host](const msg::forge_answer& x) { host->hear(x); },
+      [host](msg::tick) { host->wake(); },
+      [host](const inspect_lineage& x) { x.answer(host->read()); }};
+}
+
+}  // namespace headway::actors

@@ -1,0 +1,146 @@
+// A lineage decides, has the decision committed, and deals with how that ends.
+#include <utility>
+
+#include "actors/lineage/state.hpp"
+#include "actors/storage/writer.hpp"
+
+namespace headway::actors {
+namespace {
+
+/// How many requests that have queued up may share one write.
+constexpr std::size_t max_shared_write = 64;
+
+}  // namespace
+
+void lineage_host::decide() {
+  job& first = jobs_.front();
+  // Retention has removed the item that this redelivery came here for, so it is new after all.
+  if (first.sent_to && recalled_ && (recalled_->items.empty() || recalled_->items.front()->removed)) {
+    recalled_.reset();
+    first.set_known(std::nullopt);
+    pass_on(*first.sent_to, std::nullopt);
+    return;
+  }
+  // The supervisor repeats an expiry until it hears that the lease is gone.
+  if (std::holds_alternative<rules::expire>(first.asked)) herald_.repeat_leases();
+
+  result<rules::decision> made = decide_on(*state_, first.asked);
+  if (!made) {
+    finish_job(std::unexpected{std::move(made.error())});
+  } else if (!made->change) {
+    finish_job(std::move(made->reply));
+  } else if (first.visit() && made->reply.item) {
+    propose(std::move(*made));
+  } else {
+    in_flight_.push_back(std::move(*made));
+    add_queued_arrivals();
+    write();
+  }
+}
+
+result<rules::decision> lineage_host::decide_on(const rules::lineage& state, const rules::command& asked) {
+  return rules::decide(state, asked,
+                       {shared_->now(), shared_->ledger->serials().draw(rules::serials_for(asked)),
+                        std::exchange(recalled_, std::nullopt).value_or(rules::recalled{})});
+}
+
+/// Each is decided on the state that the one before it would leave. If that one is not committed,
+/// the store refuses this one's stamp, and it is decided again.
+void lineage_host::add_queued_arrivals() {
+  for (auto next = std::next(jobs_.begin()); next != jobs_.end() && in_flight_.size() < max_shared_write;
+       ++next) {
+    const rules::decision& last = in_flight_.back();
+    if (!next->is_arrival() || last.unfinished || !last.change->after || !knows_enough(last.next, *next) ||
+        rules::needs_of(last.next, next->asked))
+      return;
+    result<rules::decision> made = decide_on(last.next, next->asked);
+    if (!made || !made->change) return;
+    in_flight_.push_back(std::move(*made));
+  }
+}
+
+void lineage_host::write() {
+  doing_ = lineage_activity::writing;
+  msg::commit asked;
+  for (rules::decision& each : in_flight_)
+    asked.transactions.emplace_back().emplace_back(std::move(*each.change));
+  self_->request(shared_->writer, caf::infinite, std::move(asked)).then([this](const msg::committed& done) {
+    std::vector<rules::decision> decided = std::exchange(in_flight_, {});
+    for (std::size_t n = 0; n < decided.size(); ++n) {
+      if (done.results[n].status != store::commit_status::done) {
+        not_committed(done.results[n]);
+        break;
+      }
+      if (!decided[n].unfinished) finish_job(std::move(decided[n].reply));
+      adopt(std::move(decided[n]));
+    }
+    resume();
+  });
+}
+
+void lineage_host::propose(rules::decision made) {
+  doing_ = lineage_activity::proposing;
+  if (unreadable_ > 0) shared_->options.watcher->failed_open(policy_.name);
+  // What was settled before this must reach the lane first, or it would undo the claim's effect there.
+  speak();
+  self_->send(shared_->lanes.at(policy_.name),
+              msg::proposal{key_, made.reply.item, std::move(*made.change), made.reply.changed > 0});
+  in_flight_.push_back(std::move(made));
+}
+
+void lineage_host::hear(const msg::verdict& said) {
+  drop_job();
+  if (said.kind == msg::verdict_kind::committed) adopt(std::move(in_flight_.front()));
+  if (said.kind == msg::verdict_kind::out_of_date) doubt_state();
+  in_flight_.clear();
+  resume();
+}
+
+void lineage_host::adopt(rules::decision made) {
+  state_ = record_only_ ? rules::lineage{policy_, key_, {made.next.record()}} : std::move(made.next);
+  herald_.state_changed();
+  if (made.untidy && jobs_.size() <= 1) jobs_.push_back({.asked = rules::tidy{}, .from_lane = false});
+}
+
+void lineage_host::not_committed(const store::commit_result& failed) {
+  job& first = jobs_.front();
+  if (failed.known) {
+    redeliver(*failed.known);
+  } else if (failed.status == store::commit_status::conflict) {
+    doubt_state();
+  } else if (failed.status == store::commit_status::refused && first.visit() && !first.fails_open() &&
+             !state_->publishes()) {
+    shared_->options.watcher->failed_open(policy_.name);
+    first.set_checked({.failed = true});
+  } else {
+    finish_job(refusal_for(failed));
+  }
+}
+
+/// A known delivery is a matter for the lineage that has its item, which is usually this one.
+void lineage_host::redeliver(const store::delivery_record& known) {
+  jobs_.front().set_known(known);
+  if (known.lane == policy_.name && known.key == key_) return;
+  if (shared_->lanes.contains(known.lane))
+    pass_on({known.lane, known.key}, address());
+  else
+    finish_job(rules::answer{known.lane, known.key, known.item, nullptr, rules::enqueue_status::duplicate});
+}
+
+void lineage_host::pass_on(const lineage_address& to, std::optional<lineage_address> sent_to) {
+  job& first = jobs_.front();
+  self_->send(shared_->lanes.at(to.lane), msg::submit{.key = to.key,
+                                                      .asked = std::move(first.asked),
+                                                      .answer = std::move(first.answer),
+                                                      .sent_to = std::move(sent_to)});
+  drop_job();
+}
+
+void lineage_host::doubt_state() {
+  state_.reset();
+  in_doubt_ = true;
+  herald_.repeat_leases();
+  jobs_.push_back({.asked = rules::tidy{}, .from_lane = false});
+}
+
+}  // namespace headway::actors

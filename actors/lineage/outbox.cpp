@@ -1,0 +1,53 @@
+#include "actors/lineage/outbox.hpp"
+
+#include <caf/typed_event_based_actor.hpp>
+
+#include "actors/rules/schedule.hpp"
+
+namespace headway::actors {
+
+herald::herald(lineage_actor::pointer self, const context& shared, lineage_address speaks_for)
+    : self_{self}, shared_{shared}, address_{std::move(speaks_for)} {}
+
+void herald::answer(job done, result<rules::answer> outcome) {
+  dismiss(done);
+  if (done.visit())
+    declined_ = {.troubled = !outcome || done.fails_open()};
+  else
+    answers_.emplace_back(std::move(done.answer), std::move(outcome));
+}
+
+void herald::dismiss(const job& done) {
+  handled_ += done.from_lane ? 1 : 0;
+  has_news_ = true;
+}
+
+void herald::speak(const std::optional<rules::lineage>& state, bool idle) {
+  if (!std::exchange(has_news_, false)) return;
+  msg::settled now{.key = address_.key,
+                   .loaded = state.has_value(),
+                   .handled = handled_,
+                   .idle = idle,
+                   .declined = std::exchange(declined_, std::nullopt)};
+  if (state) {
+    msg::holding held = holding_of(*state);
+    now.next = state->record().next;
+    now.items = state->size();
+    now.leased = !held.items.empty();
+    if (told_supervisor_ != held.items) {
+      told_supervisor_ = held.items;
+      self_->send(shared_.supervisor, std::move(held));
+    }
+  }
+  self_->send(shared_.lanes.at(address_.lane), std::move(now));
+  for (auto& [to, outcome] : std::exchange(answers_, {})) to(std::move(outcome));
+}
+
+msg::holding holding_of(const rules::lineage& state) {
+  msg::holding held{state.policy().name, state.key(), {}};
+  for (const item_ptr& each : state.leased())
+    held.items.push_back({each, rules::staleness_of(state, each).has_value()});
+  return held;
+}
+
+}  // namespace headway::actors

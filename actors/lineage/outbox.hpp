@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "actors/lineage/job.hpp"
+#include "actors/runtime/context.hpp"
+
+namespace headway::actors {
+
+/// Speaks for a lineage actor. It tells the supervisor and the lane before it answers anybody, so
+/// that whatever is asked next finds them up to date.
+class herald {
+public:
+  herald(lineage_actor::pointer self, const context& shared, lineage_address speaks_for);
+
+  void state_changed() { has_news_ = true; }
+
+  /// Notes that a job is over, and keeps its answer for `speak`. A visit's answer is a decline.
+  void answer(job done, result<rules::answer> outcome);
+
+  /// Notes that a job is over whose answer is up to somebody else.
+  void dismiss(const job& done);
+
+  /// Has the supervisor told about the leases next time, even if they are the same.
+  void repeat_leases() { told_supervisor_.reset(); }
+
+  /// Says all that is new. `state` is as committed, or nothing while it has to be loaded.
+  void speak(const std::optional<rules::lineage>& state, bool idle);
+
+private:
+  lineage_actor::pointer self_;
+  const context& shared_;
+  lineage_address address_;
+
+  bool has_news_ = false;
+  std::uint64_t handled_ = 0;
+  std::optional<msg::decline> declined_;
+  std::optional<std::vector<msg::leased_item>> told_supervisor_{std::in_place};
+  std::vector<std::pair<reply<rules::answer>, result<rules::answer>>> answers_;
+};
+
+/// A lineage's leased items, as the supervisor needs to know them.
+[[nodiscard]] msg::holding holding_of(const rules::lineage& state);
+
+}  // namespace headway::actors

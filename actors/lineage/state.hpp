@@ -1,0 +1,82 @@
+#pragma once
+
+#include <list>
+#include <optional>
+#include <vector>
+
+#include "actors/lineage/actor.hpp"
+#include "actors/lineage/outbox.hpp"
+#include "actors/rules/decide.hpp"
+
+namespace headway::actors {
+
+/// What is inside a lineage actor. It takes its jobs in order, and each goes the same way:
+///
+///     load ─▶ recall ─▶ ask the forge ─▶ decide ─▶ write or propose ─▶ adopt ─▶ answer
+///
+/// Every stage is skipped unless it is needed. One that has to wait sets `doing_`, and calls `resume`
+/// when it is done. A job that is not committed may stay first, and then starts again.
+class lineage_host {
+public:
+  lineage_host(lineage_actor::pointer self, context_ptr shared, const lane_policy& policy, lineage_key key);
+
+  void start(lineage_start how);
+  void take(job added);
+  void hear(const msg::forge_answer& said);
+  void hear(const msg::verdict& said);
+
+  /// A pause is over.
+  void wake();
+
+  [[nodiscard]] lineage_reading read() const { return {doing_, jobs_.size(), state_}; }
+
+private:
+  // lineage.cpp: the queue, and all that comes before a decision.
+  void resume();
+  void step();
+  void await_earlier_writes();
+  [[nodiscard]] bool knows_enough(const rules::lineage& state, const job& to_decide) const;
+  void load();
+  void load_failed(refusal why);
+  void recall(const rules::needs& wanted);
+  [[nodiscard]] bool ask_forge();
+  void finish_job(result<rules::answer> outcome);
+  void drop_job();
+  void speak() { herald_.speak(state_, jobs_.empty() && !in_doubt_); }
+
+  // lineage_decisions.cpp: from a decision to its commit.
+  void decide();
+  [[nodiscard]] result<rules::decision> decide_on(const rules::lineage& state, const rules::command& asked);
+  void add_queued_arrivals();
+  void write();
+  void propose(rules::decision made);
+  void adopt(rules::decision made);
+  void not_committed(const store::commit_result& failed);
+  void redeliver(const store::delivery_record& known);
+  void pass_on(const lineage_address& to, std::optional<lineage_address> sent_to);
+  void doubt_state();
+
+  [[nodiscard]] lineage_address address() const { return {policy_.name, key_}; }
+
+  lineage_actor::pointer self_;
+  context_ptr shared_;
+  const lane_policy& policy_;
+  lineage_key key_;
+  herald herald_;
+
+  std::optional<rules::lineage> state_;  ///< As committed; nothing while it has to be loaded.
+  bool record_only_ = false;  ///< Its items have not been loaded, since it has only been appended to.
+  int unreadable_ = 0;
+
+  /// The store may have what the lane and the supervisor have not heard of, so the lineage must be
+  /// loaded even if nobody asks anything of it.
+  bool in_doubt_ = false;
+  bool will_wake_ = false;
+
+  lineage_activity doing_ = lineage_activity::idle;
+  std::list<job> jobs_;
+  std::optional<rules::recalled> recalled_;  ///< For the first job.
+  std::vector<rules::decision> in_flight_;   ///< For the first jobs, one each.
+};
+
+}  // namespace headway::actors

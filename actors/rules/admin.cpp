@@ -1,0 +1,73 @@
+// An operator acts on one item.
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "actors/rules/apply.hpp"
+#include "actors/rules/publication/tuples.hpp"
+
+namespace headway::rules {
+namespace {
+
+std::unexpected<refusal> no_such_item(item_id id) {
+  return refuse(refusal_code::not_found, fmt::format("there is no item {}", to_string(id)));
+}
+
+std::unexpected<refusal> wrong_state(const item& x, std::string_view but) {
+  const std::string_view remedy = x.lease ? "; to end its lease, stop its worker" : "";
+  return refuse(refusal_code::wrong_state,
+                fmt::format("item {} is {}; {}{}", to_string(x.id), name_of(x.state), but, remedy));
+}
+
+/// Why a finished publication must stay so, if it must.
+std::optional<std::string_view> bar_to_publishing(const lineage& state, const item& x) {
+  if (!x.publishes || x.live()) return std::nullopt;
+  if (below_fence(state, *x.publishes)) return "its tuple is below the fence";
+  if (is_published(state, *x.publishes)) return "its tuple has been published";
+  if (state.ranked().first(same_tuple(trait::live, *x.publishes))) return "its tuple has a live item";
+  return std::nullopt;
+}
+
+}  // namespace
+
+result<answer> apply(draft& next, const retry& asked) {
+  const item_ptr found = next.recalled_item(asked.id);
+  if (!found) return no_such_item(asked.id);
+  if (found->waiting() && !asked.now)
+    return wrong_state(*found, "to end its wait at once, add \"now\": true");
+  if (found->lease) return wrong_state(*found, "it cannot be retried while it runs");
+  if (asked.only_from && found->state != asked.only_from) return wrong_state(*found, "it has moved on");
+  if (const auto bar = bar_to_publishing(next.state(), *found)) return wrong_state(*found, *bar);
+  if (!found->payload.body) return wrong_state(*found, "it has no payload to run with");
+
+  item x = *found;
+  if (asked.now && x.facts.role == item_role::replaceable) next.record().burst_began_at.reset();
+  next.reopen(x, asked.force ? cause::forced : cause::retried);
+  return answer{.item = next.put(found, std::move(x))};
+}
+
+result<answer> apply(draft& next, const park& asked) {
+  const item_ptr found = next.recalled_item(asked.id);
+  if (!found) return no_such_item(asked.id);
+  if (!found->waiting()) return wrong_state(*found, "only a waiting item can be parked");
+
+  item x = *found;
+  next.move(x, item_state::parked, cause::parked);
+  return answer{.item = next.put(found, std::move(x))};
+}
+
+result<answer> apply(draft& next, const cancel& asked) {
+  const item_ptr found = next.recalled_item(asked.id);
+  if (!found) return no_such_item(asked.id);
+  if (!found->live() || found->lease)
+    return wrong_state(*found, "only a waiting or parked item can be cancelled");
+
+  item x = *found;
+  x.error = "cancelled by an operator";
+  x.forced = false;
+  next.move(x, item_state::failed, cause::cancelled);
+  next.count(total::failed);
+  return answer{.item = next.put(found, std::move(x))};
+}
+
+}  // namespace headway::rules

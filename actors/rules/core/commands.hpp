@@ -1,0 +1,139 @@
+// All that can be asked of a lineage.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "store/model/change.hpp"
+
+namespace headway::rules {
+
+/// Adds an item to a coalescing lineage.
+struct enqueue {
+  item_facts facts;
+  packed_body body;
+  duration delay{};
+  bool reopens_completed = false;               ///< Its sender only resends when somebody asks it to.
+  std::optional<store::delivery_record> known;  ///< Set once the store has said that it is a redelivery.
+};
+
+/// Adds the result of a review to a publication lineage.
+struct publish {
+  item_facts facts;
+  packed_body body;
+  review_tuple tuple;
+  producer made_by;
+  std::string legacy_key;
+  std::optional<store::delivery_record> known;
+};
+
+/// A row of an older queue.
+struct imported_row {
+  std::string legacy_key;  ///< In its one spelling, by which a second import knows it.
+  item_facts facts;
+  std::optional<packed_body> body;
+  std::optional<review_tuple> tuple;
+  producer made_by;
+  item_state state = item_state::pending;
+  int attempts = 0;
+  std::string error;
+  std::optional<time_point> received_at;
+  lease_token lease;  ///< With `expires_in`, for a row that is `processing`.
+  duration expires_in{};
+  std::optional<serial> arrival;  ///< Drawn beforehand, to keep the order of lines across lineages.
+};
+
+struct import_rows {
+  std::vector<imported_row> rows;
+};
+
+/// What the forge says about a pull request, where a source has `verify_head`.
+struct head_check {
+  bool failed = false;    ///< Nothing may be superseded.
+  std::string live_head;  ///< An item with this head is kept. Empty if the pull request is not open.
+};
+
+/// Retires what need not run, and hands out the next item if that is ready.
+struct claim {
+  hold lease;  ///< Its times are filled in.
+  std::optional<head_check> checked;
+};
+
+struct report {
+  lease_token token;
+  item_id id;
+  outcome reported = outcome::completed;
+  std::string error;
+  std::optional<duration> retry_in;         ///< The worker's wish.
+  std::optional<duration> next_attempt_in;  ///< The budget's verdict; nothing if it is used up.
+  std::optional<head_check> checked;
+  bool singly = false;  ///< For the receipt.
+};
+
+struct expire {
+  lease_token token;
+  item_id id;
+  bool attempts_remain = false;
+};
+
+/// An operator's actions.
+struct retry {
+  item_id id;
+  bool force = false;
+  std::optional<item_state> only_from;
+  bool now = false;  ///< A waiting item is taken too, and no delay or debounce holds it.
+};
+
+struct park {
+  item_id id;
+};
+
+struct cancel {
+  item_id id;
+};
+
+struct set_fence {
+  review_tuple tuple;
+};
+
+struct reconcile {
+  std::size_t limit = 0;
+};
+
+/// Removes those of the items that still have been finished since `ended_before`.
+struct remove_items {
+  std::vector<item_id> ids;
+  time_point ended_before;
+};
+
+/// Forgets the mark, if nothing has happened since `active_before`.
+struct forget {
+  time_point active_before;
+};
+
+/// Goes on with clearing the mark where an earlier decision had to stop.
+struct tidy {};
+
+using command = std::variant<enqueue, publish, import_rows, claim, report, expire, retry, park, cancel,
+                             set_fence, reconcile, remove_items, forget, tidy>;
+
+BOOST_DEFINE_ENUM_CLASS(enqueue_status, queued, duplicate, reopened, deduplicated, superseded)
+
+/// What becomes of the payload that a publication brings.
+BOOST_DEFINE_ENUM_CLASS(artifact_fate, dropped, kept, standing_by)
+
+struct answer {
+  lane_name lane;
+  lineage_key key;
+  std::optional<item_id> id;  ///< Of the item concerned, which may have been removed.
+  item_ptr item;              ///< As the command left it, if it changed one.
+  enqueue_status status = enqueue_status::queued;
+  std::optional<review_tuple> fence;
+  std::size_t changed = 0;  ///< How many rows were imported, or items retired.
+  artifact_fate artifact = artifact_fate::dropped;
+};
+
+}  // namespace headway::rules

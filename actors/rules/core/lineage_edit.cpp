@@ -1,0 +1,158 @@
+#include "actors/rules/core/lineage_edit.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "actors/rules/coalescing/mark.hpp"
+#include "actors/rules/schedule.hpp"
+#include "store/base/ensure.hpp"
+#include "store/base/text.hpp"
+
+namespace headway::rules {
+namespace {
+
+constexpr std::size_t max_history = 32;
+constexpr std::size_t max_note_size = 240;
+
+/// The end of a command's output is where it says what went wrong.
+std::string shortened(std::string_view note) {
+  if (note.size() <= max_note_size) return std::string{note};
+  return "…" + valid_utf8(note.substr(note.size() - max_note_size));
+}
+
+}  // namespace
+
+draft::draft(const lineage& original, const moment& at)
+    : at_{at},
+      state_{original},
+      change_{.lane = original.policy().name, .key = original.key()},
+      fresh_{at.fresh} {
+  if (original.record().stamp != 0) change_.before = original.record();
+}
+
+item_ptr draft::recalled_item(item_id id) const {
+  const auto found = std::ranges::find(at_.stored.items, id, &item::id);
+  if (found == at_.stored.items.end()) return nullptr;
+  const item& x = **found;
+  return x.lane == change_.lane && x.key == change_.key && !x.removed ? *found : nullptr;
+}
+
+item draft::new_item(item_facts facts) {
+  const serial arrival = draw();
+  return {.id = {arrival},
+          .lane = change_.lane,
+          .key = change_.key,
+          .facts = std::move(facts),
+          .arrival = arrival,
+          .received_at = now()};
+}
+
+artifact draft::keep_body(const packed_body& body, std::optional<producer> made_by) {
+  // A decision stores one body for each serial at most, so a body can borrow the latest.
+  const body_id id{std::max(at_.fresh, fresh_ - 1)};
+  change_.bodies.emplace_back(id, body);
+  return {id, static_cast<std::int64_t>(body.size), std::move(made_by)};
+}
+
+void draft::move(item& x, item_state to, cause why, std::string_view note, std::optional<item_id> by) const {
+  x.state = to;
+  x.changed_at = now();
+  remark(x, why, note, by);
+  x.not_before.reset();
+  x.superseded_by.reset();
+  x.reason.reset();
+  if (to != item_state::processing) x.lease.reset();
+}
+
+void draft::remark(item& x, cause why, std::string_view note, std::optional<item_id> by) const {
+  if (x.history.size() == max_history) x.history.erase(x.history.begin());
+  x.history.push_back({now(), x.state, why, x.lease ? x.lease->worker : "", shortened(note), by});
+}
+
+void draft::reopen(item& x, cause why, std::optional<item_id> by) {
+  if (!x.live()) {
+    count(total::reopened);
+    if (record().reviewing == x.id) record().reviewing.reset();
+  }
+  x.attempts = 0;
+  x.ever_expired = false;
+  x.forced = why == cause::forced;
+  move(x, item_state::pending, why, {}, by);
+}
+
+void draft::supersede(item& x, const retirement& why) {
+  move(x, item_state::superseded, cause::superseded, name_of(why.reason), why.successor);
+  x.superseded_by = why.successor;
+  x.reason = why.reason;
+  count(why.reason == supersede_reason::duplicate ? total::deduplicated : total::superseded);
+}
+
+item_ptr draft::put(const item_ptr& before, item after) {
+  ensure(after.lease.has_value() == (after.state == item_state::processing), "a leased item is processing");
+  if (!after.removed) record().active_at = now();
+  const bool held = after.live() || belongs_in_mark(state_, after);
+  auto made = std::make_shared<const item>(std::move(after));
+  apply({.before = before, .after = made, .held = held});
+  return made;
+}
+
+void draft::erase(const item_ptr& x) {
+  apply({.before = x});
+}
+
+void draft::hold_again(const item_ptr& x) {
+  if (!state_.holds(*x)) apply({.before = x, .after = x, .held = true});
+}
+
+void draft::apply(store::item_change change) {
+  change.was_held = change.before && state_.holds(*change.before);
+  if (change.was_held) state_.drop(*change.before);
+  if (change.held) state_.add(change.after);
+
+  const auto retained = [](const item_ptr& x) { return x && !x->removed ? 1 : 0; };
+  const auto live = [](const item_ptr& x) { return x && x->live() ? 1 : 0; };
+  record().live += live(change.after) - live(change.before);
+  // A record that was rebuilt after damage has counted too few.
+  record().retained =
+      std::max(record().live, record().retained + retained(change.after) - retained(change.before));
+  change_.items.push_back(std::move(change));
+}
+
+void draft::remember_alias(std::string delivery_id, item_id of) {
+  if (!delivery_id.empty()) change_.alias = {std::move(delivery_id), of, now()};
+}
+
+void draft::remember_import(std::string legacy_key) {
+  change_.imported.push_back(std::move(legacy_key));
+}
+
+/// True if there may be more to clear.
+bool draft::clear_mark() {
+  const std::vector<item_ptr> outdated = outdated_in_mark(state_, max_step);
+  for (const item_ptr& x : outdated) apply({.before = x, .after = x->removed ? nullptr : x});
+  return outdated.size() == max_step;
+}
+
+decision draft::finish(answer reply) && {
+  const bool untidy = clear_mark();
+  record().next = outlook_of(state_, now());
+
+  const bool empty = record().retained == 0 && state_.size() == 0 && !record().greatest;
+  const bool same = empty ? !change_.before : change_.before == record();
+  const bool writes = !same || !change_.items.empty() || change_.totals != per<total, std::int64_t>{};
+  if (empty) {
+    record() = {};
+  } else if (writes) {
+    record().stamp = at_.fresh;
+    change_.after = record();
+  }
+
+  reply.lane = change_.lane;
+  reply.key = change_.key;
+  if (reply.item) reply.id = reply.item->id;
+  if (record().greatest) reply.fence = record().greatest->tuple;
+  return {std::move(state_), writes ? std::optional{std::move(change_)} : std::nullopt, std::move(reply),
+          unfinished_, untidy};
+}
+
+}  // namespace headway::rules

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "actors/rules/coalescing/covering.hpp"
+#include "actors/rules/decide.hpp"
+
+namespace headway::rules {
+
+/// A decision in the making: a copy of the lineage, and the change that leads to it. Every rule
+/// goes through it, so that the two always agree.
+class draft {
+public:
+  draft(const lineage& original, const moment& at);
+
+  const lineage& state() const { return state_; }
+  lineage_record& record() { return state_.record(); }
+  time_point now() const { return at_.now; }
+  const recalled& stored() const { return at_.stored; }
+
+  /// Null unless the item was recalled, is of this lineage and has not been removed.
+  [[nodiscard]] item_ptr recalled_item(item_id id) const;
+
+  [[nodiscard]] serial draw() { return fresh_++; }
+
+  /// An item with a new id and no history, for `put`.
+  [[nodiscard]] item new_item(item_facts facts);
+  [[nodiscard]] artifact keep_body(const packed_body& body, std::optional<producer> made_by = {});
+
+  /// Moves an item to a state, clears what belonged to the old one, and records that.
+  void move(item& x, item_state to, cause why, std::string_view note = {},
+            std::optional<item_id> by = {}) const;
+
+  /// Records something that happened to an item and left its state alone.
+  void remark(item& x, cause why, std::string_view note = {}, std::optional<item_id> by = {}) const;
+
+  /// Makes an item that is not leased pending, with its whole budget.
+  void reopen(item& x, cause why, std::optional<item_id> by = {});
+
+  void supersede(item& x, const retirement& why);
+
+  /// Replaces an item's record; `before` is null for a new item.
+  item_ptr put(const item_ptr& before, item after);
+  void erase(const item_ptr& x);
+
+  /// Brings a finished item back from the store into the mark.
+  void hold_again(const item_ptr& x);
+
+  void count(total which) { ++change_.totals[which]; }
+  void remember_alias(std::string delivery_id, item_id of);
+  void remember_import(std::string legacy_key);
+
+  /// Says that this is one step, and the command must be decided again.
+  void leave_unfinished() { unfinished_ = true; }
+
+  [[nodiscard]] decision finish(answer reply) &&;
+
+private:
+  void apply(store::item_change change);
+  bool clear_mark();
+
+  const moment& at_;
+  lineage state_;
+  store::lineage_change change_;
+  serial fresh_;
+  bool unfinished_ = false;
+};
+
+}  // namespace headway::rules

@@ -1,0 +1,77 @@
+#include "actors/rules/publication/legacy_key.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "store/base/text.hpp"
+
+namespace headway::rules {
+namespace {
+
+constexpr std::size_t max_repository_size = 512;
+
+/// Takes the text before a separator off the front.
+std::optional<std::string_view> take_until(std::string_view& text, std::string_view separator) {
+  const std::size_t at = text.find(separator);
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::string_view taken = text.substr(0, at);
+  text.remove_prefix(at + separator.size());
+  return taken;
+}
+
+std::optional<std::int64_t> parse_count(std::string_view text) {
+  return text.starts_with('-') ? std::nullopt : whole_number(text);
+}
+
+}  // namespace
+
+lineage_key publication_key(std::string_view repository, std::int64_t number) {
+  return {fmt::format("{}#{}", lower_case(repository), number)};
+}
+
+bool is_repository(std::string_view text) {
+  const auto forbidden = [](unsigned char c) {
+    return c <= ' ' || c == 0x7f || c == '#' || c == '@' || c == ':';
+  };
+  return text.size() <= max_repository_size && text.contains('/') && !text.starts_with('/') &&
+         !text.ends_with('/') && std::ranges::none_of(text, forbidden);
+}
+
+std::optional<lineage_key> parse_publication_key(std::string_view text) {
+  const auto repository = take_until(text, "#");
+  const auto number = parse_count(text);
+  if (!repository || !is_repository(*repository) || !number) return std::nullopt;
+  return publication_key(*repository, *number);
+}
+
+std::optional<std::string> parse_run_id(std::string_view text) {
+  if (text.empty() || text.size() > max_run_id_digits ||
+      text.find_first_not_of("0123456789") != std::string_view::npos)
+    return std::nullopt;
+  return std::string{text.substr(std::min(text.find_first_not_of('0'), text.size() - 1))};
+}
+
+std::optional<legacy_key> parse_legacy_key(std::string_view text) {
+  const auto repository = take_until(text, "#");
+  const auto number = take_until(text, "@publish:").and_then(parse_count);
+  const auto run_id = take_until(text, ":").and_then(parse_run_id);
+  const auto run_attempt = parse_count(text);
+  if (!repository || !is_repository(*repository) || !number || !run_id || !run_attempt) return std::nullopt;
+  return legacy_key{std::string{*repository}, *number, {*run_id, *run_attempt}};
+}
+
+std::string spell(const legacy_key& key) {
+  return fmt::format("{}@publish:{}:{}", publication_key(key.repository, key.number).value,
+                     key.made_by.run_id, key.made_by.run_attempt);
+}
+
+bool names_item(std::string_view id, const item& x) {
+  if (!id.contains('@')) return parse_item_id(id) == x.id;
+  const auto key = parse_legacy_key(id);
+  if (!key) return false;
+  return spell(*key) == x.legacy_key ||
+         (publication_key(key->repository, key->number) == x.key && key->made_by == x.payload.made_by);
+}
+
+}  // namespace headway::rules

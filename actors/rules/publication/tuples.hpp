@@ -1,0 +1,35 @@
+// Which items of a publication lineage must not be published.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "actors/rules/coalescing/covering.hpp"
+#include "actors/rules/core/lineage.hpp"
+
+namespace headway::rules {
+
+[[nodiscard]] bool below_fence(const lineage& state, const review_tuple& tuple);
+
+/// For a tuple that is not below the fence.
+[[nodiscard]] bool is_published(const lineage& state, const review_tuple& tuple);
+
+/// The item that stands for a tuple which is not below the fence: the first there is of the
+/// published one, the leased one, the oldest waiting one, the oldest parked one, the last failed one.
+[[nodiscard]] item_ptr item_for(const lineage& state, const review_tuple& tuple);
+
+/// Why a live item would be retired if no lease stood in the way.
+[[nodiscard]] std::optional<retirement> redundancy_of(const lineage& state, const item_ptr& x);
+
+struct redundant_items {
+  std::vector<retirement> eligible;
+  std::size_t protected_by_lease = 0;
+  std::optional<sort_key> next;  ///< The rank to go on from, if the search was cut short.
+};
+
+/// Looks at the live items from a rank on, until it has `limit` that can be retired.
+[[nodiscard]] redundant_items find_redundant(const lineage& state, std::size_t limit,
+                                             const sort_key& from = selection{}.from);
+
+}  // namespace headway::rules

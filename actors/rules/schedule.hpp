@@ -1,0 +1,34 @@
+// Whose turn it is in a lineage, and when.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "actors/rules/coalescing/covering.hpp"
+#include "actors/rules/core/lineage.hpp"
+
+namespace headway::rules {
+
+/// The waiting item that goes first, ready or not, covered or not; null if none waits.
+[[nodiscard]] item_ptr next_in_turn(const lineage& state);
+
+/// When an item's retry delay or deferral ends, if it has one. It may lie in the past.
+[[nodiscard]] std::optional<time_point> delay_ends(const item& x, time_point now);
+
+/// When the debounce that applies to an item ends, if one does. It may lie in the past.
+[[nodiscard]] std::optional<time_point> debounce_ends(const lineage& state, const item& x, time_point now);
+
+/// Since or from when a waiting item may be handed out, once it is its turn.
+[[nodiscard]] time_point ready_at(const lineage& state, const item& x, time_point now);
+
+/// The waiting and parked items that a claim would retire, under either kind's rules.
+[[nodiscard]] std::vector<retirement> retirements(const lineage& state, std::size_t limit);
+
+/// What has made a leased item pointless, if something has.
+[[nodiscard]] std::optional<retirement> staleness_of(const lineage& state, const item_ptr& leased);
+
+/// When a claim should next visit. A lineage that was due already keeps its place.
+[[nodiscard]] std::optional<outlook> outlook_of(const lineage& state, time_point now);
+
+}  // namespace headway::rules

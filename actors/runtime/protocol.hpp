@@ -1,0 +1,227 @@
+// Each actor's protocol, as a type, and the messages in it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/replies_to.hpp>
+#include <caf/typed_actor.hpp>
+
+#include "actors/inspection.hpp"
+#include "actors/reply.hpp"
+#include "actors/requests.hpp"
+#include "actors/rules/core/commands.hpp"
+
+namespace headway::store {
+class view;
+}
+
+namespace headway::actors {
+
+struct lineage_address {
+  lane_name lane;
+  lineage_key key;
+};
+
+}  // namespace headway::actors
+
+namespace headway::actors::msg {
+
+/// Found by argument for the types of this namespace alone. They never leave the process, so CAF
+/// need not know how to serialise them.
+template <class T>
+void stays_in_process(const T&);
+
+/// A time has come, or a wait has been given up.
+struct tick {};
+
+template <class Reading, class Query = std::monostate>
+struct inspection {
+  Query query;
+  reply<Reading> answer;
+};
+
+// To the writer and the reader.
+
+struct commit {
+  std::vector<store::transaction> transactions;  ///< None, to wait for the commits ahead of it.
+};
+
+struct committed {
+  std::vector<store::commit_result> results;
+};
+
+struct read {
+  std::function<void(store::view&)> run;
+};
+
+struct was_read {
+  result<void> status;
+};
+
+// To a lineage, by way of its lane.
+
+struct submit {
+  lineage_key key;
+  rules::command asked;
+  reply<rules::answer> answer;
+  bool new_lineage = false;                ///< There is nothing to load.
+  std::optional<lineage_address> sent_to;  ///< Of a redelivery that one lineage passes to another.
+};
+
+struct kill {
+  lineage_key key;
+};
+
+struct forge_answer {
+  rules::head_check checked;
+};
+
+// A claim: the lane visits, each lineage proposes or declines, the lane commits and gives its verdict.
+
+struct visit {
+  rules::claim asked;
+};
+
+struct proposal {
+  lineage_key key;
+  item_ptr item;
+  store::lineage_change change;
+  bool supersedes = false;
+};
+
+/// Travels in a `settled`, so that the lane hears both before it may stop the lineage.
+struct decline {
+  bool troubled = false;  ///< Something failed, so the lineage should be given a moment.
+};
+
+enum class verdict_kind { committed, not_taken, out_of_date };
+
+struct verdict {
+  verdict_kind kind;
+};
+
+// From a lineage, before it answers anybody.
+
+struct settled {
+  lineage_key key;
+  bool loaded = false;
+  std::optional<outlook> next;
+  std::size_t items = 0;
+  bool leased = false;
+  std::uint64_t handled = 0;  ///< Submissions and visits that are over.
+  bool idle = false;
+  std::optional<decline> declined;
+};
+
+struct leased_item {
+  item_ptr item;
+  bool stale = false;
+
+  friend bool operator==(const leased_item&, const leased_item&) = default;
+};
+
+/// All the leased items of a lineage.
+struct holding {
+  lane_name lane;
+  lineage_key key;
+  std::vector<leased_item> items;
+};
+
+// To a lane.
+
+struct claim {
+  claim_request asked;
+  reply<grant> answer;
+};
+
+struct set_paused {
+  bool paused = false;
+  reply<void> answer;
+};
+
+// To the supervisor.
+
+struct claim_ended {
+  claim of;
+  result<std::vector<item_ptr>> items;
+};
+
+struct heartbeat {
+  heartbeat_request asked;
+  reply<pulse> answer;
+};
+
+struct finish {
+  finish_request asked;
+  reply<std::vector<member_result>> answer;
+};
+
+/// Sets the lane's retry timer.
+struct wake_lane {
+  lane_name lane;
+  duration in{};
+};
+
+// To the janitor.
+
+struct save_note {
+  store::note_change note;
+  reply<void> answer;
+};
+
+}  // namespace headway::actors::msg
+
+template <class T>
+  requires requires(const T& message) { stays_in_process(message); }
+struct caf::allowed_unsafe_message_type<T> : std::true_type {};
+
+namespace headway::actors {
+
+using caf::reacts_to;
+using caf::replies_to;
+
+using inspect_writer = msg::inspection<writer_reading>;
+using inspect_lineage = msg::inspection<lineage_reading, lineage_key>;
+using inspect_lane = msg::inspection<lane_reading, lineage_query>;
+using inspect_supervisor = msg::inspection<supervisor_reading, std::size_t>;
+
+using writer_actor = caf::typed_actor<replies_to<msg::commit>::with<msg::committed>,  //
+                                      reacts_to<msg::tick>,                           //
+                                      reacts_to<inspect_writer>>;
+
+using reader_actor = caf::typed_actor<replies_to<msg::read>::with<msg::was_read>>;
+
+using lineage_actor = caf::typed_actor<reacts_to<msg::submit>,        //
+                                       reacts_to<msg::visit>,         //
+                                       reacts_to<msg::verdict>,       //
+                                       reacts_to<msg::forge_answer>,  //
+                                       reacts_to<msg::tick>,          //
+                                       reacts_to<inspect_lineage>>;
+
+using lane_actor = caf::typed_actor<reacts_to<msg::submit>,      //
+                                    reacts_to<msg::claim>,       //
+                                    reacts_to<msg::proposal>,    //
+                                    reacts_to<msg::settled>,     //
+                                    reacts_to<msg::set_paused>,  //
+                                    reacts_to<msg::tick>,        //
+                                    reacts_to<msg::kill>,        //
+                                    reacts_to<inspect_lane>,     //
+                                    reacts_to<inspect_lineage>>;
+
+using supervisor_actor = caf::typed_actor<reacts_to<msg::claim>,        //
+                                          reacts_to<msg::claim_ended>,  //
+                                          reacts_to<msg::heartbeat>,    //
+                                          reacts_to<msg::finish>,       //
+                                          reacts_to<msg::holding>,      //
+                                          reacts_to<msg::wake_lane>,    //
+                                          reacts_to<msg::tick>,         //
+                                          reacts_to<inspect_supervisor>>;
+
+using janitor_actor = caf::typed_actor<reacts_to<msg::tick>, reacts_to<msg::save_note>>;
+
+}  // namespace headway::actors

@@ -1,0 +1,158 @@
+#include "actors/engine.hpp"
+
+#include <utility>
+
+#include <caf/actor_system.hpp>
+#include <caf/send.hpp>
+#include <fmt/core.h>
+
+#include "actors/lane/actor.hpp"
+#include "actors/startup/recovery.hpp"
+#include "actors/storage/janitor.hpp"
+#include "actors/storage/reader.hpp"
+#include "actors/storage/writer.hpp"
+#include "actors/supervisor/actor.hpp"
+#include "store/base/ensure.hpp"
+
+namespace headway {
+namespace {
+
+namespace msg = actors::msg;
+
+template <class Behavior>
+auto spawn_for_store(caf::actor_system& system, Behavior behavior, const actors::context_ptr& shared) {
+  return shared->options.own_threads ? system.spawn<caf::detached>(behavior, shared)
+                                     : system.spawn(behavior, shared);
+}
+
+/// The lane's actor, or null after the reply has been told that there is none.
+template <class T>
+const actors::lane_actor* lane_or_refuse(const actors::context& shared, const lane_name& lane,
+                                         const reply<T>& answer) {
+  const auto found = shared.lanes.find(lane);
+  if (found != shared.lanes.end()) return &found->second;
+  answer(refuse(refusal_code::not_found, fmt::format("there is no lane {}", lane.value)));
+  return nullptr;
+}
+
+/// The same for a request that is no inspection, which an engine that has failed refuses too.
+template <class T>
+const actors::lane_actor* working_lane_or_refuse(const actors::context& shared, const lane_name& lane,
+                                                 const reply<T>& answer) {
+  if (!shared.failed) return lane_or_refuse(shared, lane, answer);
+  answer(actors::engine_has_failed());
+  return nullptr;
+}
+
+}  // namespace
+
+engine::engine(caf::actor_system& system, std::shared_ptr<store::backend> store, engine_options options)
+    : context_{std::make_shared<actors::context>(std::move(options), std::move(store))} {
+  std::map<lane_name, lane_kind> kinds;
+  for (const lane_policy& lane : lanes()) kinds[lane.name] = lane.kind;
+  context_->ledger = std::make_unique<store::ledger>(*context_->store, kinds);
+  actors::recovered resumed = actors::recover(*context_);
+
+  // An actor that acts by itself starts last, when all that it sends to is in the context.
+  const actors::context_ptr shared = context_;
+  context_->writer = spawn_for_store(system, actors::writer_behavior, shared);
+  context_->reader = spawn_for_store(system, actors::reader_behavior, shared);
+  for (const lane_policy& lane : lanes()) {
+    const actors::recovered::lane& stored = resumed.lanes.at(lane.name);
+    context_->lanes[lane.name] =
+        system.spawn(actors::lane_behavior, shared, &lane, stored.ready, stored.paused);
+  }
+  context_->supervisor =
+      system.spawn<caf::lazy_init>(actors::supervisor_behavior, shared, std::move(resumed.leased));
+  caf::anon_send(context_->supervisor, msg::tick{});
+  context_->janitor = system.spawn(actors::janitor_behavior, shared);
+}
+
+engine::~engine() {
+  const auto stop = [](const auto& actor) { caf::anon_send_exit(actor, caf::exit_reason::user_shutdown); };
+  stop(context_->janitor);
+  stop(context_->supervisor);
+  for (const auto& [name, lane] : context_->lanes) stop(lane);
+  stop(context_->reader);
+  stop(context_->writer);
+}
+
+const std::vector<lane_policy>& engine::lanes() const {
+  return context_->options.lanes;
+}
+
+const lane_policy* engine::find_lane(const lane_name& name) const {
+  return context_->policy_of(name);
+}
+
+time_point engine::now() const {
+  return context_->now();
+}
+
+store::backend& engine::store() const {
+  return *context_->store;
+}
+
+serial engine::draw_serials(serial count) const {
+  return context_->ledger->serials().draw(count);
+}
+
+void engine::submit(const lane_name& lane, std::optional<lineage_key> key, rules::command asked,
+                    reply<rules::answer> answer) const {
+  const actors::lane_actor* to = working_lane_or_refuse(*context_, lane, answer);
+  if (!to) return;
+  const bool alone = !key;
+  if (alone) key = {fmt::format("alone:{}-{}", context_->ledger->serials().draw(), context_->key_suffix)};
+  caf::anon_send(*to, msg::submit{std::move(*key), std::move(asked), std::move(answer), alone});
+}
+
+void engine::claim(claim_request asked, reply<grant> answer) const {
+  if (!working_lane_or_refuse(*context_, asked.lane, answer)) return;
+  // The supervisor ends the wait of a claim that its worker repeats.
+  if (!asked.wait.give_up.stop_possible()) asked.wait.give_up = {};
+  caf::anon_send(context_->supervisor, msg::claim{std::move(asked), std::move(answer)});
+}
+
+void engine::heartbeat(heartbeat_request asked, reply<pulse> answer) const {
+  if (working_lane_or_refuse(*context_, asked.lane, answer))
+    caf::anon_send(context_->supervisor, msg::heartbeat{std::move(asked), std::move(answer)});
+}
+
+void engine::finish(finish_request asked, reply<std::vector<member_result>> answer) const {
+  ensure(!asked.reports.empty(), "a finish has a report");
+  if (working_lane_or_refuse(*context_, asked.lane, answer))
+    caf::anon_send(context_->supervisor, msg::finish{std::move(asked), std::move(answer)});
+}
+
+void engine::set_paused(const lane_name& lane, bool paused, reply<void> answer) const {
+  if (const auto* to = lane_or_refuse(*context_, lane, answer))
+    caf::anon_send(*to, msg::set_paused{paused, std::move(answer)});
+}
+
+void engine::save_note(std::string name, std::string text, reply<void> answer) const {
+  caf::anon_send(context_->janitor, msg::save_note{{std::move(name), std::move(text)}, std::move(answer)});
+}
+
+void engine::inspect_lane(const lane_name& lane, lineage_query query, reply<lane_reading> answer) const {
+  if (const auto* to = lane_or_refuse(*context_, lane, answer))
+    caf::anon_send(*to, actors::inspect_lane{std::move(query), std::move(answer)});
+}
+
+void engine::inspect_lineage(const lane_name& lane, lineage_key key, reply<lineage_reading> answer) const {
+  if (const auto* to = lane_or_refuse(*context_, lane, answer))
+    caf::anon_send(*to, actors::inspect_lineage{std::move(key), std::move(answer)});
+}
+
+void engine::inspect_supervisor(std::size_t max_leases, reply<supervisor_reading> answer) const {
+  caf::anon_send(context_->supervisor, actors::inspect_supervisor{max_leases, std::move(answer)});
+}
+
+void engine::inspect_writer(reply<writer_reading> answer) const {
+  caf::anon_send(context_->writer, actors::inspect_writer{{}, std::move(answer)});
+}
+
+void engine::kill_lineage(const lane_name& lane, lineage_key key) const {
+  caf::anon_send(context_->lanes.at(lane), msg::kill{std::move(key)});
+}
+
+}  // namespace headway

@@ -1,0 +1,112 @@
+#include "actors/storage/writer.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <iterator>
+
+#include "actors/runtime/fatal.hpp"
+#include "actors/runtime/timing.hpp"
+
+namespace headway::actors {
+namespace {
+
+/// A group stops growing at this many decisions, so that the first in it does not wait too long.
+constexpr std::size_t max_group = 1024;
+constexpr std::size_t max_recent_commits = 120;
+
+class writer {
+public:
+  writer(writer_actor::pointer self, context_ptr shared)
+      : self_{self}, shared_{std::move(shared)}, activity_{self} {}
+
+  caf::typed_response_promise<msg::committed> add(msg::commit& asked) {
+    activity_.count();
+    // The tick goes behind all that is in the mailbox now, and so closes the group.
+    if (callers_.empty()) self_->send(self_, msg::tick{});
+    auto promise = self_->make_response_promise<msg::committed>();
+    callers_.push_back({promise, asked.transactions.size()});
+    std::ranges::move(asked.transactions, std::back_inserter(group_));
+    if (group_.size() >= max_group) flush();
+    return promise;
+  }
+
+  void flush() {
+    std::vector<store::commit_result> results =
+        failure_ ? std::vector(group_.size(), *failure_) : commit_group();
+    auto next = std::make_move_iterator(results.begin());
+    for (caller& each : callers_) {
+      const auto first = std::exchange(next, next + static_cast<std::ptrdiff_t>(each.count));
+      each.promise.deliver(msg::committed{{first, next}});
+    }
+    callers_.clear();
+    group_.clear();
+  }
+
+  writer_reading read() const {
+    writer_reading out{activity_.read(), commits_, decisions_, {recent_.begin(), recent_.end()}};
+    out.actor.mailbox += callers_.size();
+    return out;
+  }
+
+private:
+  struct caller {
+    caf::typed_response_promise<msg::committed> promise;
+    std::size_t count;
+  };
+
+  std::vector<store::commit_result> commit_group() {
+    if (group_.empty()) return {};
+    const steady_time began = self_->clock().now();
+    std::vector<store::commit_result> results = shared_->ledger->commit(group_);
+    commit_sample sample{.at = shared_->now(),
+                         .took = std::chrono::floor<std::chrono::microseconds>(self_->clock().now() - began)};
+    for (std::size_t n = 0; n < results.size(); ++n) {
+      if (results[n].status == store::commit_status::unknown) failure_ = results[n];
+      if (results[n].status != store::commit_status::done) continue;
+      sample.decisions += group_[n].size();
+      for (const store::change& each : group_[n])
+        if (const auto* decided = std::get_if<store::lineage_change>(&each))
+          shared_->options.watcher->committed(*decided);
+    }
+    if (sample.decisions > 0) record(sample);
+    if (failure_) {
+      shared_->failed = true;
+      shared_->options.on_failure(failure_->detail);
+    }
+    return results;
+  }
+
+  void record(const commit_sample& sample) {
+    ++commits_;
+    decisions_ += sample.decisions;
+    if (recent_.size() == max_recent_commits) recent_.pop_front();
+    recent_.push_back(sample);
+    shared_->options.watcher->synced(sample);
+  }
+
+  writer_actor::pointer self_;
+  context_ptr shared_;
+  activity activity_;
+  std::vector<store::transaction> group_;
+  std::vector<caller> callers_;                  ///< Each owns the next `count` of the group.
+  std::optional<store::commit_result> failure_;  ///< Once set, nothing is committed again.
+  std::uint64_t commits_ = 0;
+  std::uint64_t decisions_ = 0;
+  std::deque<commit_sample> recent_;
+};
+
+}  // namespace
+
+writer_actor::behavior_type writer_behavior(writer_actor::pointer self, context_ptr shared) {
+  abort_if_it_throws(self);
+  const auto state = std::make_shared<writer>(self, std::move(shared));
+  return {[state](msg::commit& asked) { return state->add(asked); }, [state](msg::tick) { state->flush(); },
+          [state](const inspect_writer& asked) { asked.answer(state->read()); }};
+}
+
+std::unexpected<refusal> refusal_for(const store::commit_result& failed) {
+  const bool full = failed.status == store::commit_status::refused;
+  return refuse(full ? refusal_code::store_full : refusal_code::unavailable, failed.detail);
+}
+
+}  // namespace headway::actors

@@ -1,0 +1,246 @@
+#include "actors/supervisor/actor.hpp"
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/rules/backoff.hpp"
+#include "actors/runtime/fatal.hpp"
+#include "actors/supervisor/lease_table.hpp"
+#include "actors/supervisor/reports.hpp"
+
+namespace headway::actors {
+namespace {
+
+claim_identity identity_of(const claim_request& claim) {
+  return {claim.lane, claim.worker, claim.claim_id};
+}
+
+std::vector<item_ptr> items_of(const lease& held) {
+  std::vector<item_ptr> items;
+  items.reserve(held.members.size());
+  for (const lease::member& each : held.members) items.push_back(each.item);
+  return items;
+}
+
+std::vector<item_id> stale_in(const lease& held) {
+  std::vector<item_id> ids;
+  for (const lease::member& each : held.members)
+    if (each.stale) ids.push_back(each.item->id);
+  return ids;
+}
+
+class supervisor {
+public:
+  supervisor(supervisor_actor::pointer self, context_ptr shared, const std::vector<msg::leased_item>& resumed)
+      : self_{self},
+        shared_{std::move(shared)},
+        activity_{self},
+        luck_{shared_->options.jitter_seed.value_or(std::random_device{}())} {
+    for (const msg::leased_item& each : resumed) enter(each.item, each.item->lease->period).update(each);
+    set_alarm();
+  }
+
+  template <class Message>
+  void receive(Message& message) {
+    activity_.count();
+    expire_overdue();
+    handle(message);
+    set_alarm();
+  }
+
+  supervisor_reading read(std::size_t max_leases) {
+    supervisor_reading out{.actor = activity_.read(), .lease_count = book_.by_deadline().size()};
+    for (const auto& [deadline, id] : book_.by_deadline()) {
+      if (out.leases.size() == max_leases) break;
+      const lease& it = *book_.find(id);
+      out.leases.push_back({it.lane, it.expired ? duration{} : until(deadline), until(it.limit), it.expired,
+                            items_of(it), stale_in(it)});
+    }
+    for (const auto& [lane, at] : retry_timers_) out.retry_timers[lane] = until(at);
+    return out;
+  }
+
+private:
+  /// A claim that is with its lane, and the repetitions of it that wait to see how it ends.
+  struct claim_under_way {
+    std::stop_source give_up;
+    std::vector<msg::claim> repeats;
+  };
+
+  void handle(msg::claim& claim) {
+    if (!claim.asked.claim_id.empty()) {
+      const claim_identity identity = identity_of(claim.asked);
+      if (lease* held = book_.find(identity); held && !held->expired) {
+        claim.answer(grant_of(*held));
+        return;
+      }
+      const auto [first, added] = under_way_.try_emplace(identity, claim.asked.wait.give_up);
+      if (!added) {
+        // Its worker has stopped listening to the first.
+        first->second.give_up.request_stop();
+        first->second.repeats.push_back(std::move(claim));
+        return;
+      }
+    }
+    const lane_actor& lane = shared_->lanes.at(claim.asked.lane);
+    self_->send(lane, std::move(claim));
+  }
+
+  void handle(msg::claim_ended& ended) {
+    if (ended.items) {
+      lease* granted = nullptr;
+      for (const item_ptr& each : *ended.items) granted = &enter(each, each->lease->period);
+      ended.of.answer(granted ? grant_of(*granted) : grant{});
+    } else {
+      ended.of.answer(std::unexpected{ended.items.error()});
+    }
+    if (auto first = under_way_.extract(identity_of(ended.of.asked)))
+      for (msg::claim& repeat : first.mapped().repeats) handle(repeat);
+  }
+
+  void handle(msg::heartbeat& beat) {
+    lease* held = book_.find(lease_id{beat.asked.lane, beat.asked.token});
+    if (!held) {
+      beat.answer(lease_lost());
+      return;
+    }
+    if (!held->expired) renew(*held);
+    patience wait = beat.asked.wait;
+    wait.limit = std::min(wait.limit, held->terms.period / 3);
+    long_poll poll{supervisor_actor{self_}, now(), wait};
+    held->listeners.push_back({std::move(poll), std::move(beat.answer)});
+    answer_listeners(*held);
+  }
+
+  void handle(msg::finish& asked) {
+    const lease* held = find_live(asked.asked.lane, asked.asked.token);
+    finish_members(shared_, std::move(asked), held ? std::optional{items_of(*held)} : std::nullopt,
+                   [this](const item& x) { return next_attempt_in(x); });
+  }
+
+  void handle(const msg::holding& held) {
+    std::vector<lease*> touched = book_.drop_others(held);
+    for (const msg::leased_item& each : held.items)
+      enter(each.item, each.item->lease->first_period).update(each);
+    for (lease* each : touched) {
+      answer_listeners(*each);
+      if (each->members.empty()) book_.erase(*each);
+    }
+  }
+
+  void handle(const msg::wake_lane& asked) { retry_timers_[asked.lane] = now() + asked.in; }
+
+  void handle(msg::tick) {
+    std::erase_if(retry_timers_, [&](const auto& timer) {
+      if (timer.second <= now()) self_->send(shared_->lanes.at(timer.first), msg::tick{});
+      return timer.second <= now();
+    });
+    for (const lease_id& id : std::exchange(listened_to_, {}))
+      if (lease* held = book_.find(id)) answer_listeners(*held);
+  }
+
+  void expire_overdue() {
+    const auto& deadlines = book_.by_deadline();
+    while (!deadlines.empty() && deadlines.begin()->first <= now()) {
+      lease& over = *book_.find(deadlines.begin()->second);
+      // If the expiry cannot be written, its worker must be stopped all the same.
+      if (std::exchange(over.expired, true))
+        for (const lease::listener& each : std::exchange(over.listeners, {})) each.answer(lease_lost());
+      else
+        spdlog::warn("{}: the lease of worker \"{}\" on item {} has expired", over.lane.value,
+                     over.terms.worker, to_string(over.members.front().item->id));
+      // Its lineages are told again then, unless they have committed the expiry.
+      book_.set_deadline(over, now() + trouble_backoff);
+      for (const item_ptr& x : items_of(over))
+        self_->send(
+            shared_->lanes.at(over.lane),
+            msg::submit{x->key, rules::expire{over.terms.token, x->id, next_attempt_in(*x).has_value()}});
+    }
+  }
+
+  /// Answers the heartbeats that have something to hear, or have waited long enough.
+  void answer_listeners(lease& held) {
+    const bool over = held.members.empty();
+    // A worker hears of an expiry once that is written, so that its next claim can have the item.
+    if (held.expired && !over) return;
+    const bool news = std::ranges::any_of(held.members, [](const auto& m) { return m.stale && !m.told; });
+    std::erase_if(held.listeners, [&](const lease::listener& each) {
+      if (!over && !news && !each.wait.over(now())) {
+        listened_to_.insert(held.id());
+        alarm_.set(self_, each.wait.until());
+        return false;
+      }
+      each.answer(over ? result<pulse>{lease_lost()} : pulse{until(held.deadline), stale_in(held)});
+      for (lease::member& m : held.members) m.told = m.stale;
+      return true;
+    });
+  }
+
+  lease& enter(const item_ptr& held, duration period) {
+    const duration runtime = shared_->policy_of(held->lane)->max_runtime;
+    const auto used = std::chrono::floor<duration>(shared_->now() - held->lease->since);
+    return book_.enter(held, now(), period, std::clamp(runtime - used, duration::zero(), runtime));
+  }
+
+  void renew(lease& held) {
+    if (!held.expired) book_.set_deadline(held, std::min(now() + held.terms.period, held.limit));
+  }
+
+  grant grant_of(lease& held) {
+    renew(held);
+    return {held.terms.token, held.terms.period, until(held.deadline), items_of(held)};
+  }
+
+  lease* find_live(const lane_name& lane, const lease_token& token) {
+    lease* found = book_.find(lease_id{lane, token});
+    return found && !found->expired ? found : nullptr;
+  }
+
+  std::optional<duration> next_attempt_in(const item& x) {
+    return rules::next_attempt_in(*shared_->policy_of(x.lane), x.attempts,
+                                  std::uniform_real_distribution{}(luck_));
+  }
+
+  void set_alarm() {
+    if (!book_.by_deadline().empty()) alarm_.set(self_, book_.by_deadline().begin()->first);
+    for (const auto& [lane, at] : retry_timers_) alarm_.set(self_, at);
+  }
+
+  steady_time now() const { return self_->clock().now(); }
+
+  /// Rounded up, so that a lease which has just been granted shows its whole period.
+  duration until(steady_time then) const {
+    return std::max(duration::zero(), std::chrono::ceil<duration>(then - now()));
+  }
+
+  supervisor_actor::pointer self_;
+  context_ptr shared_;
+  activity activity_;
+  alarm alarm_;
+  std::mt19937_64 luck_;
+  lease_book book_;
+  std::set<lease_id> listened_to_;  ///< The leases that may have a heartbeat waiting.
+  std::map<claim_identity, claim_under_way> under_way_;
+  std::map<lane_name, steady_time> retry_timers_;
+};
+
+}  // namespace
+
+supervisor_actor::behavior_type supervisor_behavior(supervisor_actor::pointer self, context_ptr shared,
+                                                    std::vector<msg::leased_item> resumed) {
+  abort_if_it_throws(self);
+  const auto state = std::make_shared<supervisor>(self, std::move(shared), resumed);
+  return {[state](msg::claim& x) { state->receive(x); },
+          [state](msg::claim_ended& x) { state->receive(x); },
+          [state](msg::heartbeat& x) { state->receive(x); },
+          [state](msg::finish& x) { state->receive(x); },
+          [state](msg::holding& x) { state->receive(x); },
+          [state](msg::wake_lane& x) { state->receive(x); },
+          [state](msg::tick& x) { state->receive(x); },
+          [state](const inspect_supervisor& x) { x.answer(state->read(x.query)); }};
+}
+
+}  // namespace headway::actors

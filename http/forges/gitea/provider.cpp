@@ -1,0 +1,70 @@
+// Gitea, and Forgejo, which sends the same headers under both names.
+#include <utility>
+
+#include "http/forges/payload_facts.hpp"
+#include "http/forges/signatures.hpp"
+#include "http/wire/message.hpp"
+
+namespace headway::http {
+namespace {
+
+/// The name of a header, such as `Event`, in this request.
+std::string gitea_header(const header_list& headers, const std::string& name) {
+  return (find_header(headers, "X-Forgejo-" + name) ? "X-Forgejo-" : "X-Gitea-") + name;
+}
+
+result<void> verify_gitea(std::span<const std::string> secrets, const envelope& arrived) {
+  return hex_signature{gitea_header(arrived.headers, "Signature"), ""}.verify(secrets, arrived);
+}
+
+result<notice> read_gitea(const source&, const header_list& headers, const json_view& payload) {
+  auto event = required_header(headers, gitea_header(headers, "Event"));
+  if (!event) return std::unexpected{event.error()};
+  auto id = required_header(headers, gitea_header(headers, "Delivery"));
+  if (!id) return std::unexpected{id.error()};
+
+  notice read = read_github_shape(std::move(*event), payload, "synchronized");
+  read.facts.delivery_id = std::move(*id);
+  return read;
+}
+
+/// The event's type is finer than the event, as `pull_request_sync` is, and either may be given.
+header_list label_gitea(std::string_view type, const std::string& delivery_id) {
+  std::string event{type};
+  if (type == "pull_request_sync") event = "pull_request";
+  if (type == "pull_request_comment") event = "issue_comment";
+  return {{"X-Gitea-Event", event},
+          {"X-Gitea-Event-Type", std::string{type}},
+          {"X-Gitea-Delivery", delivery_id},
+          {"X-GitHub-Event", event},
+          {"X-GitHub-Delivery", delivery_id}};
+}
+
+std::optional<std::string> guess_gitea_event(const json_view& payload) {
+  if (payload.string_at("/action") == "synchronized") return "pull_request_sync";
+  if (payload.boolean_at("/is_pull") == true) return "pull_request_comment";
+  return guess_github_event(payload);
+}
+
+header_list sign_gitea(std::span<const std::string> secrets, const envelope& leaving) {
+  const auto signature = hex_signature{"X-Gitea-Signature", ""}.sign(secrets.front(), leaving.bytes);
+  return {signature, {"X-Hub-Signature-256", "sha256=" + signature.second}};
+}
+
+}  // namespace
+
+provider gitea_provider() {
+  return {.name = "gitea",
+          .signs_inside_form = true,
+          .kept_headers = {"x-gitea-", "x-forgejo-", "x-gogs-", "x-github-", "x-hub-"},
+          .known_events = {{"pull_request", {"closed", "edited", "opened", "reopened", "synchronized"}},
+                           {"issue_comment", {"created", "deleted", "edited"}},
+                           {"push"}},
+          .verify = verify_gitea,
+          .read = read_gitea,
+          .guess_event = guess_gitea_event,
+          .label = label_gitea,
+          .sign = sign_gitea};
+}
+
+}  // namespace headway::http

@@ -1,0 +1,57 @@
+#include <utility>
+
+#include "http/forges/payload_facts.hpp"
+#include "http/forges/signatures.hpp"
+#include "http/wire/crypto.hpp"
+#include "store/base/text.hpp"
+
+namespace headway::http {
+namespace {
+
+constexpr hex_signature github_signature{"X-Hub-Signature-256", "sha256="};
+
+result<notice> read_github(const source&, const header_list& headers, const json_view& payload) {
+  auto event = required_header(headers, "X-GitHub-Event");
+  if (!event) return std::unexpected{event.error()};
+  auto id = required_header(headers, "X-GitHub-Delivery");
+  if (!id) return std::unexpected{id.error()};
+
+  notice read = read_github_shape(std::move(*event), payload, "synchronize");
+  read.facts.delivery_id = std::move(*id);
+  read.ping = read.facts.event == "ping";
+  return read;
+}
+
+header_list label_github(std::string_view event, const std::string& delivery_id) {
+  return {{"X-GitHub-Event", std::string{event}}, {"X-GitHub-Delivery", delivery_id}};
+}
+
+/// Older bots check only the SHA-1 signature, which GitHub still sends.
+header_list sign_github(std::span<const std::string> secrets, const envelope& leaving) {
+  return {github_signature.sign(secrets.front(), leaving.bytes),
+          {"X-Hub-Signature", "sha1=" + to_hex(hmac_sha1(secrets.front(), {leaving.bytes}))}};
+}
+
+}  // namespace
+
+provider github_provider() {
+  return {
+      .name = "github",
+      .resends_only_when_asked = true,
+      .kept_headers = {"x-github-", "x-hub-"},
+      .known_events = {{"pull_request",
+                        {"assigned", "closed", "converted_to_draft", "demilestoned", "dequeued", "edited",
+                         "enqueued", "labeled", "locked", "milestoned", "opened", "ready_for_review",
+                         "reopened", "review_requested", "synchronize", "unassigned", "unlabeled",
+                         "unlocked"}},
+                       {"issue_comment", {"created", "deleted", "edited"}},
+                       {"pull_request_review", {"dismissed", "edited", "submitted"}},
+                       {"push"}},
+      .verify = [](auto secrets, const auto& arrived) { return github_signature.verify(secrets, arrived); },
+      .read = read_github,
+      .guess_event = guess_github_event,
+      .label = label_github,
+      .sign = sign_github};
+}
+
+}  // namespace headway::http

@@ -1,0 +1,100 @@
+#include "http/forges/github/reconcile_loop.hpp"
+
+#include <exception>
+#include <memory>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/strand.hpp>
+#include <boost/asio/use_future.hpp>
+#include <spdlog/spdlog.h>
+
+#include "http/api/coverage.hpp"
+#include "http/forges/github/reconciler.hpp"
+#include "http/webhooks/inbox.hpp"
+
+namespace headway::http::github {
+namespace {
+
+namespace asio = boost::asio;
+
+class engine_access final : public queue_access {
+public:
+  engine_access(const service& queue, const source& from)
+      : queue_{queue}, note_{"head_reconciler:" + from.name} {}
+
+  task<result<bool>> is_current(lane_name lane, lineage_key key, std::string head) override {
+    const auto found =
+        co_await coverage_of(queue_, *queue_.queue().find_lane(lane), std::move(key), std::move(head));
+    if (!found) co_return std::unexpected{found.error()};
+    co_return found->current;
+  }
+
+  task<result<void>> enqueue(delivery made) override {
+    const auto decided = co_await http::enqueue(queue_, std::move(made));
+    if (!decided) co_return std::unexpected{decided.error()};
+    co_return result<void>{};
+  }
+
+  task<std::string> load_cursor() override {
+    const auto found =
+        co_await queue_.read([&](store::view& stored) { return stored.find_note(note_).value_or(""); });
+    co_return found.value_or("");
+  }
+
+  task<> store_cursor(std::string cursor) override {
+    const auto saved = co_await ask<void>(
+        [&](reply<void> answer) { queue_.queue().save_note(note_, cursor, std::move(answer)); });
+    if (!saved) spdlog::warn("cannot store the head reconciler's cursor: {}", saved.error().detail);
+  }
+
+private:
+  const service& queue_;
+  std::string note_;
+};
+
+task<> reconcile_heads(const service& queue, source from) {
+  const asio::any_io_executor strand = co_await asio::this_coro::executor;
+  const std::stop_token closing = queue.closing();
+  const auto timer = std::make_shared<asio::steady_timer>(strand);
+  const std::stop_callback wake{closing,
+                                [strand, timer] { asio::post(strand, [timer] { timer->cancel(); }); }};
+  api github{strand, *from.api};
+  engine_access access{queue, from};
+  reconciler heads{from, github, access};
+
+  while (!closing.stop_requested()) {
+    try {
+      co_await heads.pass(queue.queue().now(), closing);
+    } catch (const std::exception& error) {
+      spdlog::error("source {}: the head reconciler's pass failed: {}", from.name, error.what());
+    }
+    boost::system::error_code woken;
+    timer->expires_after(from.head_reconciler->interval);
+    if (!closing.stop_requested())
+      co_await timer->async_wait(asio::redirect_error(asio::use_awaitable, woken));
+  }
+}
+
+}  // namespace
+
+upkeep::upkeep(const asio::any_io_executor& executor, const service& queue,
+               const std::vector<source>& sources) {
+  for (const source& from : sources)
+    if (from.head_reconciler)
+      running_.push_back(
+          asio::co_spawn(asio::make_strand(executor), reconcile_heads(queue, from), asio::use_future));
+}
+
+task<> upkeep::ended() const {
+  asio::steady_timer timer{co_await asio::this_coro::executor};
+  for (const std::future<void>& each : running_) {
+    while (each.wait_for(duration{0}) != std::future_status::ready) {
+      timer.expires_after(duration{5});
+      co_await timer.async_wait(asio::use_awaitable);
+    }
+  }
+}
+
+}  // namespace headway::http::github

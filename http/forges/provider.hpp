@@ -1,0 +1,73 @@
+// What a provider declares. `http/forges/NAME/provider.cpp` defines `provider NAME_provider()` in this
+// namespace, and the build finds it there.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "http/forges/source.hpp"
+#include "http/json/view.hpp"
+#include "store/model/body.hpp"
+#include "store/model/facts.hpp"
+#include "store/model/refusal.hpp"
+
+namespace headway::http {
+
+/// A webhook's headers, and the bytes that its signature covers.
+struct envelope {
+  const header_list& headers;
+  std::string_view bytes;
+  time_point now;
+};
+
+/// What a provider reads in a webhook. The source's settings then decide what becomes of it.
+struct notice {
+  item_facts facts;     ///< With the role that it has unless the source says otherwise.
+  std::string subject;  ///< The key after `SOURCE:`, or empty if it stands alone.
+  /// False if it does not cause the work that others of its name do, whatever the source lists.
+  bool may_cover = true;
+  bool draft = false;
+  bool ping = false;
+};
+
+struct known_event {
+  std::string_view name;
+  std::vector<std::string_view> actions;
+};
+
+struct provider {
+  std::string_view name;
+  bool resends_only_when_asked = false;
+  bool signs_inside_form = false;  ///< The signature of a form covers its JSON, not its bytes.
+  bool reads_pointers = false;     ///< It uses the source's `pointers`.
+  /// The headers that a bot needs, in lower case. One that ends in `-` is a prefix. Never a secret.
+  std::vector<std::string_view> kept_headers;
+  /// Optional: those that people list in their settings, so that a misspelling can be pointed out.
+  std::vector<known_event> known_events;
+
+  result<void> (*verify)(std::span<const std::string> secrets, const envelope& arrived) = nullptr;
+  /// Refuses only for a missing header.
+  result<notice> (*read)(const source& from, const header_list& headers, const json_view& payload) = nullptr;
+
+  /// The event that a payload seems to be of, if that can be told.
+  std::optional<std::string> (*guess_event)(const json_view& payload) = nullptr;
+  /// The headers that name an event and a delivery.
+  header_list (*label)(std::string_view event, const std::string& delivery_id) = nullptr;
+  /// The headers that prove a labelled webhook's origin. There is at least one secret.
+  header_list (*sign)(std::span<const std::string> secrets, const envelope& leaving) = nullptr;
+  bool signs_again = false;  ///< What `sign` gives cannot be stored, so a forwarded body needs it anew.
+
+  /// Optional, for a provider whose secrets have a format: why this one lacks it, and a new one.
+  std::optional<std::string> (*secret_fault)(std::string_view secret) = nullptr;
+  std::string (*make_secret)() = nullptr;
+};
+
+[[nodiscard]] std::span<const provider> providers();
+
+/// There must be one of that name.
+[[nodiscard]] const provider& provider_named(std::string_view name);
+
+}  // namespace headway::http

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "http/forges/api_settings.hpp"
+#include "store/base/enums.hpp"
+#include "store/model/ids.hpp"
+
+namespace headway::http {
+
+/// Each is an event, such as `pull_request`, or one of its actions, such as `pull_request.opened`.
+using event_list = std::vector<std::string>;
+
+/// The role of a draft's replaceable events. For a bot that ignores drafts they must be plain, or
+/// they would cover a push that it would have worked on.
+BOOST_DEFINE_ENUM_CLASS(draft_role, replaceable, plain)
+
+struct event_route {
+  event_list events;
+  lane_name lane;
+};
+
+/// Where the `standard` provider finds an item's facts, as JSON Pointers. Empty is nowhere.
+struct fact_pointers {
+  std::string event = "/type";
+  std::string key;
+  std::string version;
+  std::string head;
+  std::string before;
+};
+
+/// A webhook endpoint's settings, with their defaults.
+struct source {
+  std::string name = "github";
+  std::string provider = "github";   ///< One of `providers()`.
+  std::vector<std::string> secrets;  ///< Any of them is accepted. The first is the one that we use.
+  lane_name lane{"webhooks"};
+  std::optional<event_list> replaceable;  ///< The provider's own choice, if not given.
+  event_list barriers;
+  event_list ignore;
+  std::vector<event_route> routes;
+  draft_role drafts = draft_role::replaceable;
+  fact_pointers pointers;
+  std::optional<github::api_settings> api;
+  bool verify_head = false;                                    ///< Needs `api`.
+  std::optional<github::reconciler_settings> head_reconciler;  ///< Needs `api`.
+};
+
+}  // namespace headway::http

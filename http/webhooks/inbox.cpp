@@ -1,0 +1,71 @@
+#include "http/webhooks/inbox.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "http/api/access.hpp"
+#include "http/api/item_json.hpp"
+#include "http/wire/problem.hpp"
+
+namespace headway::http {
+namespace {
+
+/// Verifying and packing a larger body would hold up the other connections for over a millisecond.
+constexpr std::size_t max_inline_body = std::size_t{512} << 10U;
+
+}  // namespace
+
+inbox::inbox(const service& api, std::vector<source> sources, bool open)
+    : api_{api}, sources_{std::move(sources)}, open_{open} {}
+
+result<handler> inbox::admit(const request& head) const {
+  if (auto local = open_ ? check_local(head.headers) : result<void>{}; !local)
+    return std::unexpected{std::move(local.error())};
+
+  constexpr std::string_view prefix = "/hooks/";
+  std::string_view path = head.path();
+  if (!path.starts_with(prefix))
+    return refuse(refusal_code::not_found,
+                  "this port serves only POST /hooks/SOURCE; the API has a port of its own");
+  path.remove_prefix(prefix.size());
+  if (path.ends_with('/')) path.remove_suffix(1);
+
+  const auto found = std::ranges::find(sources_, path, &source::name);
+  if (found == sources_.end()) return refuse(refusal_code::not_found, "no source of that name is configured");
+  if (head.method != "POST") return refuse(refusal_code::method_not_allowed, "a webhook must be a POST");
+  return [this, from = &*found](request message) { return take(*from, std::move(message)); };
+}
+
+task<response> inbox::take(const source& from, request message) const {
+  const auto verify = [&] { return receive(from, message, open_, api_.queue().now()); };
+  result<delivery> verified;
+  if (message.body.size() > max_inline_body)
+    verified = co_await api_.aside(verify);
+  else
+    verified = verify();
+  if (!verified) co_return problem(verified.error());
+  if (const item_facts& facts = verified->facts; verified->ignored) {
+    spdlog::info("source {} ignored delivery {}: {:.100}{}{:.100}", from.name, facts.delivery_id, facts.event,
+                 facts.action.empty() ? "" : ".", facts.action);
+    co_return json_response(202, R"({"status":"ignored","id":null,"lane":null,"key":null})");
+  }
+
+  // A standby node that repeats a webhook after a takeover is not a person asking for a redelivery.
+  if (find_header(message.headers, "Headway-Repeated")) verified->reopens_completed = false;
+
+  const result<rules::answer> decided = co_await enqueue(api_, std::move(*verified));
+  if (!decided) co_return problem(decided.error());
+  spdlog::debug("{} is {} as item {}", decided->key.value, name_of(decided->status), decided->id->value);
+  co_return accepted(*decided);
+}
+
+task<result<rules::answer>> enqueue(const service& api, delivery verified) {
+  return api.submit(std::move(verified.lane), std::move(verified.key),
+                    rules::enqueue{.facts = std::move(verified.facts),
+                                   .body = std::move(verified.body),
+                                   .reopens_completed = verified.reopens_completed});
+}
+
+}  // namespace headway::http

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "http/api/async_engine.hpp"
+#include "http/webhooks/receive.hpp"
+
+namespace headway::http {
+
+/// Serves the webhook port: `POST /hooks/{source}`.
+class inbox {
+public:
+  /// An `open` inbox checks no signature.
+  inbox(const service& api, std::vector<source> sources, bool open);
+
+  /// The port's gate.
+  [[nodiscard]] result<handler> admit(const request& head) const;
+
+private:
+  [[nodiscard]] task<response> take(const source& from, request message) const;
+
+  const service& api_;
+  std::vector<source> sources_;
+  bool open_;
+};
+
+/// Answers once the delivery is on disk.
+[[nodiscard]] task<result<rules::answer>> enqueue(const service& api, delivery verified);
+
+}  // namespace headway::http

@@ -1,0 +1,24 @@
+#include "http/wire/admission.hpp"
+
+#include <utility>
+
+#include "http/wire/problem.hpp"
+
+namespace headway::http {
+
+gate admit_all(handler respond) {
+  return [respond = std::move(respond)](const request&) { return respond; };
+}
+
+handler answer_with(response known) {
+  return [known = std::move(known)](const request&) {
+    return [](response answer) -> task<response> { co_return answer; }(known);
+  };
+}
+
+task<response> respond(result<handler> admitted, request message) {
+  if (!admitted) co_return problem(admitted.error());
+  co_return co_await (*admitted)(std::move(message));
+}
+
+}  // namespace headway::http

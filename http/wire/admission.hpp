@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "http/wire/message.hpp"
+#include "store/model/refusal.hpp"
+
+namespace headway::http {
+
+/// Judges a request by its head, so that a stranger's body is never read, and says what will answer it.
+/// That handler lives until it has answered.
+using gate = std::function<result<handler>(const request& head)>;
+
+/// A gate that refuses nothing.
+[[nodiscard]] gate admit_all(handler respond);
+
+/// A handler whose answer is known already.
+[[nodiscard]] handler answer_with(response known);
+
+/// For a request that is here whole: the handler's answer, or the refusal as a problem document.
+[[nodiscard]] task<response> respond(result<handler> admitted, request message);
+
+}  // namespace headway::http

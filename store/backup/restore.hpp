@@ -1,0 +1,19 @@
+// Builds a store anew from a backup. The store must have no rows, and no server starts on it unless this
+// returns. Both throw `failure`.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "store/backup/backup_file.hpp"
+
+namespace headway::store {
+
+/// For a store that may have gone on after the backup: voids the leases, and sees to it that no id or
+/// review tuple is issued again. Returns how many items were leased.
+std::int64_t restore(const std::filesystem::path& backup, backend& into, meter& progress);
+
+/// For a store that has stood still since the backup, so that its leases hold.
+void rebuild(const std::filesystem::path& backup, backend& into, meter& progress);
+
+}  // namespace headway::store

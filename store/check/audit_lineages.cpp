@@ -1,0 +1,152 @@
+// What lineages and lanes say about their items is true.
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "store/check/auditor.hpp"
+#include "store/format/rows.hpp"
+#include "store/meta.hpp"
+
+namespace headway::store {
+namespace {
+
+lane_name lane_in(std::string_view key) {
+  return {take_text(key)};
+}
+
+/// What a lineage's items add up to.
+struct tally {
+  std::int64_t items = 0;
+  std::int64_t retained = 0;
+  std::int64_t live = 0;
+  bool leased = false;
+  std::optional<serial> first_waiting;
+  std::optional<fence> greatest;
+
+  void add(const item& x) {
+    ++items;
+    retained += x.removed ? 0 : 1;
+    live += x.live() ? 1 : 0;
+    leased = leased || x.lease;
+    if (x.waiting()) first_waiting = std::min(first_waiting.value_or(x.arrival), x.arrival);
+    if (!x.publishes) return;
+    if (!greatest || *x.publishes > greatest->tuple || (*x.publishes == greatest->tuple && x.ever_completed))
+      greatest = {*x.publishes, x.id, x.ever_completed};
+  }
+};
+
+tally tally_of(const auditor& on, const std::string& lineage) {
+  tally sum;
+  for (key_range rest = under(lineage, audit_batch);;) {
+    const std::vector<entry> page = on.rows.scan(table::by_lineage, rest);
+    std::vector<std::string> keys(page.size());
+    std::ranges::transform(page, keys.begin(), [](const entry& x) { return key_of(id_ending(x.key)); });
+    for (const auto& x : on.records<item>(table::items, keys))
+      if (x) sum.add(*x);
+    if (page.size() < rest.limit) return sum;
+    rest.from = page.back().key + '\0';
+  }
+}
+
+void audit_lineage(const auditor& on, const std::string& key, const lineage_row& stored) {
+  const tally sum = tally_of(on, key);
+  lineage_record right = stored.second;
+  std::string fault;
+  if (!right.greatest && sum.greatest) {
+    fault = "has lost its fence";
+    right.greatest = sum.greatest;
+  }
+  if (sum.first_waiting && !sum.leased && !right.next) {
+    fault = "has work that no claim would find";
+    // Too early is safe: the first visit works out the real times.
+    right.next = {right.active_at, right.active_at, *sum.first_waiting, right.active_at};
+  }
+  if (right.retained != sum.retained || right.live != sum.live) {
+    fault = fmt::format("counts {} items, {} of them live, and has {} and {}", right.retained, right.live,
+                        sum.retained, sum.live);
+    right.retained = sum.retained;
+    right.live = sum.live;
+  }
+  if (fault.empty()) return;
+  row mended = row_of(table::lineages, key, lineage_row{stored.first, right});
+  if (sum.items == 0 && !right.greatest) mended.value.reset();
+  on.found({describe(lane_in(key), stored.first) + " " + fault, {std::move(mended)}});
+}
+
+void audit_entries_of_lineages(const auditor& on, table index, std::span<const entry> batch) {
+  std::vector<std::string> owners(batch.size());
+  std::ranges::transform(batch, owners.begin(), [&](const entry& x) {
+    return index == table::ready ? x.key : key_of(lane_in(x.key), decode<lineage_key>(x.key, x.value));
+  });
+  const auto lineages = on.records<lineage_row>(table::lineages, owners);
+  for (std::size_t n = 0; n < batch.size(); ++n) {
+    const lane_name lane = lane_in(batch[n].key);
+    const std::vector<row> right =
+        lineages[n] ? index_rows(lane, lineages[n]->first, lineages[n]->second) : std::vector<row>{};
+    // A value's checksum covers its key.
+    if (std::ranges::count(right, batch[n].value, &row::value) == 0)
+      on.stray(index, batch[n].key,
+               fmt::format("an entry of {} in lane {} matches no lineage", name_of(index), lane.value));
+  }
+}
+
+void audit_meta(const auditor& on, serial greatest) {
+  const auto stored =
+      on.records<std::int64_t>(table::meta, std::array{std::string{format_key}, std::string{sequence_key}});
+  if (!stored[0]) on.found({"the store has lost its format", {meta_row(format_key, format_version)}});
+  if (stored[1] < greatest)
+    on.found({"the store's sequence is lost, or behind its ids",
+              {meta_row(sequence_key, std::max(greatest, serial_beyond_all()))}});
+}
+
+}  // namespace
+
+void audit_lineages(const auditor& on) {
+  on.each_record<lineage_row>(table::lineages, [&](const std::string& key, const lineage_row& stored) {
+    audit_lineage(on, key, stored);
+  });
+}
+
+void audit_lineage_entries(const auditor& on) {
+  for (const table index : {table::ready, table::dormant})
+    on.each_batch(index, [&](std::span<const entry> batch) { audit_entries_of_lineages(on, index, batch); });
+}
+
+void audit_lineages_are_indexed(const auditor& on) {
+  std::vector<expected_row> expected;
+  on.each_record<lineage_row>(table::lineages, [&](const std::string& key, const lineage_row& stored) {
+    const lane_name lane = lane_in(key);
+    for (row& each : index_rows(lane, stored.first, stored.second))
+      expected.push_back({std::move(each), describe(lane, stored.first)});
+    if (expected.size() >= audit_batch) on.expect(std::exchange(expected, {}));
+  });
+  on.expect(std::move(expected));
+}
+
+void audit_lanes(const auditor& on) {
+  std::map<lane_name, lane_record> counted;
+  serial greatest = 0;
+  on.each_record<item>(table::items, [&](const std::string&, const item& x) {
+    if (!x.removed) ++counted[x.lane].depth[x.state];
+    if (x.payload.made_by) counted[x.lane].kind = lane_kind::publication;
+    greatest = std::max(greatest, x.id.value);
+  });
+  on.each_record<lineage_row>(table::lineages, [&](const std::string& key, const lineage_row& stored) {
+    lane_record& lane = counted[lane_in(key)];
+    if (stored.second.greatest) lane.kind = lane_kind::publication;
+    greatest = std::max(greatest, stored.second.stamp);
+  });
+  on.each_record<lane_record>(table::lanes, [&](const std::string& name, lane_record stored) {
+    const auto depth = counted[{name}].depth;
+    counted.erase({name});
+    if (std::exchange(stored.depth, depth) != depth)
+      on.found({fmt::format("lane {} miscounts its items", name), {row_of(table::lanes, name, stored)}});
+  });
+  for (const auto& [name, record] : counted)
+    on.found({fmt::format("lane {} has lost its totals, and whether it is paused", name.value),
+              {row_of(table::lanes, name.value, record)}});
+  audit_meta(on, greatest);
+}
+
+}  // namespace headway::store

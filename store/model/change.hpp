@@ -1,0 +1,86 @@
+// What a decision asks the store to do.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "store/model/body.hpp"
+#include "store/model/lineage.hpp"
+
+namespace headway::store {
+
+/// `before` is null for a new item, `after` for one that is erased.
+struct item_change {
+  item_ptr before;
+  item_ptr after;
+  bool was_held = false;  ///< Live or in the mark, and so loaded with the lineage.
+  bool held = false;
+};
+
+/// Where a delivery id leads.
+struct delivery_record {
+  item_id item;
+  lane_name lane;
+  lineage_key key;
+  bool alias = false;  ///< The delivery made no item of its own.
+};
+
+/// The delivery id of a publication that made no item. It is kept for the lane's retention.
+struct delivery_alias {
+  std::string delivery_id;
+  item_id item;
+  time_point received_at;
+};
+
+/// One decision about one lineage. It holds only if the stored lineage still has the stamp of
+/// `before`, and the delivery ids of its new items and its alias are unknown.
+struct lineage_change {
+  lane_name lane;
+  lineage_key key;
+  std::optional<lineage_record> before;
+  std::optional<lineage_record> after;
+  std::vector<item_change> items;                       ///< In order; an item may change more than once.
+  std::vector<std::pair<body_id, packed_body>> bodies;  ///< Those no item names any more are erased.
+  std::optional<delivery_alias> alias;
+  std::vector<std::string> imported;  ///< Legacy keys, which are remembered for ever.
+  per<total, std::int64_t> totals;
+};
+
+struct pause_change {
+  lane_name lane;
+  bool paused = false;
+};
+
+/// Sets a named value that a chore needs after a restart, such as a cursor.
+struct note_change {
+  std::string name;
+  std::string text;
+};
+
+struct alias_removal {
+  lane_name lane;
+  delivery_alias alias;
+};
+
+using change = std::variant<lineage_change, pause_change, note_change, alias_removal>;
+
+/// Changes that happen together or not at all.
+using transaction = std::vector<change>;
+
+enum class commit_status {
+  done,
+  conflict,  ///< A precondition does not hold.
+  refused,   ///< Nothing was written: there is no room.
+  unknown,   ///< It may or may not have been written, so nothing in memory can be trusted.
+};
+
+struct commit_result {
+  commit_status status = commit_status::done;
+  std::string detail;
+  std::optional<delivery_record> known;  ///< The delivery behind a conflict, if one was.
+};
+
+}  // namespace headway::store

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/model/facts.hpp"
+#include "store/model/ids.hpp"
+#include "store/model/lane.hpp"
+
+namespace headway {
+
+/// What a worker reports.
+BOOST_DEFINE_ENUM_CLASS(outcome, completed, retry, failed, superseded, release, park)
+
+/// The rule under which an item was superseded.
+BOOST_DEFINE_ENUM_CLASS(supersede_reason, newer_version, later_arrival, closed, same_head, commit_chain,
+                        below_fence, duplicate)
+
+/// Why an item's history has an entry.
+BOOST_DEFINE_ENUM_CLASS(cause, arrived, imported, claimed, reported, expired, superseded, redelivered,
+                        retried, forced, parked, cancelled, replaced, kept, reopened_after_close)
+
+/// Names one review of a pull request: a claim issues it, and a publication is identified by it.
+struct review_tuple {
+  std::int64_t lease_revision = 0;
+  std::int64_t claim_generation = 0;
+
+  friend auto operator<=>(const review_tuple&, const review_tuple&) = default;
+};
+
+/// The run that made a publication. The greater producer is the fresher one.
+struct producer {
+  std::string run_id = "0";  ///< Digits, with no leading zero.
+  std::int64_t run_attempt = 1;
+
+  friend bool operator==(const producer&, const producer&) = default;
+  friend std::strong_ordering operator<=>(const producer& a, const producer& b) {
+    if (const auto order = a.run_id.size() <=> b.run_id.size(); std::is_neq(order)) return order;
+    if (const auto order = a.run_id <=> b.run_id; std::is_neq(order)) return order;
+    return a.run_attempt <=> b.run_attempt;
+  }
+};
+
+/// A payload and where it came from.
+struct artifact {
+  std::optional<body_id> body;  ///< No two items share one.
+  std::int64_t size = 0;
+  std::optional<producer> made_by;  ///< Of a publication.
+
+  friend bool operator==(const artifact&, const artifact&) = default;
+};
+
+/// An item's part in a lease. A lease has no record of its own: it is the items that bear its token.
+struct hold {
+  lease_token token;
+  std::string worker;
+  std::string claim_id;
+  duration period{};        ///< What a heartbeat or a restart grants.
+  duration first_period{};  ///< What an imported lease had left; otherwise the same.
+  time_point since;
+  time_point ready_at;        ///< From when the item could have been claimed.
+  std::int64_t position = 0;  ///< In the batch.
+
+  friend bool operator==(const hold&, const hold&) = default;
+};
+
+/// How an item's lease ended, kept so that repeating a report gets the same answer.
+struct receipt {
+  lease_token token;
+  std::optional<outcome> reported;  ///< Nothing if it expired.
+  item_state result = item_state::completed;
+  bool singly = false;  ///< The report named this item, and was not one for all that were left.
+
+  friend bool operator==(const receipt&, const receipt&) = default;
+};
+
+struct transition {
+  time_point at;
+  item_state state = item_state::pending;
+  cause why = cause::arrived;
+  std::string worker;
+  std::string note;
+  std::optional<item_id> by;  ///< The other item that caused it.
+
+  friend bool operator==(const transition&, const transition&) = default;
+};
+
+/// One piece of work. A stored item is never changed in place: a decision makes a new record.
+struct item {
+  item_id id;
+  lane_name lane;
+  lineage_key key;
+  item_facts facts;
+  artifact payload;
+
+  item_state state = item_state::pending;
+  serial arrival = 0;  ///< Its place in the lineage.
+  time_point received_at;
+  time_point changed_at;                 ///< When it entered its state.
+  std::optional<time_point> not_before;  ///< Only while it waits.
+  int attempts = 0;
+  std::string error;
+  std::optional<hold> lease;  ///< Exactly while it is `processing`.
+  std::optional<item_id> superseded_by;
+  std::optional<supersede_reason> reason;
+
+  bool ahead = false;   ///< Its version was over an hour ahead of the clock when it arrived.
+  bool forced = false;  ///< Nothing covers it until its next attempt has ended.
+  bool ever_completed = false;
+  bool ever_expired = false;
+  bool removed = false;  ///< Past its retention: only the lineage's mark still has it.
+
+  std::optional<review_tuple> issued;     ///< By its latest claim, in a coalescing lane.
+  std::optional<review_tuple> publishes;  ///< Its identity, in a publication lane.
+  std::optional<artifact> standby;        ///< A fresher one, which waits for the lease to end.
+  std::string legacy_key;
+
+  std::vector<receipt> receipts;    ///< The latest ones, oldest first.
+  std::vector<transition> history;  ///< Likewise.
+
+  bool waiting() const { return state == item_state::pending || state == item_state::retryable; }
+  bool live() const { return waiting() || state == item_state::processing || state == item_state::parked; }
+
+  friend bool operator==(const item&, const item&) = default;
+};
+
+using item_ptr = std::shared_ptr<const item>;
+
+}  // namespace headway

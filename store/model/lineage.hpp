@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "store/model/item.hpp"
+
+namespace headway {
+
+/// When a claim should visit a lineage. It may be too early, which costs a visit, but never too late.
+struct outlook {
+  time_point due;          ///< From then on it has an item that is ready or covered.
+  time_point ready_at;     ///< From then on it has an item that is ready.
+  serial place = 0;        ///< Breaks ties by arrival.
+  time_point as_of;        ///< A clock that reads less than this has gone back, and `due` means nothing.
+  bool debounced = false;  ///< `due` rests on a setting, which a restart may have changed.
+
+  friend bool operator==(const outlook&, const outlook&) = default;
+};
+
+/// The greatest tuple ever enqueued for a key.
+struct fence {
+  review_tuple tuple;
+  std::optional<item_id> item;  ///< Its item, which may have been removed since.
+  bool published = false;
+
+  friend bool operator==(const fence&, const fence&) = default;
+};
+
+/// What the store keeps about a lineage beside its items.
+struct lineage_record {
+  serial stamp = 0;           ///< New with each change, and the precondition of the next.
+  std::int64_t retained = 0;  ///< Items that have not been removed.
+  std::int64_t live = 0;
+  time_point active_at;
+  time_point free_since;  ///< When its last lease ended.
+  std::optional<outlook> next;
+
+  std::optional<time_point> burst_began_at;  ///< The first replaceable arrival that still debounces.
+  time_point burst_last_at;
+  std::optional<item_id> reviewing;  ///< The item that holds the latest lease revision.
+
+  std::optional<fence> greatest;
+
+  friend bool operator==(const lineage_record&, const lineage_record&) = default;
+};
+
+/// All that the rules need to know about a lineage.
+struct stored_lineage {
+  std::optional<lineage_record> record;
+  std::vector<item_ptr> held;  ///< Its live items and its mark.
+  int unreadable = 0;          ///< Records that were damaged, and are left out.
+};
+
+}  // namespace headway

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "store/base/time.hpp"
+#include "store/model/ids.hpp"
+#include "store/model/lane.hpp"
+
+namespace headway {
+
+BOOST_DEFINE_ENUM_CLASS(lane_order, source, arrival)
+
+inline constexpr duration min_lease{100};
+inline constexpr duration max_lease = std::chrono::hours{24};
+
+/// A lane's settings, with their defaults.
+struct lane_policy {
+  lane_name name;
+  lane_kind kind = lane_kind::coalescing;
+  lane_order order = lane_order::source;
+  int max_attempts = 5;
+  duration lease = std::chrono::seconds{60};
+  duration max_runtime = std::chrono::hours{12};
+  duration retry_delay = std::chrono::seconds{10};
+  duration retry_delay_max = std::chrono::minutes{5};
+  duration debounce{0};
+  duration debounce_max = std::chrono::minutes{2};
+  duration retention = std::chrono::days{7};
+  duration remember = std::chrono::days{90};
+  std::optional<time_point> legacy_keys_until;
+};
+
+}  // namespace headway

@@ -1,0 +1,121 @@
+#include "store/postgres/election/elector.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace headway::store::postgres {
+namespace {
+
+/// Counted from before the database was asked, and short enough for clocks that run at different rates.
+constexpr duration certain_period = claim_period * 9 / 10;
+
+}  // namespace
+
+candidate::candidate(database at, node self, listener on_round)
+    : database_{std::move(at)}, self_{std::move(self)}, on_round_{std::move(on_round)} {
+  if (database_.is_up())
+    make_round();
+  else
+    note_trouble(database_.name() + " takes no connections");
+  thread_ = std::jthread{[this](const std::stop_token& stop) { keep_going(stop); }};
+}
+
+candidate::~candidate() {
+  thread_ = {};
+  if (held_) held_->end();
+  if (!table_) return;
+  try {
+    table_->release();
+    table_->leave();
+  } catch (const failure& cause) {
+    spdlog::warn("this node could not sign off, so any claim of its own must expire: {}", cause.what());
+  }
+}
+
+std::shared_ptr<tenure> candidate::win(const std::stop_token& stop) {
+  std::unique_lock lock{mutex_};
+  wanted_ = hurry_ = true;
+  changed_.notify_all();
+  changed_.wait(lock, stop, [this] { return won_ != nullptr; });
+  wanted_ = false;
+  return std::exchange(won_, nullptr);
+}
+
+standing candidate::current() const {
+  const std::scoped_lock lock{mutex_};
+  return standing_;
+}
+
+void candidate::keep_going(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    try {
+      make_round();
+    } catch (const failure& cause) {
+      // Whatever broke this session has probably broken the writer's, and may have lost commits.
+      if (held_) std::exchange(held_, nullptr)->end();
+      table_.reset();
+      note_trouble(cause.what());
+    }
+    const std::stop_callback on_end{held_ ? held_->ended() : std::stop_token{}, [this] {
+                                      const std::scoped_lock lock{mutex_};
+                                      hurry_ = true;
+                                      changed_.notify_all();
+                                    }};
+    std::unique_lock lock{mutex_};
+    changed_.wait_for(lock, stop, round_interval, [this] { return std::exchange(hurry_, false); });
+  }
+}
+
+void candidate::make_round() {
+  if (!table_) table_.emplace(database_, self_);
+  if (held_) {
+    const auto asked_at = uptime();
+    if (!held_->ended().stop_requested() && table_->renew(held_->epoch())) {
+      held_->extend(asked_at + certain_period);
+    } else {
+      std::exchange(held_, nullptr)->end();
+      table_->release();
+    }
+  }
+
+  roll seen = table_->attend();
+  if (!current().trouble.empty()) spdlog::info("the database is back");
+  const bool free = seen.active.expired || seen.active.holder == self_.id;
+  publish({std::move(seen), std::chrono::steady_clock::now()});
+  if (free && !held_) try_to_take();
+}
+
+void candidate::try_to_take() {
+  std::unique_lock lock{mutex_};
+  if (!wanted_) return;
+  lock.unlock();
+  const auto asked_at = uptime();
+  const auto epoch = table_->take();
+  if (epoch) {
+    held_ = std::make_shared<tenure>(*epoch, self_.id);
+    held_->extend(asked_at + certain_period);
+  }
+  publish({table_->attend(), std::chrono::steady_clock::now()});
+  if (!epoch) return;
+
+  lock.lock();
+  if (wanted_)
+    won_ = held_;
+  else
+    held_->end();
+  changed_.notify_all();
+}
+
+void candidate::note_trouble(const std::string& cause) {
+  standing now = current();
+  if (now.trouble != cause) spdlog::warn("the database is away; trying again: {}", cause);
+  now.trouble = cause;
+  publish(std::move(now));
+}
+
+void candidate::publish(standing now) {
+  if (on_round_) on_round_(now);
+  const std::scoped_lock lock{mutex_};
+  standing_ = std::move(now);
+}
+
+}  // namespace headway::store::postgres

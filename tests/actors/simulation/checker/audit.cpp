@@ -1,0 +1,124 @@
+// The checker holds its picture against the store, and against what the supervisor believes.
+#include <ranges>
+
+#include "store/view.hpp"
+#include "tests/actors/simulation/checker/checker.hpp"
+#include "tests/actors/simulation/checker/coalescing.hpp"
+#include "tests/actors/simulation/checker/publishing.hpp"
+
+namespace headway::sim {
+namespace {
+
+std::vector<store::entry> all_rows(store::view& stored, store::table table) {
+  return stored.rows().scan(table, {.limit = store::no_limit});
+}
+
+/// Those that have not been removed.
+std::map<item_id, item> stored_items(store::view& stored) {
+  std::map<item_id, item> found;
+  for (const store::entry& each : all_rows(stored, store::table::items))
+    if (item x = store::decode<item>(each.key, each.value); !x.removed) found.emplace(x.id, std::move(x));
+  return found;
+}
+
+void audit_bodies(findings& out, store::view& stored, const std::map<item_id, item>& items) {
+  std::size_t bodies = 0;
+  for (const item& x : std::views::values(items)) {
+    out.require(x.payload.body || !x.live(), "nothing acknowledged is lost", x);
+    for (const artifact& each : {x.payload, x.standby.value_or(artifact{})}) {
+      if (!each.body) continue;
+      ++bodies;
+      out.require(stored.find_body(*each.body).value_or(body{}).bytes == body_for(x.facts, each.made_by),
+                  "an item has the body that was sent", x);
+    }
+  }
+  out.require(all_rows(stored, store::table::bodies).size() == bodies, "every body belongs to an item");
+}
+
+}  // namespace
+
+void checker::audit(store::backend& disk) {
+  store::view stored{disk};
+  const std::map<item_id, item> items = stored_items(stored);
+  std::map<lane_name, per<item_state, std::int64_t>> depths;
+  std::size_t expected = 0;
+  for (const lineage_model& lineage : std::views::values(lineages_))
+    for (const item& x : lineage.items()) {
+      if (x.removed) continue;
+      ++expected;
+      ++depths[x.lane][x.state];
+      out_.require(items.contains(x.id) && items.at(x.id) == x, "nothing acknowledged is lost", x);
+    }
+  out_.require(items.size() == expected, "the store has only what was committed");
+  audit_bodies(out_, stored, items);
+
+  const lane_records lanes = stored.lanes();
+  for (const auto& [name, record] : lanes)
+    out_.require(record.depth == depths[name], "depths add up", name.value);
+  accounts_.check(out_, lanes);
+}
+
+void checker::catch_up(store::backend& disk) {
+  store::view stored{disk};
+  const std::map<item_id, item> items = stored_items(stored);
+  for (lineage_model& lineage : std::views::values(lineages_))
+    for (item x : lineage.items()) {
+      const auto now = items.find(x.id);
+      if (now != items.end()) {
+        if (x.lease && now->second.lease != x.lease) leases.ended(x, now->second);
+      } else if (!std::exchange(x.removed, true)) {
+        out_.require(!x.live(), "nothing acknowledged is lost", x);
+        learn(lineage, x);
+      }
+    }
+  for (const item& x : std::views::values(items)) learn(model_of({x.lane, x.key}), x);
+
+  for (auto& [where, lineage] : lineages_) {
+    const std::optional<lineage_record> record = stored.lineage(where.first, where.second).record;
+    publishing::move_fence(out_, lineage, record);
+    if (!record) forget(lineage);
+  }
+  accounts_.carry_over(stored.lanes());
+}
+
+void checker::at_rest(const supervisor_reading& supervisor) {
+  leases.all_heard(true);
+  failing_open_.clear();
+
+  std::map<item_id, bool> watched;
+  for (const lease_reading& lease : supervisor.leases) {
+    for (const item_ptr& x : lease.members) watched[x->id] = false;
+    for (const item_id id : lease.stale) watched[id] = true;
+  }
+  for (const lineage_model& lineage : std::views::values(lineages_))
+    for (const item& x : lineage.items()) {
+      if (!x.lease) continue;
+      const bool stale = publishing::is_below_fence(lineage, x) || coalescing::is_covered(lineage, x);
+      const auto known = watched.extract(x.id);
+      out_.require(!known.empty(), "the supervisor knows every lease", x);
+      out_.require(known.empty() || known.mapped() == stale, "a heartbeat says whether an item is stale", x);
+      if (stale) out_.saw("a leased item was stale");
+    }
+  out_.require(watched.empty(), "the supervisor forgets a lease that has ended");
+}
+
+void checker::drained() {
+  for (const auto& [where, lineage] : lineages_) {
+    for (const item& x : lineage.items()) out_.require(!x.live(), "everything drains once faults stop", x);
+    publishing::check_outcome(out_, lineage, where.second);
+  }
+}
+
+void checker::check_nothing_is_left(store::backend& disk) {
+  store::view stored{disk};
+  const auto fences =
+      std::ranges::count_if(lineages_, [](const auto& x) { return x.second.fence.has_value(); });
+  for (const auto& [table, name] : enumerators<store::table>) {
+    if (table == store::table::meta || table == store::table::lanes || table == store::table::imported)
+      continue;
+    out_.require(std::ssize(all_rows(stored, table)) == (table == store::table::lineages ? fences : 0),
+                 "only the fences outlast retention and `remember`", name);
+  }
+}
+
+}  // namespace headway::sim

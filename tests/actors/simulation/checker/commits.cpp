@@ -1,0 +1,189 @@
+// The checker follows what is committed.
+#include "tests/actors/simulation/checker/checker.hpp"
+#include "tests/actors/simulation/checker/coalescing.hpp"
+#include "tests/actors/simulation/checker/publishing.hpp"
+
+namespace headway::sim {
+namespace {
+
+bool enters(const store::item_change& change, item_state state) {
+  return change.before && change.after && change.before->state != state && change.after->state == state;
+}
+
+item without_standby(item x) {
+  x.standby.reset();
+  return x;
+}
+
+/// The state that a lease's end must leave an item in, unless it is superseded or reopened.
+item_state due_state(const item& leased, std::optional<outcome> reported, int max_attempts) {
+  switch (reported.value_or(outcome::retry)) {
+    case outcome::completed:
+      return item_state::completed;
+    case outcome::retry:
+      return leased.attempts < max_attempts ? item_state::retryable : item_state::failed;
+    case outcome::failed:
+      return item_state::failed;
+    case outcome::superseded:
+      return item_state::superseded;
+    case outcome::release:
+      return item_state::pending;
+    case outcome::park:
+      return item_state::parked;
+  }
+  std::unreachable();
+}
+
+}  // namespace
+
+lineage_model& checker::model_of(const address& of) {
+  const auto policy = std::ranges::find(server_.options.lanes, of.first, &lane_policy::name);
+  return lineages_.try_emplace(of, &*policy).first->second;
+}
+
+void checker::committed(const store::lineage_change& change) {
+  if (out_.broken) return;
+  lineage_model& lineage = model_of({change.lane, change.key});
+  if (lineage.policy->kind == lane_kind::publication)
+    publishing::move_fence(out_, lineage, change.after);
+  else
+    for (const store::item_change& each : change.items)
+      if (enters(each, item_state::superseded))
+        coalescing::check_superseding(out_, lineage, *each.before, *each.after);
+
+  for (const store::item_change& each : change.items)
+    if (!out_.broken) check_item(lineage, each);
+
+  for (const store::item_change& each : change.items)
+    if (enters(each, item_state::completed) && each.after->facts.role == item_role::closing)
+      coalescing::check_close(out_, lineage, *each.after);
+  if (!change.after) forget(lineage);
+}
+
+void checker::check_item(lineage_model& lineage, const store::item_change& change) {
+  const item* before = change.before.get();
+  if (before && before->removed) {
+    out_.require(!change.after || change.after->removed, "a removed item stays so", *before);
+    return;
+  }
+  if (before) {
+    const auto known = lineage.by_id.find(before->id);
+    out_.require(known != lineage.by_id.end() && known->second == *before,
+                 "a decision rests on what was committed last", *before);
+    if (out_.broken || change.before == change.after) return;
+  }
+  if (before && (!change.after || change.after->removed)) {
+    out_.require(!before->live() && has_passed(lineage.policy->retention, before->changed_at),
+                 "nothing acknowledged is lost", *before);
+    out_.saw("an item was removed");
+    item gone = *before;
+    gone.removed = true;
+    learn(lineage, gone);
+    return;
+  }
+
+  const item& after = *change.after;
+  if (out_.traced) fmt::print("    {}\n", describe(after));
+  if (!after.history.empty() && (!before || before->history != after.history))
+    out_.saw(fmt::format("cause {}", name_of(after.history.back().why)));
+  if (after.reason) out_.saw(fmt::format("reason {}", name_of(*after.reason)));
+
+  if (lineage.policy->kind == lane_kind::publication) publishing::check_change(out_, lineage, before, after);
+  if (before) {
+    check_move(lineage, *before, after);
+  } else {
+    out_.require(!ever_stored_.contains(after.id), "an id is never used again", after);
+    out_.require(!deliveries_.contains(after.facts.delivery_id) && !legacy_keys_.contains(after.legacy_key),
+                 "a delivery makes one item", after);
+  }
+  if (out_.broken) return;
+  accounts_.changed(before, after);
+  learn(lineage, after);
+}
+
+void checker::check_move(const lineage_model& lineage, const item& before, const item& after) {
+  out_.require(after.facts == before.facts && after.publishes == before.publishes, "an item keeps its facts",
+               after);
+  if (before.lease && after.lease) {
+    out_.require(without_standby(before) == without_standby(after), "a leased item is unchanged", after);
+    out_.saw("an artifact stood by");
+  } else if (before.lease) {
+    check_lease_end(lineage, before, after);
+  } else if (after.lease) {
+    check_hand_out(lineage, before, after);
+  } else if (!before.live()) {
+    out_.require(after.state == item_state::pending && after.attempts == 0,
+                 "a finished item can only be reopened", after);
+  } else if (after.state == before.state) {
+    out_.require(after.attempts == before.attempts && after.not_before == before.not_before,
+                 "a waiting item keeps its attempts and its delay", after);
+  } else if (after.state != item_state::superseded) {
+    out_.require(operated_on_.contains(after.id) && after.state != item_state::completed,
+                 "nothing acknowledged is lost", after);
+  }
+}
+
+void checker::check_hand_out(const lineage_model& lineage, const item& before, const item& after) {
+  out_.require(!lineage.any([](const item& x) { return x.lease.has_value(); }), "one leased item per lineage",
+               after);
+  out_.require(before.waiting() && after.attempts == before.attempts + 1,
+               "a claim takes a waiting item and charges one attempt", after);
+  out_.require(!before.not_before || has_passed({}, *before.not_before), "a delay is waited out", after);
+  out_.require(!paused_[after.lane], "a paused lane hands out nothing", after);
+  if (lineage.policy->kind == lane_kind::coalescing)
+    coalescing::check_hand_out(out_, lineage, after, failing_open_.contains(after.lane));
+}
+
+void checker::check_lease_end(const lineage_model& lineage, const item& before, const item& after) {
+  leases.ended(before, after);
+  if (out_.broken) return;
+  const std::optional<outcome> reported = after.receipts.back().reported;
+  item_state due = due_state(before, reported, lineage.policy->max_attempts);
+  const bool stale = publishing::is_below_fence(lineage, before);
+  if (stale && reported != outcome::completed && reported != outcome::failed) due = item_state::superseded;
+  const bool standby_took_over = due == item_state::failed && before.standby && !stale &&
+                                 after.state == item_state::pending && after.payload == before.standby;
+  out_.require(after.state == due || standby_took_over, "a lease ends as its report and the budget say",
+               after);
+}
+
+void checker::forget(lineage_model& lineage) {
+  for (const item& x : lineage.items()) {
+    out_.require(x.removed, "nothing acknowledged is lost", x);
+    if (x.ever_completed && x.facts.role == item_role::replaceable) {
+      out_.require(has_passed(lineage.policy->remember, x.changed_at), "the mark is kept for `remember`", x);
+      out_.saw("a mark was forgotten");
+    }
+  }
+  lineage.by_id.clear();
+}
+
+void checker::learn(lineage_model& lineage, const item& now) {
+  item& known = lineage.by_id[now.id];
+  if (now.lease && (!known.lease || known.lease->token != now.lease->token))
+    leases.begun(now, *lineage.policy);
+  known = now;
+
+  ever_stored_.try_emplace(now.id, now.facts.delivery_id, now.publishes);
+  if (now.removed)
+    deliveries_.erase(now.facts.delivery_id);
+  else if (!now.facts.delivery_id.empty())
+    deliveries_.insert(now.facts.delivery_id);
+  if (!now.legacy_key.empty()) legacy_keys_.insert(now.legacy_key);
+
+  if (now.issued > lineage.last_issued)
+    std::tie(lineage.last_issued, lineage.last_issued_to) = std::tie(now.issued, now.id);
+  if (now.publishes && now.ever_completed) lineage.published.insert(*now.publishes);
+  if (now.publishes && !now.legacy_key.empty()) lineage.imported.insert(*now.publishes);
+}
+
+bool checker::has_passed(duration span, time_point since) const {
+  return !steady_ || server_.now() >= since + span;
+}
+
+void checker::clock_was_set() {
+  steady_ = false;
+  leases.clock_was_set();
+}
+
+}  // namespace headway::sim

@@ -1,0 +1,38 @@
+// The checker's own picture of a lineage. Nothing in this folder calls the rules: it restates them
+// in the slowest and plainest way, over every item there has been.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <set>
+
+#include "store/model/item.hpp"
+#include "store/model/policy.hpp"
+
+namespace headway::sim {
+
+struct lineage_model {
+  [[nodiscard]] auto items() const { return std::views::values(by_id); }
+  [[nodiscard]] bool any(const auto& matches) const { return std::ranges::any_of(items(), matches); }
+
+  const lane_policy* policy = nullptr;
+  std::map<item_id, item> by_id;  ///< The removed ones too, until the lineage is forgotten.
+
+  std::optional<review_tuple> last_issued;
+  item_id last_issued_to;
+
+  std::optional<review_tuple> fence;
+  std::set<review_tuple> published;
+  std::set<review_tuple> imported;
+  std::set<review_tuple> fences_asked_for;  ///< By an operator.
+  bool fence_was_lowered = false;
+};
+
+/// Whether an item's record says that the latest thing to happen to it had that cause.
+[[nodiscard]] inline bool last_cause_is(const item& x, cause why) {
+  return !x.history.empty() && x.history.back().why == why;
+}
+
+}  // namespace headway::sim

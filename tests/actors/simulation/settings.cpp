@@ -1,0 +1,46 @@
+#include "tests/actors/simulation/settings.hpp"
+
+#include "tests/actors/simulation/world/scene.hpp"
+
+namespace headway::sim {
+namespace {
+
+lane_policy choose_policy(dice& roll, std::string_view name) {
+  using namespace std::chrono_literals;
+  return {.name = {std::string{name}},
+          .kind = name == publication_lane ? lane_kind::publication : lane_kind::coalescing,
+          .order = name == arrival_lane ? lane_order::arrival : lane_order::source,
+          .max_attempts = roll.between(1, 4),
+          .lease = roll.one_of<duration>({1s, 3s, 6s}),
+          .max_runtime = roll.one_of<duration>({4s, 1h}),
+          .retry_delay = roll.one_of<duration>({0s, 300ms, 2s}),
+          .retry_delay_max = 3s,
+          .debounce = roll.one_of<duration>({0s, 0s, 700ms}),
+          .debounce_max = 2s,
+          .retention = roll.one_of<duration>({1s, 6s, 40s}),
+          .remember = roll.one_of<duration>({3s, 60s})};
+}
+
+}  // namespace
+
+fault_odds choose_odds(dice& roll) {
+  return {.refused_write = roll.one_of({0, 40, 6}),
+          .unknown_write = roll.one_of({0, 0, 200, 50}),
+          .failed_read = roll.one_of({0, 0, 200, 30}),
+          .fills_up = roll.one_of({0, 100}),
+          .death = roll.one_of({0, 30, 5}),
+          .crash = roll.one_of({0, 300, 60}),
+          .clock_jump = roll.one_of({0, 0, 0, 60})};
+}
+
+engine_options choose_options(dice& roll) {
+  using namespace std::chrono_literals;
+  return {.lanes = {choose_policy(roll, source_lane), choose_policy(roll, arrival_lane),
+                    choose_policy(roll, publication_lane)},
+          .max_batch_bytes = roll.one_of<std::size_t>({6, 20, 1000}),
+          .idle_timeout = roll.one_of<duration>({50ms, 1s, 30s}),
+          .max_resident_items = roll.one_of<std::size_t>({0, 12, 10'000}),
+          .jitter_seed = roll.below(1000)};
+}
+
+}  // namespace headway::sim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tests/actors/simulation/world/network.hpp"
+
+namespace headway::sim {
+
+/// Where pull requests are opened, pushed to, closed and talked about. It feeds the coalescing lanes.
+class forge {
+public:
+  forge(const scene& in, network& wire);
+
+  /// A few things happen to one pull request.
+  void act();
+
+  /// Takes a question of `verify_head`, to be answered later.
+  void ask(const item& about, reply<std::string> live_head);
+  void answer_one(bool may_fail);
+  [[nodiscard]] bool has_questions() const { return !questions_.empty(); }
+
+private:
+  struct pull_request {
+    address at;
+    std::string source;
+    bool orderly = true;  ///< At most two of its events share a time, so the guarantee holds for it.
+    bool open = false;
+    std::vector<std::string> heads;  ///< The last is the present one.
+    std::int64_t updated_at = 0;
+    int events_at_that_time = 0;
+  };
+
+  void change(pull_request& pull);
+  void chatter(const pull_request& pull);
+  void stray_event(const pull_request& pull);
+  [[nodiscard]] timestamp stamp(pull_request& pull) const;
+  void announce(const pull_request& pull, item_facts facts);
+
+  const scene& in_;
+  network& wire_;
+  std::int64_t began_;
+  std::vector<pull_request> pulls_;
+  std::vector<std::pair<address, reply<std::string>>> questions_;
+  std::int64_t events_ = 0;
+};
+
+}  // namespace headway::sim

@@ -1,0 +1,47 @@
+#include "tests/actors/simulation/world/network.hpp"
+
+namespace headway::sim {
+namespace {
+
+constexpr std::size_t max_deliveries_kept = 48;
+
+}  // namespace
+
+void network::post(address to, rules::command asked) {
+  (in_.roll.one_in(15) ? stragglers_ : under_way_).push_back({std::move(to), std::move(asked)});
+}
+
+void network::release_stragglers() {
+  for (parcel& each : std::exchange(stragglers_, {})) under_way_.push_back(std::move(each));
+}
+
+void network::send(const parcel& sent) {
+  in_.submit(sent.to, sent.asked, [this, sent](const result<rules::answer>& answer) {
+    if (!answer && !in_.roll.one_in(4)) under_way_.push_back(sent);
+  });
+}
+
+void network::deliver() {
+  for (int count = in_.roll.between(1, 3); count > 0 && !under_way_.empty(); --count) {
+    std::swap(in_.roll.member_of(under_way_), under_way_.back());
+    keep_latest(delivered_, std::move(under_way_.back()), max_deliveries_kept);
+    under_way_.pop_back();
+    send(delivered_.back());
+  }
+}
+
+void network::redeliver() {
+  if (delivered_.empty()) return;
+  parcel again = in_.roll.member_of(delivered_);
+  if (auto* event = std::get_if<rules::enqueue>(&again.asked); event && in_.roll.one_in(3)) {
+    if (event->facts.role == item_role::plain) {
+      again.to = {{std::string{in_.roll.one_of({source_lane, arrival_lane})}}, {"elsewhere"}};
+    } else {
+      event->facts.delivery_id += fmt::format("/copy-{}", ++copies_);
+      event->body = pack_body(event->facts.delivery_id);
+    }
+  }
+  send(again);
+}
+
+}  // namespace headway::sim

@@ -1,1 +1,0 @@
-headway_tests(cli headway_test_server)

@@ -1,1 +1,0 @@
-headway_tests(cluster headway_test_server)

@@ -1,1 +1,0 @@
-headway_tests(config headway_test_server)

@@ -1,1 +1,0 @@
-headway_tests(explain headway_actors)

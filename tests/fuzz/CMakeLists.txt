@@ -1,1 +1,0 @@
-headway_tests(fuzz headway_http)

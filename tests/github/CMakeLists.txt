@@ -1,1 +1,0 @@
-headway_tests(github headway_test_server)

@@ -1,1 +1,0 @@
-headway_tests(hooks headway_http)

@@ -1,1 +1,0 @@
-headway_tests(hostile headway_test_server)

@@ -1,0 +1,106 @@
+// The real server on loopback, and a real browser.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { createHmac, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+
+import { chromium } from "playwright-core";
+
+export const token = "test-token-0123456789abcdef";
+const secret = "test-secret-0123456789abcdef";
+const program = resolve(process.env.HEADWAY ?? new URL("../../../build/headway", import.meta.url).pathname);
+
+export function launchBrowser() {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  assert(executablePath, "install Debian's chromium, or name a browser in CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+export class Server {
+  folder = mkdtempSync(join(tmpdir(), "headway-console-"));
+  hooks = "http://127.0.0.1:0";
+  url = "http://127.0.0.1:0";
+
+  constructor({ toml = "", flags = [] } = {}) {
+    Object.assign(this, { toml, flags });
+  }
+
+  /** After a stop, it starts on the same data and ports. */
+  async start() {
+    const settings = `listen = "${new URL(this.hooks).host}"\napi_listen = "${new URL(this.url).host}"\n`;
+    writeFileSync(join(this.folder, "headway.toml"), `${settings}api_token = "${token}"\n${this.toml}`);
+    this.process = spawn(program, ["serve", "--config", "headway.toml", ...this.flags], {
+      cwd: this.folder,
+      env: { PATH: process.env.PATH, GITHUB_WEBHOOK_SECRET: secret },
+      stdio: ["ignore", "ignore", "pipe"],
+    });
+    this.ended = once(this.process, "close");
+    let log = "";
+    const announced = (label) => new RegExp(`${label} on (http://[\\d.]+:\\d+)\\D`).exec(log)?.[1];
+    await new Promise((ready, fail) => {
+      this.process.stderr.on("data", (text) => {
+        log += text;
+        if (announced("webhooks") && announced("API")) ready();
+      });
+      this.ended.then(() => fail(new Error(`the server did not start:\n${log}`)), fail);
+    });
+    return Object.assign(this, { hooks: announced("webhooks"), url: announced("API") });
+  }
+
+  async stop() {
+    this.process.kill("SIGKILL");
+    await this.ended;
+  }
+
+  async remove() {
+    await this.stop();
+    rmSync(this.folder, { recursive: true });
+  }
+
+  /** A GET, or with a body a POST, which must succeed. */
+  async api(path, body) {
+    const response = await fetch(`${this.url}/v1/${path}`, {
+      method: body ? "POST" : "GET",
+      headers: { Authorization: `Bearer ${token}` },
+      body: typeof body === "object" ? JSON.stringify(body) : body,
+    });
+    assert(response.ok, await response.clone().text());
+    return response.json();
+  }
+
+  async hook(event, payload, delivery = randomUUID()) {
+    const body = JSON.stringify(payload);
+    const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+    const headers = {
+      "X-GitHub-Event": event,
+      "X-GitHub-Delivery": delivery,
+      "X-Hub-Signature-256": signature,
+    };
+    const response = await fetch(`${this.hooks}/hooks/github`, { method: "POST", headers, body });
+    assert.equal(response.status, 202);
+    return (await response.json()).id;
+  }
+
+  /** Returns the item's id. */
+  push(sha, second, { number = 7, repository = "acme/app", action = "synchronize", delivery } = {}) {
+    const updated_at = new Date(Date.UTC(2024, 0, 1, 0, 0, second)).toISOString();
+    const pull_request = { number, head: { sha }, updated_at };
+    return this.hook(
+      "pull_request",
+      { action, number, pull_request, repository: { full_name: repository } },
+      delivery,
+    );
+  }
+
+  /** Claims an item, and reports the outcome if one is given. */
+  async work(outcome, { lane = "webhooks", worker = "plan-1", ...report } = {}) {
+    const { lease } = await this.api(`lanes/${lane}/claim`, { worker });
+    if (lease && outcome) await this.api(`lanes/${lane}/leases/${lease}/finish`, { outcome, ...report });
+    return lease;
+  }
+}

@@ -1,0 +1,201 @@
+// Pass by pass, on a clock that the test moves.
+#include "http/forges/github/reconciler.hpp"
+
+#include <set>
+
+#include <catch2/catch.hpp>
+
+#include "http/json/view.hpp"
+#include "tests/http/github/stand_in.hpp"
+
+namespace headway::test {
+namespace {
+
+using namespace std::chrono_literals;
+using heads = std::vector<std::string>;
+
+/// No head ever becomes current by itself here, as if each that is enqueued were superseded at once.
+struct recorded_queue : http::github::queue_access {
+  http::task<result<bool>> is_current(lane_name, lineage_key, std::string head) override {
+    co_return current.contains(head);
+  }
+  http::task<result<void>> enqueue(http::delivery made) override {
+    if (full) co_return refuse(refusal_code::store_full, "full");
+    enqueued.push_back(made.facts.head);
+    ids.insert(made.facts.delivery_id);
+    co_return result<void>{};
+  }
+  http::task<std::string> load_cursor() override { co_return cursor; }
+  http::task<> store_cursor(std::string reached) override {
+    cursor = std::move(reached);
+    co_return;
+  }
+
+  std::set<std::string> current;
+  heads enqueued;
+  std::set<std::string> ids;
+  std::string cursor;
+  bool full = false;
+};
+
+struct rig {
+  explicit rig(std::size_t page_size = 100) : github{page_size} {}
+
+  /// Returns the heads that it enqueued.
+  heads pass(time_point now = wall_time()) {
+    if (!api) api.emplace(github.threads.context.get_executor(), *source.api);
+    if (!reconciler) reconciler.emplace(source, *api, queue);
+    github.threads.start(reconciler->pass(now)).get();
+    return std::exchange(queue.enqueued, {});
+  }
+
+  void restart() {
+    reconciler.reset();
+    api.reset();
+  }
+
+  github_stand_in github;
+  http::source source{.api = http::github::api_settings{.url = github.url(),
+                                                        .token = std::string{github_stand_in::token},
+                                                        .timeout = patience},
+                      .head_reconciler = http::github::reconciler_settings{.repositories = {"acme/app"}}};
+  recorded_queue queue;
+  std::optional<http::github::api> api;
+  std::optional<http::github::reconciler> reconciler;
+};
+
+time_point second_of(const pull_request& event) {
+  return to_time_point(
+      *parse_time(*http::json_view::parse(event.json())->string_at("/pull_request/updated_at")));
+}
+
+TEST_CASE("a head that is not current is enqueued once, however it fares") {
+  rig on;
+  on.github.set({.head = "A", .number = 1});
+  on.github.set({.head = "B", .number = 2});
+  on.github.set({.head = "C", .action = "closed", .number = 3});
+  on.queue.current = {"A"};
+  CHECK(on.pass() == heads{"B"});
+  CHECK(on.pass().empty());
+  CHECK(on.pass().empty());
+
+  on.restart();
+  CHECK(on.pass() == heads{"B"});
+  CHECK(on.queue.ids.size() == 1);
+}
+
+TEST_CASE("a head that is pushed again later is a new delivery") {
+  rig on;
+  for (const pull_request& event : {pull_request{"A", 1}, pull_request{"B", 2}, pull_request{"A", 3}}) {
+    on.github.set(event);
+    CHECK(on.pass() == heads{event.head});
+  }
+  CHECK(on.queue.ids.size() == 3);
+}
+
+TEST_CASE("a webhook gets its grace, which comments do not prolong") {
+  rig on;
+  on.source.head_reconciler->grace = 20s;
+  for (const int second : {1, 11, 21}) {
+    const pull_request commented{"A", second};
+    on.github.set(commented);
+    CHECK(on.pass(second_of(commented)).size() == (second == 21 ? 1 : 0));
+  }
+}
+
+TEST_CASE("an unchanged page costs a 304, and its heads are still checked") {
+  rig on;
+  on.github.set({});
+  on.queue.current = {"A"};
+  CHECK(on.pass().empty());
+  on.queue.current = {};
+  CHECK(on.pass() == heads{"A"});
+  CHECK(on.github.asked("304 GET").size() == 1);
+}
+
+TEST_CASE("a full last page does not hide the one that follows it") {
+  rig on;
+  for (int number = 1; number <= 100; ++number) on.github.set({.number = number});
+  on.queue.current = {"A"};
+  CHECK(on.pass().empty());
+  on.github.set({.head = "B", .number = 101});
+  CHECK(on.pass() == heads{"B"});
+}
+
+TEST_CASE("the page budget and the cursor get round every repository, across restarts") {
+  rig on{1};
+  on.source.head_reconciler->repositories = {"acme/app", "acme/empty", "acme/lib"};
+  on.source.head_reconciler->max_pages = 2;
+  for (const int number : {1, 2, 3}) on.github.set({.head = std::to_string(number), .number = number});
+  on.github.set({.head = "lib", .repository = "acme/lib"});
+  for (const heads& expected : {heads{"1", "2"}, heads{"3"}, heads{"lib"}, heads{"1", "2"}}) {
+    CHECK(on.pass() == expected);
+    on.restart();
+  }
+}
+
+TEST_CASE("under a rate limit nothing is sent, and the place is kept") {
+  rig on{1};
+  for (const int number : {1, 2}) on.github.set({.head = std::to_string(number), .number = number});
+  on.github.misbehave("&page=2", {GENERATE(403, 429), {{"Retry-After", "3600"}}});
+  CHECK(on.pass() == heads{"1"});
+  const auto before = on.github.asked();
+  on.github.behave();
+  CHECK(on.pass().empty());
+  CHECK(on.github.asked() == before);
+  on.restart();
+  CHECK(on.pass() == heads{"2"});
+}
+
+TEST_CASE("a repository that answers badly starves no other, and is tried again") {
+  rig on;
+  on.source.head_reconciler->repositories = {"acme/app", "acme/lib"};
+  on.github.set({.head = "app"});
+  on.github.set({.head = "lib", .repository = "acme/lib"});
+  const auto [status, body] = GENERATE(table<int, std::string>({{200, ""},
+                                                                {200, "[{"},
+                                                                {200, "{}"},
+                                                                {200, R"([7,{"number":7}])"},
+                                                                {204, ""},
+                                                                {301, ""},
+                                                                {304, ""},
+                                                                {403, "{}"},
+                                                                {404, "{}"},
+                                                                {502, "<html>"}}));
+  on.github.misbehave(GENERATE(as<std::string>{}, "app/pulls?", "app/pulls/"),
+                      {.status = status, .body = body});
+  CHECK(on.pass() == heads{"lib"});
+  on.github.behave();
+  CHECK(on.pass() == heads{"app"});
+}
+
+TEST_CASE("a head that the store refused is tried again") {
+  rig on;
+  on.github.set({});
+  on.queue.full = true;
+  CHECK(on.pass().empty());
+  on.queue.full = false;
+  CHECK(on.pass() == heads{"A"});
+}
+
+TEST_CASE("nothing is enqueued that could not make its head current, or in report-only mode") {
+  rig on;
+  on.github.set({.draft = true});
+  SECTION("a draft") {
+    on.source.drafts = http::draft_role::plain;
+  }
+  SECTION("ignored") {
+    on.source.ignore = {"pull_request"};
+  }
+  SECTION("not replaceable") {
+    on.source.replaceable = {{"push"}};
+  }
+  SECTION("report only") {
+    on.source.head_reconciler->report_only = true;
+  }
+  CHECK(on.pass().empty());
+  CHECK(on.github.asked("200 GET").size() == 1);
+}
+
+}  // namespace
+}  // namespace headway::test

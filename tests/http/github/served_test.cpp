@@ -1,0 +1,164 @@
+// The real program, against the stand-in.
+#include <catch2/catch.hpp>
+#include <fmt/core.h>
+
+#include "http/wire/crypto.hpp"
+#include "store/base/text.hpp"
+#include "tests/http/github/stand_in.hpp"
+
+namespace headway::test {
+namespace {
+
+std::string with_api(const github_stand_in& github, std::string_view source, std::string_view api = "") {
+  return fmt::format(
+      "[sources.github]\nsecret = '{}'\n{}\n[sources.github.api]\nurl = '{}'\n{}{}\n", hook_secret, source,
+      github.url(), api.contains("app_id") ? "" : fmt::format("token = '{}'\n", github_stand_in::token), api);
+}
+
+constexpr std::string_view reconciling =
+    "head_reconciler = { repositories = ['acme/app'], interval = '10ms' }";
+
+/// Returns once a whole pass has begun and ended.
+void await_pass(const github_stand_in& github) {
+  const std::size_t before = github.asked("/pulls?").size();
+  until([&] { return github.asked("/pulls?").size() >= before + 2; });
+}
+
+reply next_claim(const server& running) {
+  return running.post("/v1/lanes/webhooks/claim", R"({"wait_ms":20000})");
+}
+
+void report(const server& running, const reply& claim, std::string_view outcome) {
+  REQUIRE(running
+              .post("/v1/lanes/webhooks/leases/" + claim.text("/lease") + "/finish",
+                    fmt::format(R"({{"outcome":"{}"}})", outcome))
+              .status == 200);
+}
+
+TEST_CASE("a push that was missed supersedes the one before it, and runs once even if it fails") {
+  github_stand_in github;
+  server running{with_api(github, reconciling)};
+  const std::string old = running.push({"A", 1});
+  github.set({"B", 2});
+  await_pass(github);
+
+  const reply claim = next_claim(running);
+  CHECK(claim.text("/items/0/head") == "B");
+  CHECK(running.state(old) == "superseded");
+  report(running, claim, "failed");
+  running.restart();
+  github.set({"B", 3});
+  await_pass(github);
+  const reply lane = running.get("/v1/lanes/webhooks");
+  CHECK(lane.number("/totals/queued") == 2);
+  CHECK(lane.number("/totals/reopened") + lane.number("/totals/duplicate") == 0);
+  CHECK(running.stop() == 0);
+  CHECK(!running.log().contains(github_stand_in::token));
+}
+
+TEST_CASE("a superseded item is no coverage") {
+  github_stand_in github;
+  const server running{with_api(github, reconciling)};
+  running.push({"A", 1});
+  running.push({"B", 2});
+  report(running, next_claim(running), "completed");
+  github.set({"A", 3});
+  CHECK(next_claim(running).text("/items/0/head") == "A");
+}
+
+TEST_CASE("the cursor is in the store") {
+  github_stand_in github{1};
+  for (const int number : {1, 2}) github.set({.number = number});
+  github.misbehave("&page=2", {github_stand_in::silence});
+  server running{
+      with_api(github, "head_reconciler = { repositories = ['acme/app'], interval = '10ms', max_pages = 1 }",
+               "timeout = '1h'")};
+  until([&] { return !github.asked("&page=2").empty(); });
+  running.kill();
+
+  const std::size_t before = github.asked().size();
+  running.restart();
+  until([&] { return github.asked().size() > before; });
+  CHECK(github.asked().at(before).ends_with("&page=2"));
+  CHECK(running.stop() == 0);
+}
+
+TEST_CASE("a bot gets a synthesised push with GitHub's signature and all that an App needs") {
+  github_stand_in github;
+  github.set({});
+  std::promise<http::request> delivered;
+  running_context threads;
+  const auto take = [](std::promise<http::request>* into,
+                       http::request message) -> http::task<http::response> {
+    into->set_value(std::move(message));
+    co_return http::response{};
+  };
+  const http::server bot{threads.context, {}, http::admit_all([&](http::request message) {
+                           return take(&delivered, std::move(message));
+                         })};
+  const server running{
+      with_api(github, reconciling,
+               fmt::format("app_id = 7\nprivate_key = '''{}'''", github_stand_in::app_key())) +
+      fmt::format("[lanes.webhooks.forward]\nurl = 'http://{}'", to_string(bot.bound()))};
+
+  auto pending = delivered.get_future();
+  REQUIRE(pending.wait_for(patience) == std::future_status::ready);
+  const http::request got = pending.get();
+  CHECK(http::find_header(got.headers, "X-GitHub-Event") == "pull_request");
+  CHECK(http::find_header(got.headers, "X-Hub-Signature-256") ==
+        "sha256=" + to_hex(http::hmac_sha256(hook_secret, {got.body})));
+  const reply payload{{.body = got.body}};
+  CHECK(payload.text("/action") == "synchronize");
+  CHECK(payload.text("/after") == "A");
+  CHECK(payload.text("/repository/full_name") == "acme/app");
+  CHECK(payload.text("/sender/login") == "author");
+  CHECK(payload.number("/pull_request/commits") == 1);
+  CHECK(payload.number("/installation/id") == github_stand_in::installation);
+}
+
+TEST_CASE("verify_head keeps an item only if it has the live head of an open pull request") {
+  const auto [live, action, handed_out] =
+      GENERATE(table<std::string, std::string, std::string>({{"A", "synchronize", "A"},
+                                                             {"B", "synchronize", "B"},
+                                                             {"C", "synchronize", "B"},
+                                                             {"A", "closed", "B"}}));
+  github_stand_in github;
+  github.set({live, 3, action});
+  const server running{with_api(github, "verify_head = true", "timeout = '30s'")};
+  running.push({"A", 1});
+  running.push({"B", 2});
+  CHECK(next_claim(running).text("/items/0/head") == handed_out);
+}
+
+TEST_CASE("verify_head fails open") {
+  const auto [status, body] = GENERATE(table<int, std::string>({{github_stand_in::silence, ""},
+                                                                {200, ""},
+                                                                {200, R"({"state":"open"})"},
+                                                                {404, "{}"},
+                                                                {429, ""},
+                                                                {500, ""}}));
+  github_stand_in github;
+  github.misbehave("", {.status = status, .body = body});
+  const server running{with_api(github, "verify_head = true", "timeout = '200ms'")};
+  running.push({"A", 1});
+  running.push({"B", 2});
+  CHECK(next_claim(running).text("/items/0/head") == "A");
+  CHECK_THAT(running.get("/metrics").body,
+             Catch::Contains(R"(headway_coalesce_errors_total{lane="webhooks"} 1)"));
+}
+
+TEST_CASE("while GitHub keeps a lineage waiting, others take webhooks and the server can stop") {
+  github_stand_in github;
+  github.misbehave("", {github_stand_in::silence});
+  server running{with_api(github, "verify_head = true", "timeout = '1h'")};
+  running.push({"A", 1});
+  running.push({"B", 2});
+  auto claim = std::async(std::launch::async, [&running] { return next_claim(running); });
+  until([&] { return !github.asked().empty(); });
+  CHECK(running.state(running.push({.number = 8})) == "pending");
+  CHECK(running.stop() == 0);
+  CHECK(claim.get().status == 200);
+}
+
+}  // namespace
+}  // namespace headway::test

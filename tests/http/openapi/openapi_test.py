@@ -1,0 +1,108 @@
+"""Holds docs/openapi.yaml to the source, and to what the real server says."""
+import hmac
+import json
+import re
+import unittest
+
+from described import DESCRIPTION, OPERATIONS, TEXT, Client
+from served import SOURCE, Server
+
+# A token for each scope, so that every call also tries the scope that its operation names.
+SETTINGS = '[sources.github]\nsecret = "hook-0123456789abcdef"\n' + "".join(
+    f'[tokens.{scope}]\nsecret = "only-{scope}-0123456789"\nscopes = ["{scope}"]\n'
+    for scope in ("enqueue", "work", "read", "metrics", "admin"))
+CODE = "".join(path.read_text() for folder in ("store", "actors", "http", "tools/headway/server")
+               for path in (SOURCE / folder).rglob("*.?pp"))
+WEBHOOKS = {"lane": "webhooks"}
+PUBLICATIONS = {"lane": "publications"}
+
+
+def deliver(call, event, body):
+    signature = hmac.new(b"hook-0123456789abcdef", body, "sha256").hexdigest()
+    return call("receiveWebhook", body, source="github", headers={
+        "Content-Type": "application/json", "X-GitHub-Event": event, "X-GitHub-Delivery": signature,
+        "X-Hub-Signature-256": "sha256=" + signature})
+
+
+class Source(unittest.TestCase):
+    def test_the_routes_with_a_token_are_those_of_the_router(self):
+        routed = set(re.findall(r'\{\s*"([A-Z]+)",\s*"(/[^"]*)",\s*scope::(\w+)', CODE))
+        self.assertEqual(routed, {(each["method"], each["path"], each["security"][0]["token"][0])
+                                  for each in OPERATIONS.values() if each["security"]})
+
+    def test_the_probes_are_described(self):
+        probes = set(re.findall(r'path [!=]= "(/\w+)"', (SOURCE / "tools/headway/server/server.cpp").read_text()))
+        self.assertTrue(probes)
+        self.assertLessEqual(probes, DESCRIPTION["paths"].keys())
+
+    def test_the_enumerations_are_whole(self):
+        for schema, name in {"State": "item_state", "Role": "item_role", "Outcome": "outcome", "Total": "total",
+                             "Reason": "supersede_reason", "Cause": "cause", "ProblemCode": "refusal_code",
+                             "ExplanationCode": "explanation_code", "ActorKind": "actor_kind"}.items():
+            values = re.search(rf"ENUM_CLASS\({name},([^)]*)\)", re.sub(r"//.*", "", CODE))[1]
+            self.assertCountEqual(DESCRIPTION["components"]["schemas"][schema]["enum"], re.findall(r"\w+", values))
+
+
+class Replies(unittest.TestCase):
+    def test_every_operation_answers_as_described(self):
+        call = Client(Server(self, SETTINGS))
+        for step in (self.work, self.operate, self.publish, self.inspect):
+            step(call)
+        self.assertEqual(call("getDescription"), TEXT)
+        self.assertEqual(call.succeeded, OPERATIONS.keys())
+
+    def work(self, call):
+        self.assertEqual(deliver(call, "ping", b"{}")["status"], "ignored")
+        call("receiveWebhook", b"{}", source="github", refused="bad_signature")
+        self.assertIsNone(call("claim", **WEBHOOKS)["lease"])
+        first = deliver(call, "pull_request", (SOURCE / "docs/examples/push-1.json").read_bytes())
+        lease = call("claim", {"worker": "w", "max_items": 2, "lease_ms": 600_000, "wait_ms": 10, "claim_id": "c"},
+                     **WEBHOOKS)["lease"]
+        deliver(call, "pull_request", (SOURCE / "docs/examples/push-2.json").read_bytes())
+        self.assertEqual(call("heartbeat", {"wait_ms": 10}, lease=lease, **WEBHOOKS)["stale"], [first["id"]])
+        call("listActors", detail=True, sort="key", limit=10)
+        call("getCoverage", key=first["key"], head="1" * 40, **WEBHOOKS)
+        reports = [{"id": first["id"], "outcome": "superseded"}, {"id": "999999", "outcome": "completed"}]
+        call("finish", {"results": reports}, lease=lease, **WEBHOOKS)
+        call("heartbeat", lease=lease, refused="lease_lost", **WEBHOOKS)
+        lease = call("claim", **WEBHOOKS)["lease"]
+        call("finish", {"outcome": "retry", "error": "busy", "retry_in_ms": 600_000}, lease=lease, **WEBHOOKS)
+        self.assertEqual(len(call("getLineage", key=first["key"], item=first["id"], **WEBHOOKS)["items"]), 2)
+
+    def operate(self, call):
+        item = call("enqueueItem", {"key": "site", "delivery_id": "d", "version": 41, "head": "b", "before": "a",
+                                    "role": "replaceable", "delay_ms": 600_000, "payload": [1]}, **WEBHOOKS)["id"]
+        self.assertEqual(call("getItemBody", id=item), [1])
+        call("parkItem", id=item)
+        call("cancelItem", id=item)
+        self.assertTrue(call("retryLane", {"state": "failed", "since": "2020-01-01T00:00:00Z"}, **WEBHOOKS)["sample"])
+        call("retryItem", {"force": True}, id=item)
+        call("getItem", id=item)
+        call("getItem", id=item, headers={}, refused="unauthorized")
+        call("pauseLane", **WEBHOOKS)
+        call("resumeLane", **WEBHOOKS)
+
+    def publish(self, call):
+        result = {"repository": "acme/app", "number": 7, "lease_revision": 5, "claim_generation": 1, "payload": {}}
+        call("enqueuePublication", result | {"run_id": 1, "run_attempt": 1, "delivery_id": "p"}, **PUBLICATIONS)
+        call("claim", **PUBLICATIONS)
+        call("enqueuePublication", result | {"run_id": "2"}, **PUBLICATIONS)
+        rows = "\n".join(json.dumps({"legacy_key": f"acme/app#8@publish:{run}:1", "lease_revision": run,
+                                     "claim_generation": 1, "payload": {}}) for run in (1, 2))
+        call("importRows", rows.encode(), dry_run=False, **PUBLICATIONS)
+        self.assertTrue(call("reconcileLane", {"apply": True, "max_items": 5}, **PUBLICATIONS)["sample"])
+        call("setFence", {"key": "acme/app#9", "lease_revision": 1, "claim_generation": 1}, **PUBLICATIONS)
+        call("getLineage", key="acme/app#7", limit=5, **PUBLICATIONS)
+
+    def inspect(self, call):
+        call("listItems", cursor=call("listItems", limit=1)["next"])
+        call("listItems", key="site", state="pending", delivery_id="d", head="b", **WEBHOOKS)
+        self.assertTrue(call("search", q="acme/app#7")["matches"])
+        call("getLane", **WEBHOOKS)
+        call("getActivity", period="10m", **WEBHOOKS)
+        for name in ("listLanes", "listNodes", "getMetrics", "getHealth", "getReadiness"):
+            call(name)
+
+
+if __name__ == "__main__":
+    unittest.main()

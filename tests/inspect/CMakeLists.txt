@@ -1,1 +1,0 @@
-headway_tests(inspect headway_test_server)

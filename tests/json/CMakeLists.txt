@@ -1,1 +1,0 @@
-headway_tests(json headway_http)

@@ -1,0 +1,2 @@
+headway_tests(program)
+headway_sources(test_program test_program ./**)

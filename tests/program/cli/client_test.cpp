@@ -1,0 +1,55 @@
+// How every client command finds its server and its token.
+#include <catch2/catch.hpp>
+#include <fmt/core.h>
+
+#include "tests/support/server.hpp"
+#include "tools/headway/client/api.hpp"
+
+namespace headway::test {
+
+TEST_CASE("a local data folder's token is used, however it was saved") {
+  const server headway;
+  const run_options no_token{.variables = {{"HEADWAY_TOKEN", ""}}};
+  CHECK_THAT(headway.run({"reconcile"}, no_token).err,
+             Catch::Contains("needs a token: headway-data/api.token cannot be read"));
+
+  create_directory(headway.folder() / "headway-data");
+  write_file(headway.folder() / "headway-data/api.token", fmt::format("\uFEFF{} \r\n", api_token));
+  CHECK(headway.run({"reconcile"}, no_token).status == 0);
+  CHECK(headway.run({"reconcile", "--data", "elsewhere"}, no_token).status == 1);
+}
+
+TEST_CASE("a local data folder's token is never given to another machine") {
+  const temp_folder data;
+  write_file(data.path() / "api.token", "local-token");
+  const auto sends_token = [&](const char* url) {
+    return client::find_endpoint({.api = url, .data = data.path()}).token == "local-token";
+  };
+  unsetenv("HEADWAY_TOKEN");  // NOLINT(concurrency-mt-unsafe): the test has one thread.
+  for (const char* url : {"http://127.0.0.1:8081/", "localhost:8081", "http://[::1]:8081"})
+    CHECK(sends_token(url));
+  for (const char* url : {"https://headway.example", "http://localhost.example", "http://127.0.0.1.example",
+                          "http://192.0.2.1:8081"})
+    CHECK_FALSE(sends_token(url));
+}
+
+TEST_CASE("a failed call ends the command with its cause and the remedy") {
+  server headway;
+  CHECK_THAT(headway.run({"reconcile"}, {.variables = {{"HEADWAY_TOKEN", "wrong"}}}).err,
+             Catch::Contains("does not know the token: the token came from HEADWAY_TOKEN"));
+  CHECK_THAT(headway.run({"reconcile", "--lane", "nowhere"}).err, Catch::Contains("nowhere"));
+  CHECK_THAT(headway.run({"reconcile", "--api", "ftp://127.0.0.1"}).err,
+             Catch::Contains("--api is not a URL"));
+  headway.kill();
+  const run_result away = headway.run({"status"});
+  CHECK(away.status == 1);
+  CHECK_THAT(away.err, Catch::Contains("start `headway serve`"));
+}
+
+TEST_CASE("names and values stay text in a request's target") {
+  CHECK(client::lane_path("a/b c", "/claim") == "/v1/lanes/a%2Fb%20c/claim");
+  CHECK(client::query({{"key", "acme/app#7&x=+"}, {"state", ""}, {"limit", "5"}}) ==
+        "?key=acme%2Fapp%237%26x%3D%2B&limit=5");
+}
+
+}  // namespace headway::test

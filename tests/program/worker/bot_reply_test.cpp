@@ -1,0 +1,46 @@
+#include "tools/headway/worker/bot_reply.hpp"
+
+#include <catch2/catch.hpp>
+
+#include "tools/headway/worker/outage_schedule.hpp"
+
+namespace headway::work {
+
+using namespace std::chrono_literals;
+
+TEST_CASE("a bot's status decides the outcome") {
+  const auto outcome_of = [](int status) { return name_of(verdict_on({.status = status}, true, {}).result); };
+  for (const int status : {200, 202, 204}) CHECK(outcome_of(status) == "completed");
+  for (const int status : {403, 408, 429, 500, 502, 599}) CHECK(outcome_of(status) == "retry");
+  for (const int status : {301, 307, 400, 401, 404, 422}) CHECK(outcome_of(status) == "failed");
+}
+
+TEST_CASE("Retry-After is read in each of its spellings, and is capped") {
+  const time_point now = to_time_point(*parse_time("2026-11-06T08:49:07Z"));
+  for (const char* text : {"30", " 030 ", "Fri, 06 Nov 2026 08:49:37 GMT", "Friday, 06-Nov-26 08:49:37 GMT",
+                           "Fri Nov  6 08:49:37 2026"})
+    CHECK(parse_retry_after(text, now) == 30s);
+  CHECK(parse_retry_after("Thu, 01 Jan 2026 00:00:00 GMT", now) == 0s);
+  CHECK(parse_retry_after("99999999999999999999999", now) == max_retry_in);
+  CHECK(parse_retry_after("Fri, 31 Dec 9999 23:59:59 GMT", now) == max_retry_in);
+  for (const char* text : {"", "-5", "1.5", "soon"}) CHECK_FALSE(parse_retry_after(text, now));
+}
+
+TEST_CASE("an hour's outage takes a few tries, at delays that double up to the limit") {
+  outage_schedule down{10s, 5min};
+  const instant start = instant{} + 1h;
+  std::vector<std::int64_t> delays;
+  for (instant now = start; now < start + 1h; now = down.next_try()) {
+    CHECK(down.note_failure(now));
+    CHECK_FALSE(down.note_failure(now + 1s));
+    delays.push_back(down.delay() / 1s);
+  }
+  CHECK(delays == std::vector<std::int64_t>{10, 20, 40, 80, 160, 300, 300, 300, 300, 300, 300, 300, 300, 300,
+                                            300, 300});
+  down.end();
+  CHECK_FALSE(down.ongoing());
+  down.note_failure(start + 2h);
+  CHECK(down.delay() == 10s);
+}
+
+}  // namespace headway::work

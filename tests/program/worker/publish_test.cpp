@@ -1,0 +1,110 @@
+#include <catch2/catch.hpp>
+
+#include "tests/program/worker/helpers.hpp"
+
+namespace headway::test {
+namespace {
+
+std::vector<std::string> publish_with(std::vector<std::string> more) {
+  more.insert(more.begin(), {"publish", "--repository", "acme/app", "--number", "7", "--lease-revision", "3",
+                             "--claim-generation", "1"});
+  return more;
+}
+
+reply publications_of(const server& headway) {
+  return headway.get("/v1/items?lane=publications");
+}
+
+}  // namespace
+
+TEST_CASE("a command publishes under its item's tuple without holding a token") {
+  const bool embedded = GENERATE(false, true);
+  const std::string script = "echo [1.10] | headway publish && echo [2] | headway publish >second";
+  const server headway{"[lanes.publications]\nkind = 'publication'\n[lanes.webhooks]\n" +
+                       (embedded ? "command = ['sh', '-c', '" + script + "']" : "")};
+  const std::string id = headway.push({});
+  if (!embedded) headway.run(work_on({"--drain"}, script));
+  until_state(headway, id, "completed");
+
+  const reply listed = publications_of(headway);
+  REQUIRE(listed.json().at("items").as_array().size() == 1);
+  CHECK(listed.text("/items/0/key") == "acme/app#7");
+  CHECK(listed.number("/items/0/lease_revision") == headway.item(id).number("/lease_revision"));
+  CHECK(headway.get("/v1/items/" + listed.text("/items/0/id") + "/body").body == "[1.10]");
+  CHECK_THAT(file_of(headway, "second"), Catch::StartsWith("deduplicated: acme/app#7"));
+}
+
+TEST_CASE("a run's token publishes its own tuple while it runs, and does nothing else") {
+  const server headway;
+  const std::string id = headway.push({});
+  const auto worker = headway.spawn(work_on({}, R"(printf %s $HEADWAY_PUBLISH_URL >url
+      printf %s $HEADWAY_PUBLISH_TOKEN >token; : >started; )" +
+                                                    wait_for_go));
+  until_file(headway, "started");
+  const auto ask = [&](const std::string& target, const std::string& fields) {
+    const std::string body = "{" + fields +
+                             R"(, "payload": 1, "repository": "Acme/App", "claim_generation": )" +
+                             headway.item(id).text("/claim_generation") + "}";
+    return fetch(file_of(headway, "url"),
+                 {"POST", target, {{"Authorization", "Bearer " + file_of(headway, "token")}}, body})
+        .status;
+  };
+  const std::string target = "/v1/lanes/publications/publications";
+  const std::string revision = "\"lease_revision\": " + headway.item(id).text("/lease_revision");
+  const std::string own = revision + ", \"number\": 7";
+  CHECK(ask(target, revision + ", \"number\": 8") == 403);
+  CHECK(ask(target, own + ", \"number\": 8") == 403);
+  CHECK(ask(target, R"("lease_revision": 999999999, "number": 7)") == 403);
+  CHECK(ask("/v1/lanes/webhooks/pause", own) == 403);
+  CHECK(ask("/v1/lanes/webhooks/pause?/publications", own) == 403);
+  CHECK(ask(target, own) == 202);
+  let_go(headway);
+  until_state(headway, id, "completed");
+  CHECK(ask(target, own) == 401);
+}
+
+TEST_CASE("on GitHub Actions the run and its attempt are the provenance") {
+  const server headway;
+  write_file(headway.folder() / "plan.txt", "2 to \"add\"\n");
+  const auto done =
+      headway.run(publish_with({"--text", "plan.txt"}),
+                  {.variables = {{"GITHUB_RUN_ID", "30091560737"}, {"GITHUB_RUN_ATTEMPT", "2"}}});
+  CHECK_THAT(done.out, Catch::StartsWith("queued: acme/app#7"));
+  const reply listed = publications_of(headway);
+  CHECK(listed.text("/items/0/run_id") == "30091560737");
+  CHECK(listed.number("/items/0/run_attempt") == 2);
+  CHECK(headway.get("/v1/items/" + listed.text("/items/0/id") + "/body").body == R"("2 to \"add\"\n")");
+}
+
+TEST_CASE("publish refuses what it cannot send, and says why") {
+  const server headway;
+  CHECK_THAT(headway.run({"publish"}, {.input = "{}"}).err,
+             Catch::Contains("--repository or set HEADWAY_REPOSITORY"));
+  CHECK_THAT(headway.run(publish_with({})).err, Catch::Contains("standard input is empty"));
+  CHECK_THAT(headway.run(publish_with({}), {.input = "1, \"number\": 8"}).err, Catch::Contains("add --text"));
+  CHECK_THAT(headway.run(publish_with({"none.json"})).err, Catch::Contains("cannot read none.json"));
+  CHECK(headway.run(publish_with({"--lane", "webhooks"}), {.input = "{}"}).status == 1);
+  CHECK(publications_of(headway).text("/items") == "[]");
+}
+
+TEST_CASE("publish says whether its own result is the one that will be published") {
+  const server headway;
+  const auto send = [&](const char* attempt) {
+    return headway.run(publish_with({"--run-attempt", attempt}), {.input = "1"}).out;
+  };
+  CHECK_THAT(send("1"), Catch::StartsWith("queued"));
+  CHECK_THAT(send("1"), Catch::Contains("this result is dropped"));
+  CHECK_THAT(send("2"), Catch::Contains("this fresher one replaces"));
+  headway.post("/v1/lanes/publications/claim");
+  CHECK_THAT(send("3"), Catch::Contains("used only if that fails"));
+}
+
+TEST_CASE("a command that forgets its result does not publish the webhook instead") {
+  const server headway;
+  const std::string id = headway.push({});
+  headway.run(work_on({"--drain"}, "headway publish"));
+  CHECK_THAT(headway.item(id).text("/error"), Catch::Contains("standard input is the item's own payload"));
+  CHECK(publications_of(headway).text("/items") == "[]");
+}
+
+}  // namespace headway::test

@@ -1,1 +1,0 @@
-headway_tests(rules headway_actors)

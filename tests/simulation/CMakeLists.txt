@@ -1,2 +1,0 @@
-headway_tests(simulation headway_actors dep::caf)
-headway_sources(test_simulation ../actors/harness)

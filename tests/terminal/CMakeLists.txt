@@ -1,1 +1,0 @@
-headway_tests(terminal headway_test_server)

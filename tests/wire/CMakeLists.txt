@@ -1,1 +1,0 @@
-headway_tests(wire headway_http)

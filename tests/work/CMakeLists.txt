@@ -1,1 +1,0 @@
-headway_tests(work headway_test_server)

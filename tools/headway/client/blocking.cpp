@@ -1,0 +1,53 @@
+#include "tools/headway/client/blocking.hpp"
+
+#include <thread>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/io_context.hpp>
+#include <spdlog/spdlog.h>
+
+namespace headway::client {
+
+blocking::blocking(const endpoint& to, duration timeout)
+    : context_{std::make_unique<boost::asio::io_context>(1)},
+      api_{connect(context_->get_executor(), to, timeout)} {}
+
+blocking::~blocking() = default;
+
+http::response blocking::send(http::request message) {
+  std::optional<http::response> reply;
+  std::exception_ptr thrown;
+  boost::asio::co_spawn(*context_, api_(std::move(message)), [&](std::exception_ptr e, http::response r) {
+    thrown = std::move(e);
+    reply = std::move(r);
+  });
+  context_->restart();
+  while (!reply) context_->run_one();
+  if (thrown) std::rethrow_exception(thrown);
+  return *std::move(reply);
+}
+
+document blocking::get(std::string target) {
+  return document{send({.method = "GET", .target = std::move(target)})};
+}
+
+document blocking::post(std::string target, std::string json) {
+  return document{send({.method = "POST", .target = std::move(target), .body = std::move(json)})};
+}
+
+document blocking::post_patiently(const std::string& target, const std::string& json, duration patience) {
+  constexpr duration pause{250};
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (bool warned = false;; warned = true) {
+    try {
+      return post(target, json);
+    } catch (const error& failed) {
+      const bool hopeless = !failed.transient() || failed.code == refusal_code::store_full;
+      if (hopeless || std::chrono::steady_clock::now() >= deadline) throw;
+      if (!warned) spdlog::warn("{} (trying again for up to {})", failed.what(), format_duration(patience));
+    }
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+}  // namespace headway::client

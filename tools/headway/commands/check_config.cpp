@@ -1,0 +1,85 @@
+#include <cstdio>
+#include <memory>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "store/base/text.hpp"
+#include "tools/headway/cli/command.hpp"
+#include "tools/headway/config/settings.hpp"
+#include "tools/headway/config/warnings.hpp"
+#include "tools/headway/worker/process.hpp"
+
+namespace headway::commands {
+namespace {
+
+std::string what_source_does(const http::source& source) {
+  std::string text = fmt::format("{} at /hooks/{}, into {}", source.provider, source.name, source.lane.value);
+  for (const http::event_route& route : source.routes)
+    text += fmt::format("; {} into {}", fmt::join(route.events, ", "), route.lane.value);
+  if (source.verify_head) text += "; verifies heads";
+  if (source.head_reconciler)
+    text += fmt::format("; {} missed heads every {}",
+                        source.head_reconciler->report_only ? "reports" : "recovers",
+                        format_duration(source.head_reconciler->interval));
+  return text;
+}
+
+/// Only a warning, since a file may be checked on another machine than the server's.
+void warn_of_missing_programs(const config::settings& loaded) {
+  for (const config::lane_settings& lane : loaded.lanes) {
+    try {
+      if (lane.command) std::ignore = work::find_program(lane.command->argv.front());
+    } catch (const std::runtime_error& cause) {
+      spdlog::warn("a server would not start here: lane {} {}", lane.policy.name.value, cause.what());
+    }
+  }
+}
+
+void print_settings(const config::settings& loaded) {
+  const auto row = [](std::string_view label, const std::string& text) {
+    fmt::print("  {:<9} {}\n", label, printable(text));
+  };
+  row("store", loaded.store.empty() ? loaded.data.string() : "PostgreSQL");
+  row("webhooks", "http://" + to_string(loaded.listen));
+  row("API", "http://" + to_string(loaded.api_listen));
+  for (const http::source& source : loaded.sources)
+    row("source", source.name + ": " + what_source_does(source));
+  if (loaded.sources.empty()) row("source", "none, so no webhook is accepted");
+  for (const config::lane_settings& lane : loaded.lanes)
+    row("lane", fmt::format("{}: {}; {}", lane.policy.name.value, name_of(lane.policy.kind),
+                            config::who_works_on(lane)));
+  for (const config::secret_origin& origin : loaded.secret_origins)
+    row("secret", origin.setting + ": " + origin.place);
+}
+
+}  // namespace
+
+cli::command check_config_command() {
+  const auto given = std::make_shared<config::flags>();
+  const auto file = std::make_shared<std::string>();
+  std::vector<cli::option> options = config::server_options(*given);
+  options.push_back({"file", "FILE", "The same as --config", file.get()});
+  return {.name = "check-config",
+          .group = "Start",
+          .summary =
+              "Check a configuration, and say what a server would do with it\n"
+              "It reads the secrets that the file names, shows none, and writes nothing.",
+          .examples = "headway check-config headway.toml",
+          .options = std::move(options),
+          .run = [given, file] {
+            if (!file->empty() && !given->config.empty())
+              throw cli::usage_error{"give FILE or --config, not both"};
+            if (!file->empty()) given->config = *file;
+            const config::settings loaded = config::load(*given);
+            fmt::print("{}\n", given->config.empty() ? "No file was given. These are the defaults:"
+                                                     : printable(given->config) + " is valid.");
+            print_settings(loaded);
+            std::fflush(stdout);
+            for (const std::string& doubt : config::doubts_about(loaded)) spdlog::warn("{}", doubt);
+            warn_of_missing_programs(loaded);
+            return 0;
+          }};
+}
+
+}  // namespace headway::commands

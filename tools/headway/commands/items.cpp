@@ -1,0 +1,36 @@
+#include <memory>
+
+#include "tools/headway/terminal/session.hpp"
+
+namespace headway::commands {
+
+cli::command items_command() {
+  struct arguments {
+    std::string lane, key, state, delivery_id, cursor;
+    std::int64_t limit = 20;
+  };
+  const auto given = std::make_shared<arguments>();
+  return terminal::with_session(
+      {.name = "items",
+       .group = "Inspect",
+       .summary = "List items, newest first.",
+       .examples = "headway items --state failed\n"
+                   "headway items --lane webhooks --key 'github:acme/app#7' --json",
+       .options = {{"--lane", "LANE", "Only this lane's.", &given->lane},
+                   {"--key", "KEY", "Only this lineage's, such as acme/app#7.", &given->key},
+                   {"--state", "STATE", "Only those in this state.", &given->state},
+                   {"--delivery-id", "TEXT", "Only the one that came with this id.", &given->delivery_id},
+                   {"--limit", "N", "How many, up to 1000. Default 20.", &given->limit},
+                   {"--cursor", "CURSOR", "Go on where a list ended.", &given->cursor}}},
+      [given](terminal::session& api) {
+        const std::string filter = client::query({{"lane", given->lane},
+                                                  {"key", api.key_for(given->key, given->lane)},
+                                                  {"state", given->state},
+                                                  {"delivery_id", given->delivery_id},
+                                                  {"limit", std::to_string(given->limit)},
+                                                  {"cursor", given->cursor}});
+        api.show(*api->get("/v1/items" + filter), terminal::draw_items);
+      });
+}
+
+}  // namespace headway::commands

@@ -1,0 +1,149 @@
+#include <memory>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/use_future.hpp>
+#include <fmt/format.h>
+
+#include "http/forges/provider.hpp"
+#include "http/webhooks/sign.hpp"
+#include "http/wire/client.hpp"
+#include "http/wire/problem.hpp"
+#include "store/base/text.hpp"
+#include "tools/headway/cli/command.hpp"
+#include "tools/headway/cli/input.hpp"
+#include "tools/headway/config/secrets.hpp"
+#include "tools/headway/config/suggest.hpp"
+
+namespace headway::commands {
+namespace {
+
+struct send_flags {
+  std::vector<std::string> files;
+  config::flags server;
+  std::string source;
+  std::string provider;
+  std::string secret;
+  std::string to;
+  std::string event;
+  std::string delivery_id;
+  bool form = false;
+};
+
+/// With `--provider` the source need not be in any file that we can read.
+http::source source_to_send_as(const send_flags& given, const config::settings& loaded) {
+  std::vector<std::string> names;
+  if (!given.provider.empty()) {
+    for (const http::provider& each : http::providers()) {
+      if (each.name == given.provider)
+        return {.name = given.source.empty() ? given.provider : given.source, .provider = given.provider};
+      names.emplace_back(each.name);
+    }
+    throw cli::usage_error{"--provider is unknown; " + config::suggest(given.provider, names)};
+  }
+  for (const http::source& each : loaded.sources) {
+    if (each.name == given.source || (given.source.empty() && loaded.sources.size() == 1)) return each;
+    names.push_back(each.name);
+  }
+  if (given.source.empty()) throw cli::usage_error{"--source is needed; " + config::suggest("", names)};
+  throw cli::usage_error{
+      fmt::format("there is no source {}; {} (or give the server's --config, or --provider)",
+                  printable(given.source), config::suggest(given.source, names))};
+}
+
+/// Finds the secret, and returns what to say if it is refused.
+std::string choose_secret(http::source& source, const send_flags& given, const config::settings& loaded) {
+  if (!given.secret.empty()) {
+    const auto secret = config::resolve_secret(given.secret);
+    if (!secret) throw cli::usage_error{"--secret " + printable(secret.error())};
+    source.secrets = {*secret};
+    return "the secret came from --secret";
+  }
+  if (!source.secrets.empty())
+    return "the secret came from " +
+           (given.server.config.empty() ? "GITHUB_WEBHOOK_SECRET" : given.server.config);
+  const std::string file = config::kept_secret_file(loaded, source);
+  const auto kept = config::resolve_secret("file:" + file);
+  if (kept) source.secrets = {*kept};
+  return fmt::format("{} {}; give the server's --config or --data, or --secret",
+                     kept ? "the secret came from" : "it was sent unsigned, as there is no secret in", file);
+}
+
+std::string url_to_send_to(const send_flags& given, const config::settings& loaded,
+                           const http::source& source) {
+  http::address local = loaded.listen;
+  if (local.host == "0.0.0.0") local.host = "127.0.0.1";
+  if (local.host == "::") local.host = "::1";
+  std::string url = given.to.empty() ? to_string(local) : given.to;
+  if (!url.contains("://")) url.insert(0, "http://");
+  const auto parts = http::parse_url(url);
+  if (!parts) throw cli::usage_error{"--to " + parts.error()};
+  return parts->path.size() > 1 || !parts->query.empty() ? url : parts->origin() + "/hooks/" + source.name;
+}
+
+int send_files(const send_flags& given) {
+  if (given.files.size() > 1 && !given.delivery_id.empty())
+    throw cli::usage_error{"--delivery-id names one delivery, so it takes one file"};
+  const config::settings loaded = config::load(given.server);
+  http::source source = source_to_send_as(given, loaded);
+  const std::string advice = choose_secret(source, given, loaded);
+  boost::asio::io_context context;
+  const http::client server{context.get_executor(), url_to_send_to(given, loaded, source)};
+
+  for (const std::string& file : given.files) {
+    const auto fail = [&file](const std::string& why) {
+      return cli::failure{printable(fmt::format("{}: {}", file, why))};
+    };
+    auto message = http::signed_request(source,
+                                        {given.event, given.delivery_id, cli::read_input(file),
+                                         given.form ? body_format::form : body_format::json},
+                                        wall_time());
+    if (!message)
+      throw fail(message.error().detail +
+                 (message.error().code == refusal_code::missing_header ? "; give --event" : ""));
+    message->target.clear();
+
+    auto pending = boost::asio::co_spawn(context, server.send(std::move(*message)), boost::asio::use_future);
+    context.restart();
+    context.run();
+    const http::call_result reply = pending.get();
+    if (!reply) throw fail(reply.error().detail + "; is the server running there? --to names another");
+    if (reply->status / 100 != 2)
+      throw fail(describe(*reply) + (reply->status == 401 ? " (" + advice + ")" : ""));
+    fmt::print("{}\n", printable(reply->body.substr(0, reply->body.find_last_not_of("\r\n") + 1)));
+  }
+  return 0;
+}
+
+}  // namespace
+
+cli::command send_command() {
+  const auto given = std::make_shared<send_flags>();
+  return {
+      .name = "send",
+      .group = "Send and work",
+      .summary =
+          "Sign and post payload files, as their provider would\n"
+          "It prints each reply on a line, and stops at the first that is a refusal.",
+      .examples =
+          "headway send opened.json pushed.json\n"
+          "headway send --config headway.toml --source gitlab merge-request.json\n"
+          "headway send --to https://hooks.example.com --secret env:HOOK_SECRET --event push - < push.json",
+      .options = {{"file", "FILE", "A JSON payload, or - for standard input", &given->files, true},
+                  {"--event", "NAME", "Such as pull_request (default: told from the payload)", &given->event},
+                  {"--delivery-id", "ID", "Give the same one again for a redelivery (default: random)",
+                   &given->delivery_id},
+                  {"--form", "", "Send it as a form", &given->form},
+                  {"--source", "NAME", "Which source it is for, if there are several", &given->source},
+                  {"--config", "FILE", "The server's settings, for its address, sources and secrets",
+                   &given->server.config},
+                  {"--data", "DIR", "The server's data folder, for a secret made at first start",
+                   &given->server.data},
+                  {"--to", "URL", "The server, or a webhook's whole URL (default: http://127.0.0.1:8080)",
+                   &given->to},
+                  {"--secret", "SECRET", "env:NAME, file:PATH or the secret itself", &given->secret},
+                  {"--provider", "NAME", "For a source that is not in --config", &given->provider}},
+      .run = [given] { return send_files(*given); }};
+}
+
+}  // namespace headway::commands

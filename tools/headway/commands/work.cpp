@@ -1,0 +1,105 @@
+#include <boost/asio/co_spawn.hpp>
+#include <spdlog/spdlog.h>
+
+#include "tools/headway/cli/command.hpp"
+#include "tools/headway/cli/stop_signals.hpp"
+#include "tools/headway/client/blocking.hpp"
+#include "tools/headway/worker/command_runner.hpp"
+#include "tools/headway/worker/worker.hpp"
+
+namespace headway::commands {
+namespace {
+
+struct work_options {
+  client::flags server;
+  work::worker_settings worker{.lane = "webhooks"};
+  std::vector<std::string> argv;
+  std::int64_t concurrency = 1;
+  std::optional<std::int64_t> batch;
+  std::optional<duration> timeout;
+  std::optional<duration> grace;
+};
+
+work::command_settings command_to_run(const work_options& given) {
+  work::command_settings settings{.argv = given.argv, .timeout = given.timeout};
+  settings.concurrency = cli::within("--concurrency", given.concurrency, 1, work::max_concurrency);
+  if (given.batch) settings.batch = cli::within("--batch", *given.batch, 1, work::max_batch);
+  if (given.timeout == duration{})
+    throw cli::usage_error{"--timeout must be above zero; leave it out for none"};
+  settings.grace = given.grace.value_or(settings.grace);
+  return settings;
+}
+
+/// A paused lane looks just like a drained one. A token that may only work cannot tell them apart.
+void warn_if_paused(const client::endpoint& server, const std::string& lane) {
+  try {
+    if (client::blocking{server, std::chrono::seconds{2}}
+            .get(client::lane_path(lane))
+            ->boolean_at("/paused") == true)
+      spdlog::warn("lane {0} is paused, so it hands out nothing; `headway resume {0}` ends that", lane);
+  } catch (const client::error& unknown) {
+    spdlog::debug("cannot tell whether the lane is paused: {}", unknown.what());
+  }
+}
+
+int run_worker(const work_options& given) {
+  work::command_settings settings = command_to_run(given);
+  const client::endpoint server = client::find_endpoint(given.server);
+  boost::asio::io_context context{1};
+  const http::handler api = client::connect(context.get_executor(), server);
+  work::worker worker{api, given.worker,
+                      work::make_command_runner(context, std::move(settings), {.api = api})};
+
+  const cli::stop_signals signals{context, [&] {
+                                    spdlog::info("stopping; what cannot be finished is released");
+                                    worker.stop();
+                                  }};
+  spdlog::info("working on lane {} at {}", given.worker.lane, server.url);
+  std::exception_ptr refused;
+  co_spawn(context, worker.run(), [&](std::exception_ptr thrown) {
+    refused = std::move(thrown);
+    context.stop();
+  });
+  context.run();
+  if (refused) std::rethrow_exception(refused);
+  if (given.worker.drain) warn_if_paused(server, given.worker.lane);
+  return 0;
+}
+
+}  // namespace
+
+cli::command work_command() {
+  const auto given = std::make_shared<work_options>();
+  return {
+      .name = "work",
+      .group = "Send and work",
+      .summary =
+          "Run a command for each item that is still worth running\n\n"
+          "The command gets the JSON payload on standard input, and HEADWAY_ID, HEADWAY_KEY, HEADWAY_HEAD,\n"
+          "HEADWAY_REPOSITORY, HEADWAY_NUMBER and more in its environment. No shell is involved.\n"
+          "Exit status 0 completes the item, 65 fails it for good, and any other has it tried again.",
+      .examples =
+          "headway work -- ./plan.sh\n"
+          "headway work --concurrency 4 --timeout 20m --cancel-stale -- ./review.sh\n"
+          "headway work --drain -- sh -c 'echo \"$HEADWAY_KEY is at $HEADWAY_HEAD\"'\n"
+          "headway work --lane publications --batch 50 -- ./post-comments.py",
+      .options = client::with_api_options(
+          given->server,
+          {{"command", "-- COMMAND [ARG...]", "What to run", &given->argv, true},
+           {"--lane", "NAME", "The lane to work on (default: webhooks)", &given->worker.lane},
+           {"--concurrency", "N", "How many commands may run at once (default: 1)", &given->concurrency},
+           {"--timeout", "DURATION", "Stop a command after this long, and try its item again",
+            &given->timeout},
+           {"--grace", "DURATION", "How long a command has from SIGTERM to SIGKILL (default: 5s)",
+            &given->grace},
+           {"--cancel-stale", "", "Stop a command as soon as something newer covers its item",
+            &given->worker.cancel_stale},
+           {"--batch", "N",
+            "Give a command up to N items as a JSON array; it may report on each in the file HEADWAY_RESULTS",
+            &given->batch},
+           {"--drain", "", "Exit when nothing is running or ready", &given->worker.drain},
+           {"--name", "NAME", "What the server calls this worker (default: HOST:PID)", &given->worker.name}}),
+      .run = [given] { return run_worker(*given); }};
+}
+
+}  // namespace headway::commands

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "tools/headway/config/suggest.hpp"
+#include "tools/headway/config/tables.hpp"
+
+namespace headway::config {
+namespace {
+
+constexpr duration instant{1};
+constexpr int most_attempts = 1'000'000;
+
+lane_policy read_policy(section& table) {
+  lane_policy policy{.name = {table.name()}};
+  assign(policy.kind, table.choice<lane_kind>("kind"));
+  assign(policy.order, table.choice<lane_order>("order"));
+  assign(policy.max_attempts, table.count("max_attempts", {1, most_attempts}));
+  assign(policy.lease, table.span("lease", min_lease, max_lease));
+  assign(policy.max_runtime, table.span("max_runtime", min_lease));
+  assign(policy.retention, table.span("retention"));
+  assign(policy.remember, table.span("remember"));
+  policy.legacy_keys_until = table.time("legacy_keys_until");
+
+  // A ceiling that nobody wrote must not cut short a delay that somebody did.
+  assign(policy.retry_delay, table.span("retry_delay"));
+  policy.retry_delay_max =
+      table.span("retry_delay_max").value_or(std::max(policy.retry_delay_max, policy.retry_delay));
+  assign(policy.debounce, table.span("debounce"));
+  policy.debounce_max = table.span("debounce_max").value_or(std::max(policy.debounce_max, policy.debounce));
+  return policy;
+}
+
+work::command_settings read_command(section& table) {
+  work::command_settings command;
+  assign(command.argv, table.texts("command"));
+  assign(command.concurrency, table.count("concurrency", {1, work::max_concurrency}));
+  command.timeout = table.span("timeout", instant);
+  assign(command.grace, table.span("grace"));
+  assign(command.cancel_stale, table.flag("cancel_stale"));
+  command.batch = table.count("batch", {1, work::max_batch});
+  if (table.has("command") &&
+      (!table.is_list("command") || command.argv.empty() || command.argv.front().empty()))
+    table.fail(
+        "command",
+        R"(must be a list of a program and its arguments, as in ["./plan.sh", "--all"], since no shell reads it)");
+  return command;
+}
+
+work::idle_probe read_idle_probe(section& table) {
+  work::idle_probe probe;
+  assign(probe.url, table.url("url"));
+  assign(probe.busy, table.pointer("busy"));
+  assign(probe.closing, table.pointer("closing"));
+  assign(probe.interval, table.span("interval", instant));
+  assign(probe.timeout, table.span("timeout", instant));
+  table.finish({"url", "busy"});
+  return probe;
+}
+
+work::forward_settings read_forward(section& table) {
+  work::forward_settings forward;
+  assign(forward.url, table.url("url"));
+  assign(forward.concurrency, table.count("concurrency", {1, work::max_concurrency}));
+  assign(forward.timeout, table.span("timeout", instant));
+  assign(forward.hold, table.span("hold"));
+  assign(forward.ca_file, table.ca_file("ca_file"));
+  if (auto idle = table.table("idle")) forward.idle = read_idle_probe(*idle);
+  table.finish({"url"});
+  return forward;
+}
+
+}  // namespace
+
+lane_settings read_lane(section& table) {
+  lane_settings lane{.policy = read_policy(table)};
+  if (auto command = read_command(table); table.has("command")) lane.command = std::move(command);
+  if (auto forward = table.table("forward")) lane.forward = read_forward(*forward);
+  table.finish();
+
+  if (lane.command && lane.forward)
+    table.fail("command", "and forward would compete for the items; keep one");
+  for (const std::string_view key : {"concurrency", "timeout", "grace", "cancel_stale", "batch"})
+    if (table.has(key) && !lane.command)
+      table.fail(key, lane.forward ? fmt::format("is for a command; forwarding is set under [{}]",
+                                                 table.path_of("forward"))
+                                   : "does nothing without a command beside it");
+  if (lane.policy.legacy_keys_until && lane.policy.kind != lane_kind::publication)
+    table.fail("legacy_keys_until", R"(needs kind = "publication")");
+  return lane;
+}
+
+const lane_settings& lane_named(const section& table, std::string_view key, const std::string& name,
+                                const settings& loaded) {
+  std::vector<std::string> names;
+  for (const lane_settings& each : loaded.lanes) {
+    if (each.policy.name.value == name) return each;
+    names.push_back(each.policy.name.value);
+  }
+  table.fail(key,
+             fmt::format("needs the lane {0}, and there is no [lanes.{0}]; {1}", name, suggest(name, names)));
+}
+
+}  // namespace headway::config

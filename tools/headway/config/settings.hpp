@@ -1,0 +1,83 @@
+// All that a server is told. Fields have the names of their TOML settings unless a comment says otherwise.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "http/api/access.hpp"
+#include "http/forges/source.hpp"
+#include "http/wire/address.hpp"
+#include "http/wire/capacity.hpp"
+#include "store/model/policy.hpp"
+#include "tools/headway/cli/command.hpp"
+#include "tools/headway/cli/logging.hpp"
+#include "tools/headway/worker/settings.hpp"
+
+namespace headway::config {
+
+/// It has a `command` or a `forward` or neither, never both.
+struct lane_settings {
+  lane_policy policy;
+  std::optional<work::command_settings> command;
+  std::optional<work::forward_settings> forward;
+};
+
+/// For people: where a secret comes from. Never the secret itself.
+struct secret_origin {
+  std::string setting;                ///< Such as `api_token` or `sources.github.secret`.
+  std::string place;                  ///< Such as `env:HOOK_SECRET` or `headway-data/api.token`.
+  bool looks_like_reference = false;  ///< It is plain text, such as `$NAME`.
+};
+
+struct settings {
+  std::filesystem::path data = "headway-data";
+  std::string store;      ///< A PostgreSQL URL, which may hold a password. Empty for LMDB in `data`.
+  std::string advertise;  ///< Where the other nodes of a PostgreSQL store reach this one's API port.
+  http::address listen{.port = 8080};
+  http::address api_listen{.port = 8081};
+  bool open = false;  ///< `--open`. Then both addresses are loopback.
+  std::size_t max_body = std::size_t{32} << 20U;
+  std::size_t max_store = std::size_t{64} << 30U;
+  http::capacity_limits capacity;  ///< `max_connections` and `max_buffered`.
+  cli::log_settings log;           ///< `log_format` and `log_level`.
+
+  /// One for each secret. That of `api_token` is named so, and has the scope `admin`.
+  std::vector<http::token> tokens;
+  std::vector<http::source> sources;  ///< Each names only coalescing lanes that exist.
+  std::vector<lane_settings> lanes;   ///< Never empty.
+
+  std::vector<secret_origin> secret_origins;
+  /// The environment variables that hold secrets, which a worker's command must not inherit.
+  std::vector<std::string> secret_variables{"HEADWAY_TOKEN"};
+
+  [[nodiscard]] std::vector<lane_policy> policies() const;
+  /// That of `api_token`, or null while there is none.
+  [[nodiscard]] const http::token* admin_token() const;
+};
+
+/// What the command line said, which overrides the file. Empty is not given.
+struct flags {
+  std::string config;
+  std::string data;
+  std::string listen;
+  std::string api_listen;
+  std::string forward;
+  bool open = false;
+  std::string advertise;
+};
+
+/// `--config`, `--data`, `--listen`, `--api-listen`, `--forward`, `--advertise` and `--open`.
+[[nodiscard]] std::vector<cli::option> server_options(flags& into);
+
+/// Reads and checks everything, and writes nothing. Secrets that belong in the data folder are still
+/// missing. Throws `cli::failure`, naming the file, the line and the setting.
+[[nodiscard]] settings load(const flags& given);
+
+/// Adds the secrets that belong in the data folder, first making the folder and any that are not
+/// there yet. With a PostgreSQL store there are none. Throws `cli::failure`.
+void keep_secrets(settings& loaded);
+
+}  // namespace headway::config

@@ -1,0 +1,139 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "http/forges/github/app_key.hpp"
+#include "http/forges/github/pulls.hpp"
+#include "http/forges/provider.hpp"
+#include "store/base/text.hpp"
+#include "tools/headway/config/tables.hpp"
+
+namespace headway::config {
+namespace {
+
+constexpr int most_pages = 1000;
+
+/// A source that is named after a provider needs no `provider`.
+const http::provider& read_provider(section& table) {
+  std::vector<std::string> names;
+  for (const http::provider& each : http::providers()) names.emplace_back(each.name);
+  const auto given = table.text("provider");
+  std::string name = lower_case(given.value_or(table.name()));
+  if (name == "forgejo") name = "gitea";
+  if (!given && std::ranges::count(names, name) == 0) name = http::source{}.provider;
+  return http::providers()[table.one_of("provider", name, names)];
+}
+
+/// A forge's events are all in lower case, and Bitbucket's own spelling has a colon for our dot.
+std::optional<http::event_list> read_events(section& table, std::string_view key,
+                                            const http::provider& sender) {
+  auto events = table.texts(key);
+  if (!events || sender.reads_pointers) return events;
+  for (std::string& event : *events) {
+    event = lower_case(event);
+    std::ranges::replace(event, ':', '.');
+    if (event.empty() || event.ends_with('.') || event.find_first_of("*, ") != std::string::npos)
+      table.fail(key,
+                 fmt::format(R"(cannot list "{}"; each entry is one EVENT or EVENT.ACTION, as in "push" or )"
+                             R"("pull_request.opened")",
+                             event));
+  }
+  return events;
+}
+
+void check_lane(const section& table, const lane_name& name, const settings& loaded) {
+  if (lane_named(table, "lane", name.value, loaded).policy.kind != lane_kind::coalescing)
+    table.fail("lane", fmt::format("needs a coalescing lane, and {} is a publication lane", name.value));
+}
+
+http::event_route read_route(section& table, const http::provider& sender, const settings& loaded) {
+  http::event_route route;
+  assign(route.events, read_events(table, "events", sender));
+  assign(route.lane.value, table.text("lane"));
+  table.finish({"events", "lane"});
+  check_lane(table, route.lane, loaded);
+  return route;
+}
+
+http::fact_pointers read_pointers(section& table) {
+  http::fact_pointers at;
+  assign(at.event, table.pointer("event"));
+  assign(at.key, table.pointer("key"));
+  assign(at.version, table.pointer("version"));
+  assign(at.head, table.pointer("head"));
+  assign(at.before, table.pointer("before"));
+  return at;
+}
+
+http::github::api_settings read_api(section& table, settings& loaded) {
+  http::github::api_settings api;
+  assign(api.url, table.url("url"));
+  api.token = read_one_secret(table, "token", loaded);
+  assign(api.app_id, table.text("app_id", true));
+  api.private_key = read_one_secret(table, "private_key", loaded);
+  assign(api.ca_file, table.ca_file("ca_file"));
+  assign(api.timeout, table.span("timeout", duration{1}));
+  table.finish();
+
+  const bool app = !api.app_id.empty() || !api.private_key.empty();
+  if (app == !api.token.empty()) table.fail("", "needs either a token, or an app_id and a private_key");
+  if (app) table.finish({"app_id", "private_key"});
+  if (app && !http::github::app_jwt(api.app_id, api.private_key, wall_time()))
+    table.fail("private_key",
+               R"(must be the App's RSA key in PEM, without a passphrase, as in "file:app.pem")");
+  return api;
+}
+
+http::github::reconciler_settings read_reconciler(section& table) {
+  http::github::reconciler_settings reconciler;
+  assign(reconciler.repositories, table.texts("repositories"));
+  assign(reconciler.interval, table.span("interval", duration{1}));
+  assign(reconciler.grace, table.span("grace"));
+  assign(reconciler.max_pages, table.count("max_pages", {1, most_pages}));
+  assign(reconciler.report_only, table.flag("report_only"));
+  table.finish({"repositories"});
+  if (reconciler.repositories.empty() ||
+      !std::ranges::all_of(reconciler.repositories, http::github::is_repository))
+    table.fail("repositories", R"(must list at least one, each as in "owner/name")");
+  for (const std::string& name : reconciler.repositories)
+    if (std::ranges::count(reconciler.repositories, lower_case(name), lower_case) > 1)
+      table.fail("repositories", fmt::format("lists {} twice", name));
+  return reconciler;
+}
+
+void read_github_api(section& table, http::source& source, settings& loaded) {
+  if (auto api = table.table("api")) source.api = read_api(*api, loaded);
+  assign(source.verify_head, table.flag("verify_head"));
+  if (auto reconciler = table.table("head_reconciler")) source.head_reconciler = read_reconciler(*reconciler);
+}
+
+}  // namespace
+
+http::source read_source(section& table, settings& loaded) {
+  const http::provider& sender = read_provider(table);
+  http::source source{.name = table.name(), .provider = std::string{sender.name}};
+  source.secrets = read_secrets(table, "secret", loaded);
+  assign(source.lane.value, table.text("lane"));
+  source.replaceable = read_events(table, "replaceable", sender);
+  assign(source.barriers, read_events(table, "barriers", sender));
+  assign(source.ignore, read_events(table, "ignore", sender));
+  assign(source.drafts, table.choice<http::draft_role>("drafts"));
+  for (section& route : table.listed_tables("routes"))
+    source.routes.push_back(read_route(route, sender, loaded));
+  if (sender.reads_pointers) source.pointers = read_pointers(table);
+  if (sender.name == "github") read_github_api(table, source, loaded);
+  table.finish();
+
+  check_lane(table, source.lane, loaded);
+  for (const std::string& secret : source.secrets)
+    if (const auto fault = sender.secret_fault != nullptr ? sender.secret_fault(secret) : std::nullopt)
+      table.fail("secret", *fault);
+  if (!source.api && (source.verify_head || source.head_reconciler))
+    table.fail(source.verify_head ? "verify_head" : "head_reconciler",
+               fmt::format("needs credentials under [{}]", table.path_of("api")));
+  if (sender.reads_pointers && table.has("version") && !table.has("key"))
+    table.fail("version", "does nothing without a key, since each item then stands alone");
+  return source;
+}
+
+}  // namespace headway::config

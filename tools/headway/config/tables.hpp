@@ -1,0 +1,29 @@
+// The readers of the file's tables. Nothing outside this folder includes it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/headway/config/section.hpp"
+#include "tools/headway/config/settings.hpp"
+
+namespace headway::config {
+
+[[nodiscard]] lane_settings read_lane(section& table);
+
+/// These need the lanes, and note where their secrets came from.
+[[nodiscard]] http::source read_source(section& table, settings& loaded);
+void read_token(section& table, settings& loaded);
+void read_api_token(section& top, settings& loaded);
+
+/// One secret or a list of them; none if the setting is not given.
+[[nodiscard]] std::vector<std::string> read_secrets(section& table, std::string_view key, settings& loaded);
+/// Empty if the setting is not given.
+[[nodiscard]] std::string read_one_secret(section& table, std::string_view key, settings& loaded);
+
+/// The lane that a setting names, which must exist.
+const lane_settings& lane_named(const section& table, std::string_view key, const std::string& name,
+                                const settings& loaded);
+
+}  // namespace headway::config

@@ -1,0 +1,98 @@
+#include "tools/headway/config/warnings.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "http/forges/provider.hpp"
+#include "http/wire/url.hpp"
+#include "store/base/text.hpp"
+#include "tools/headway/client/endpoint.hpp"
+#include "tools/headway/config/secrets.hpp"
+#include "tools/headway/config/suggest.hpp"
+
+namespace headway::config {
+namespace {
+
+using doubt_list = std::vector<std::string>;
+
+/// A sender may have events that we do not know, so only one that is nearly a known one is doubted.
+void doubt_events(const http::source& from, doubt_list& doubts) {
+  const http::provider& sender = http::provider_named(from.provider);
+  std::vector<std::string> known;
+  for (const auto& [event, actions] : sender.known_events) {
+    known.emplace_back(event);
+    for (const std::string_view action : actions) known.push_back(fmt::format("{}.{}", event, action));
+  }
+  std::vector lists{from.replaceable.value_or(http::event_list{}), from.barriers, from.ignore};
+  for (const http::event_route& route : from.routes) lists.push_back(route.events);
+  for (const http::event_list& events : lists)
+    for (const std::string& event : events)
+      if (const auto meant = misspelling_of(event, known))
+        doubts.push_back(
+            fmt::format("sources.{} lists the event {}; did you mean {}?", from.name, event, *meant));
+}
+
+void doubt_source(const http::source& from, const settings& loaded, doubt_list& doubts) {
+  doubt_events(from, doubts);
+  for (const http::provider& other : http::providers())
+    if (other.name != from.provider && lower_case(from.name).starts_with(other.name))
+      doubts.push_back(fmt::format(R"(sources.{} takes {} webhooks; should it have provider = "{}"?)",
+                                   from.name, from.provider, other.name));
+
+  const bool made_up = std::ranges::count(loaded.secret_origins, kept_secret_file(loaded, from).string(),
+                                          &secret_origin::place) > 0;
+  if (made_up && from.provider == "github" && client::variable(default_secret_variable))
+    doubts.push_back(
+        fmt::format(R"({1} is set, but sources.{0} has a secret of its own; add secret = "env:{1}")",
+                    from.name, default_secret_variable));
+}
+
+bool is_fed(const lane_name& lane, const settings& loaded) {
+  return std::ranges::any_of(loaded.sources, [&](const http::source& from) {
+    return from.lane == lane || std::ranges::count(from.routes, lane, &http::event_route::lane) > 0;
+  });
+}
+
+void doubt_lane(const lane_settings& lane, const settings& loaded, doubt_list& doubts) {
+  const lane_policy& policy = lane.policy;
+  const auto doubt = [&](std::string_view what) {
+    doubts.push_back(fmt::format("lanes.{} {}", policy.name.value, what));
+  };
+  if (policy.kind == lane_kind::publication &&
+      (policy.debounce > duration{} || policy.order != lane_order::source))
+    doubt("is a publication lane, where debounce and order do nothing");
+  if (policy.retry_delay_max < policy.retry_delay)
+    doubt("has a retry_delay_max that cuts its retry_delay short");
+  if (policy.debounce_max < policy.debounce) doubt("has a debounce_max that cuts its debounce short");
+  if (!lane.forward) return;
+  if (policy.kind == lane_kind::coalescing && !is_fed(policy.name, loaded))
+    doubt("forwards, but no source delivers to it");
+  const http::address bot = http::parse_url(lane.forward->url)->server;
+  if (bot == loaded.listen || (bot.port == loaded.listen.port && http::is_loopback(bot.host)))
+    doubt("forwards to the port that Headway itself listens on");
+}
+
+}  // namespace
+
+std::string who_works_on(const lane_settings& lane) {
+  if (lane.command)
+    return fmt::format("runs {}, {} at a time", lane.command->argv.front(), lane.command->concurrency);
+  if (!lane.forward) return "waits for workers to claim";
+  return fmt::format("forwards to {}, {} at a time", http::parse_url(lane.forward->url)->origin(),
+                     lane.forward->concurrency);
+}
+
+std::vector<std::string> doubts_about(const settings& loaded) {
+  doubt_list doubts;
+  for (const http::source& from : loaded.sources) doubt_source(from, loaded, doubts);
+  for (const lane_settings& lane : loaded.lanes) doubt_lane(lane, loaded, doubts);
+  for (const secret_origin& origin : loaded.secret_origins)
+    if (origin.looks_like_reference)
+      doubts.push_back(
+          origin.setting +
+          R"( is taken as the secret itself; to read it from elsewhere, write "env:NAME" or "file:PATH")");
+  return doubts;
+}
+
+}  // namespace headway::config

@@ -1,0 +1,133 @@
+#include "tools/headway/demo/stage.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "store/base/text.hpp"
+
+namespace headway::demo {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr duration look_again = 10ms;
+constexpr duration step_limit = 60s;
+constexpr duration stop_limit = 5s;
+
+void write_text(const std::filesystem::path& path, std::string_view text) {
+  if (!(std::ofstream{path} << text << std::flush)) throw cli::failure{"cannot write " + path.string()};
+}
+
+}  // namespace
+
+stage::scratch_folder::scratch_folder() {
+  std::string name = absolute(std::filesystem::temp_directory_path() / "headway-demo-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr)
+    throw std::system_error{errno, std::generic_category(), "cannot make " + name};
+  path = name;
+}
+
+stage::scratch_folder::~scratch_folder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+stage::stage(std::string_view lanes)
+    : token_{random_hex(16)},
+      github_{.secrets = {random_hex(16)}},
+      nowhere_{work::opened(open("/dev/null", O_RDWR | O_CLOEXEC), "cannot open /dev/null")} {
+  write_text(folder() / "headway.toml", fmt::format(R"(data = "data"
+listen = "127.0.0.1:0"
+api_listen = "127.0.0.1:0"
+api_token = "{}"
+max_store = "1GiB"
+
+[sources.github]
+provider = "github"
+secret = "{}"
+{})",
+                                                    token_, github_.secrets.front(), lanes));
+  work::launch how = launch_of({"serve", "--config", "headway.toml"});
+  how.errors = server_log_.get();
+  server_.emplace(how);
+  hooks_.emplace(client::endpoint{.url = await_address("webhooks on ")});
+  api_url_ = await_address("API on ");
+  api_.emplace(client::endpoint{.url = api_url_, .token = token_});
+}
+
+stage::~stage() {
+  try {
+    for (const work::process& worker : workers_) worker.signal_group(SIGTERM);
+    for (const work::process& worker : workers_) worker.wait(stop_limit);
+  } catch (const std::system_error& failed) {
+    std::fputs(failed.what(), stderr);
+  }
+}
+
+std::string stage::await_address(std::string_view label) {
+  constexpr std::string_view loopback = "http://127.0.0.1:";
+  const std::string announcement = fmt::format("{}{}", label, loopback);
+  for (duration waited{}; waited < step_limit; waited += look_again) {
+    const std::string log = server_log_.contents();
+    if (const auto found = log.find(announcement); found != std::string::npos) {
+      const auto port = found + announcement.size();
+      const auto end = log.find_first_not_of("0123456789", port);
+      if (end != std::string::npos) return fmt::format("{}{}", loopback, log.substr(port, end - port));
+    }
+    pause(look_again);
+  }
+  throw cli::failure{"the demo's server did not start:\n" + server_log_.contents()};
+}
+
+work::launch stage::launch_of(std::vector<std::string> arguments) const {
+  const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+  arguments.insert(arguments.begin(), self);
+  // Nothing of the user's own set-up may leak in, and no real run id.
+  work::environment variables{{"PATH", client::variable("PATH").value_or("/usr/bin:/bin")},
+                              {"HEADWAY", self},
+                              {"HEADWAY_API", api_url_},
+                              {"HEADWAY_TOKEN", token_}};
+  for (const char* name : {"LD_LIBRARY_PATH", "TMPDIR"})
+    if (const auto value = client::variable(name)) variables[name] = *value;
+  return {std::move(arguments), std::move(variables), folder(),
+          nowhere_.get(),       nowhere_.get(),       nowhere_.get()};
+}
+
+client::document stage::deliver(http::webhook hook) {
+  return client::document{hooks_->send(http::signed_request(github_, std::move(hook), wall_time()).value())};
+}
+
+void stage::write_script(const std::string& name, std::string_view body) const {
+  write_text(folder() / name, body);
+}
+
+std::string stage::run(std::vector<std::string> arguments, std::string_view input) {
+  const work::memory_file in{input};
+  const work::memory_file out;
+  const work::memory_file errors;
+  work::launch how = launch_of(std::move(arguments));
+  how.input = in.get();
+  how.output = out.get();
+  how.errors = errors.get();
+  const work::process command{how};
+  for (duration waited{}; waited < step_limit && !command.wait(look_again); waited += look_again) pause({});
+  if (const auto end = command.wait(); end && end->status == 0) return out.contents();
+  throw cli::failure{fmt::format("`headway {}` failed:\n{}", how.argv[1], errors.contents())};
+}
+
+void stage::start(std::vector<std::string> arguments) {
+  workers_.emplace_back(launch_of(std::move(arguments)));
+}
+
+void stage::pause(duration span) {
+  std::fflush(stdout);
+  signal_context_.poll();
+  signal_context_.run_for(span);
+  if (interrupted_) throw interrupted{};
+  if (server_->wait()) throw cli::failure{"the demo's server has ended:\n" + server_log_.contents()};
+}
+
+}  // namespace headway::demo

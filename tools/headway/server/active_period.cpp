@@ -1,0 +1,71 @@
+#include "tools/headway/server/active_period.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <utility>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/use_future.hpp>
+#include <spdlog/spdlog.h>
+
+#include "store/base/any_stop.hpp"
+#include "store/postgres/backend.hpp"
+
+namespace headway::serve {
+namespace {
+
+/// The workers go through the relay, so that their last reports reach whichever node is active by then.
+http::handler through(http::relay& front, const config::settings& settings) {
+  const std::string secret = settings.admin_token() ? settings.admin_token()->secret : "";
+  return [&front, secret](http::request asked) {
+    asked.headers.emplace_back("Authorization", "Bearer " + secret);
+    return front.respond(http::port::api, std::move(asked));
+  };
+}
+
+}  // namespace
+
+term::term(const premises& given, http::relay& front, const store::postgres::database& at,
+           std::shared_ptr<store::postgres::tenure> held, http::route nodes)
+    : context_{given.context},
+      front_{front},
+      held_{std::move(held)},
+      node_{given.context,
+            given.settings,
+            store::postgres::open(at, *held_, given.settings.max_store),
+            given.counted,
+            std::move(nodes),
+            [held = held_](const std::string& cause) {
+              spdlog::warn("a commit's result is unknown, so all that is in memory is dropped: {}", cause);
+              held->end();
+            }},
+      routes_{.admit = std::bind_front(&node::admit, &node_),
+
+              .certain = [this] { return held_->certain(); }} {
+  node_.start(through(front_, given.settings));
+  const auto dropped = std::make_shared<std::promise<void>>();
+  unused_ = dropped->get_future();
+  front_.serve_with({&routes_, [dropped](const http::local_node*) { dropped->set_value(); }});
+}
+
+bool term::outlasts(const std::stop_token& stop) const {
+  const any_stop either{held_->ended(), stop};
+  std::mutex mutex;
+  std::unique_lock lock{mutex};
+  std::condition_variable_any{}.wait(lock, either.token(), [] { return false; });
+  return !held_->ended().stop_requested();
+}
+
+void term::withdraw() {
+  if (std::exchange(serving_, false)) front_.serve_with(nullptr);
+  node_.end_waits();
+}
+
+void term::finish() {
+  boost::asio::co_spawn(context_, node_.wind_down(), boost::asio::use_future).get();
+  withdraw();
+  unused_.wait();
+  held_->end();
+}
+
+}  // namespace headway::serve

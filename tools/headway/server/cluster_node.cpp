@@ -1,0 +1,184 @@
+// A member stands by until it wins the claim, is active for a term, and then stands by again.
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <spdlog/spdlog.h>
+
+#include "http/metrics/exposition.hpp"
+#include "http/wire/problem.hpp"
+#include "store/base/text.hpp"
+#include "tools/headway/server/active_period.hpp"
+#include "tools/headway/worker/process.hpp"
+
+namespace headway::serve {
+namespace {
+
+namespace pg = store::postgres;
+using steady = std::chrono::steady_clock;
+
+/// Requests are held while the database restarts. Once it has been away for longer, they are refused at once.
+constexpr duration max_held_outage = std::chrono::seconds{5};
+/// How long a node that is stopping waits to see its successor.
+constexpr duration max_handover = std::chrono::seconds{2};
+/// How often starting and stopping look whether they can go on.
+constexpr duration look_again{10};
+
+std::string advertised(const config::settings& settings, const http::address& api) {
+  if (!settings.advertise.empty()) return settings.advertise;
+  if (api.host == "0.0.0.0" || api.host == "::")
+    throw cli::failure{
+        fmt::format("the other nodes cannot reach this one at {}; set advertise, as in "
+                    "--advertise http://10.0.0.5:{}",
+                    to_string(api), api.port)};
+  return "http://" + to_string(api);
+}
+
+class member_role final : public role {
+public:
+  explicit member_role(premises given)
+      : given_{std::move(given)},
+        database_{given_.settings.store},
+        access_{given_.settings.tokens, given_.settings.open},
+        front_{given_.context.get_executor(),
+               {.node_id = id_,
+                .access = access_,
+                .sources = given_.settings.sources,
+                .max_reply = 2 * given_.settings.max_body + http::relay_options{}.max_reply}} {}
+
+  void start(const http::address& api) override {
+    // A takeover is no time to learn that a command is missing.
+    for (const config::lane_settings& lane : given_.settings.lanes)
+      if (lane.command) std::ignore = work::find_program(lane.command->argv.front());
+
+    const pg::node self{id_, advertised(given_.settings, api), HEADWAY_VERSION, wall_time()};
+    candidate_.emplace(database_, self, [this](const pg::standing& now) { follow(now); });
+    terms_ = std::jthread{[this] { serve_terms(stopping_.get_token()); }};
+    while (takeovers_ == 0 && !retired_ && current() != http::node_role::detached && !another_is_active())
+      std::this_thread::sleep_for(look_again);
+  }
+
+  http::node_role current() const override {
+    if (const auto node = front_.local(); node && node->certain()) return http::node_role::active;
+    const pg::standing now = candidate_->current();
+    const bool attached = now.trouble.empty() && steady::now() - now.read_at < pg::claim_period;
+    return attached ? http::node_role::standby : http::node_role::detached;
+  }
+
+  result<http::handler> admit(http::port entry, const http::request& head) override {
+    if (auto admitted = front_.admit(entry, head); !admitted)
+      return std::unexpected{std::move(admitted.error())};
+    if (entry == http::port::api && head.method == "GET" && head.path() == "/metrics")
+      return [this](http::request message) { return own_metrics(std::move(message)); };
+    return [this, entry](http::request message) { return front_.respond(entry, std::move(message)); };
+  }
+
+  http::task<> wind_down() override {
+    boost::asio::steady_timer timer{given_.context};
+    const auto pause = [&timer](duration span) {
+      timer.expires_after(span);
+      return timer.async_wait(boost::asio::use_awaitable);
+    };
+    stopping_.request_stop();
+    follow(candidate_->current());
+    while (!retired_) co_await pause(look_again);
+
+    // Until each standby has seen the successor, it may send requests here, which must not be cut off.
+    if (handed_over_ && has_company(candidate_->current())) {
+      for (const auto limit = steady::now() + max_handover; !another_is_active() && steady::now() < limit;)
+        co_await pause(look_again);
+      co_await pause(2 * pg::round_interval);
+    }
+    front_.end_waits();
+  }
+
+private:
+  bool another_is_active() const {
+    const pg::claim active = candidate_->current().latest.active;
+    return !active.expired && active.holder != id_;
+  }
+
+  bool has_company(const pg::standing& now) const {
+    return std::ranges::any_of(now.latest.nodes,
+                               [&](const pg::node& x) { return x.id != id_ && x.present(); });
+  }
+
+  void follow(const pg::standing& now) {
+    const bool last_to_leave = stopping_.stop_requested() && !has_company(now);
+    front_.follow(now.latest.active, last_to_leave ? steady::time_point{} : now.read_at + max_held_outage);
+  }
+
+  void serve_terms(const std::stop_token& stop) {
+    // A lost term's commands may take their whole grace to end, and the next term does not wait for that.
+    std::jthread finishing;
+    while (const std::shared_ptr<pg::tenure> held = stop.stop_requested() ? nullptr : candidate_->win(stop)) {
+      std::unique_ptr<term> active = begin_term(held);
+      if (!active) continue;
+      if (active->outlasts(stop)) {
+        active->finish();
+        handed_over_ = true;
+      } else {
+        spdlog::warn("no longer active: epoch {} is over", held->epoch());
+        active->withdraw();
+        finishing = std::jthread{[lost = std::move(active)] { lost->finish(); }};
+      }
+    }
+    finishing = {};
+    retired_ = true;
+  }
+
+  std::unique_ptr<term> begin_term(const std::shared_ptr<pg::tenure>& held) {
+    try {
+      auto begun = std::make_unique<term>(given_, front_, database_, held,
+                                          http::nodes_route([this] { return candidate_->current().latest; }));
+      spdlog::info("this node is active, in epoch {}", held->epoch());
+      ++takeovers_;
+      return begun;
+    } catch (const pg::outage& cause) {
+      spdlog::warn("cannot become active yet: {}", cause.what());
+    } catch (const std::exception& cause) {
+      given_.fail(fmt::format("cannot become active: {}", cause.what()));
+      stopping_.request_stop();
+    }
+    held->end();
+    std::this_thread::sleep_for(pg::round_interval);
+    return nullptr;
+  }
+
+  /// A scrape is never passed on, or the lanes would be counted once for each node.
+  http::task<http::response> own_metrics(http::request message) {
+    const result<const http::token*> caller = access_.identify(message.headers);
+    if (!caller) co_return http::problem(caller.error());
+    if (const auto allowed = (*caller)->require(http::scope::metrics); !allowed)
+      co_return http::problem(allowed.error());
+
+    std::string text = http::node_metrics(current(), takeovers_, front_.passed_count());
+    if (const auto node = front_.local()) {
+      const http::attempt lanes = co_await ask_local(*node, http::port::api, std::move(message));
+      if (lanes && lanes->status == 200) text += lanes->body;
+    }
+    co_return http::metrics_response(std::move(text));
+  }
+
+  premises given_;
+  std::string id_ = random_hex(16);
+  pg::database database_;
+  http::access_rules access_;
+  http::relay front_;
+  std::atomic<std::uint64_t> takeovers_ = 0;
+  std::stop_source stopping_;
+  std::atomic<bool> handed_over_ = false;  ///< It was active when it was told to stop.
+  std::atomic<bool> retired_ = false;      ///< Its last term is over.
+  std::optional<pg::candidate> candidate_;
+  std::jthread terms_;
+};
+
+}  // namespace
+
+std::unique_ptr<role> member(premises given) {
+  return std::make_unique<member_role>(std::move(given));
+}
+
+}  // namespace headway::serve

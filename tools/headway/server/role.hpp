@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <boost/asio/io_context.hpp>
+
+#include "http/cluster/port.hpp"
+#include "http/cluster/status.hpp"
+#include "http/metrics/metrics.hpp"
+#include "tools/headway/config/settings.hpp"
+
+namespace headway::serve {
+
+/// What the server process lends to whatever stands behind its ports. It outlives that.
+struct premises {
+  boost::asio::io_context& context;
+  const config::settings& settings;
+  std::shared_ptr<http::metrics> counted;
+  std::function<void(const std::string& cause)> fail;  ///< Logs it, and stops with status 1. From any thread.
+};
+
+/// What stands behind the two ports.
+class role {
+public:
+  virtual ~role() = default;
+
+  /// Comes before any request. Throws, with a message for the user, if the server cannot start.
+  virtual void start(const http::address& api) = 0;
+
+  [[nodiscard]] virtual http::node_role current() const = 0;
+  /// The gate of either port.
+  [[nodiscard]] virtual result<http::handler> admit(http::port entry, const http::request& head) = 0;
+
+  /// Stops the workers and chores, and ends all long polls. Other requests are still answered.
+  [[nodiscard]] virtual http::task<> wind_down() = 0;
+};
+
+/// The only node of a store in a folder. It is always active, and stops if the store fails.
+[[nodiscard]] std::unique_ptr<role> standalone(premises given, std::shared_ptr<store::backend> store);
+
+/// One of the nodes that share a PostgreSQL store.
+[[nodiscard]] std::unique_ptr<role> member(premises given);
+
+}  // namespace headway::serve

@@ -1,0 +1,52 @@
+#include "tools/headway/worker/bot_reply.hpp"
+
+#include <algorithm>
+#include <ctime>
+
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/core.h>
+
+#include "store/base/text.hpp"
+
+namespace headway::work {
+namespace {
+
+constexpr std::size_t max_quoted = 500;
+
+}  // namespace
+
+std::optional<duration> parse_retry_after(std::string_view text, time_point now) {
+  const std::string value = boost::trim_copy(std::string{text});
+  if (!value.empty() && value.find_first_not_of("0123456789") == std::string::npos) {
+    const auto seconds = whole_number<std::uint32_t>(value);
+    return seconds ? std::min<duration>(std::chrono::seconds{*seconds}, max_retry_in) : max_retry_in;
+  }
+  // RFC 9110's date, and the two obsolete spellings that it asks every recipient to read.
+  for (const char* format : {"%a, %d %b %Y %T GMT", "%A, %d-%b-%y %T GMT", "%a %b %e %T %Y"}) {
+    std::tm parts{};
+    const char* const end = strptime(value.c_str(), format, &parts);
+    if (end == nullptr || *end != '\0') continue;
+    const std::chrono::sys_seconds then{std::chrono::seconds{timegm(&parts)}};
+    return std::clamp(std::chrono::ceil<duration>(then - now), duration{}, max_retry_in);
+  }
+  return std::nullopt;
+}
+
+report verdict_on(const http::response& reply, bool quote, time_point now) {
+  const int status = reply.status;
+  if (status / 100 == 2) return {outcome::completed};
+
+  report said{outcome::failed, fmt::format("the bot answered {}", status)};
+  if (status / 100 == 3) said.error += "; redirects are not followed, so set forward.url to where it leads";
+  if (status == 401) said.error += "; has it the secret that this delivery was signed with?";
+  if (status == 404) said.error += "; is the path of forward.url right?";
+  if (const std::string start = boost::trim_copy(reply.body.substr(0, max_quoted)); quote && !start.empty())
+    said.error += '\n' + start;
+  if (status == 403 || status == 408 || status == 429 || status / 100 == 5) {
+    said.result = outcome::retry;
+    said.retry_in = parse_retry_after(http::find_header(reply.headers, "Retry-After").value_or(""), now);
+  }
+  return said;
+}
+
+}  // namespace headway::work

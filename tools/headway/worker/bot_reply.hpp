@@ -1,0 +1,18 @@
+// What a bot's reply means for the item.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "tools/headway/worker/runner.hpp"
+
+namespace headway::work {
+
+/// A 2xx is `completed`. 403, 408, 429 and 5xx are `retry`, after any `Retry-After`; the rest `failed`.
+/// With `quote`, the error ends with the start of the reply's body.
+[[nodiscard]] report verdict_on(const http::response& reply, bool quote, time_point now);
+
+/// Seconds or an HTTP date, as a delay of at most `max_retry_in`.
+[[nodiscard]] std::optional<duration> parse_retry_after(std::string_view text, time_point now);
+
+}  // namespace headway::work

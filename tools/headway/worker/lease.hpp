@@ -1,0 +1,54 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include <boost/json/array.hpp>
+
+#include "tools/headway/client/api.hpp"
+#include "tools/headway/worker/runner.hpp"
+
+namespace headway::work {
+
+/// How long a claim or a heartbeat waits at the server: well inside the client's timeout.
+inline constexpr duration long_poll = client::default_timeout / 2;
+
+/// What the leases of one worker have in common. It must outlive them.
+struct lease_terms {
+  http::handler api;
+  std::string lane;
+  bool cancel_stale = false;
+  std::stop_token stopping;
+  std::stop_token out_of_time;  ///< The worker must end now, whatever it has not yet reported.
+};
+
+/// One claim's lease, from the worker's side: it is kept alive while the work runs, and then reported on.
+///
+/// Only the server can say that a lease is lost. While it is away the work goes on and the report is
+/// repeated, because a restart gives every lease a full period again.
+class held_lease {
+public:
+  held_lease(const lease_terms& terms, client::document claim);
+
+  /// Runs the items, unless the worker is stopping, and reports on each.
+  task<> work_with(runner& doer);
+
+private:
+  task<> keep_alive();
+  task<reports> run(runner& doer);
+  task<> report_on(std::vector<report> results);
+  /// The ids of the items that may not be reported `superseded` after all.
+  task<std::vector<std::string>> finish(boost::json::array entries);
+  http::request request_to(std::string_view action, std::string body, std::stop_token abandoned) const;
+  void log(const std::vector<report>& results, duration took) const;
+
+  const lease_terms& terms_;
+  client::document claim_;
+  std::stop_source cancel_;
+  job job_;
+  bool lost_ = false;
+  bool reporting_ = false;  ///< From then on it is our own report that ends the lease.
+  std::stop_source reported_;
+};
+
+}  // namespace headway::work

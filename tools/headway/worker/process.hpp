@@ -1,0 +1,72 @@
+// Child processes, on Linux.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <sys/types.h>
+
+#include "store/base/time.hpp"
+#include "tools/headway/worker/stdio.hpp"
+
+namespace headway::work {
+
+using environment = std::map<std::string, std::string>;
+
+[[nodiscard]] environment current_environment();
+
+/// The file that a name stands for, by `PATH` unless it has a slash.
+/// Throws `std::runtime_error`, with a message for the user, if that cannot be run.
+[[nodiscard]] std::filesystem::path find_program(const std::string& name);
+
+struct launch {
+  std::vector<std::string> argv;
+  environment variables;
+  std::filesystem::path folder;  ///< Empty for ours.
+  int input = 0;
+  int output = 1;
+  int errors = 2;
+};
+
+/// How a process ended. A signal makes the status 128 plus its number, as in a shell.
+struct ending {
+  int status = 0;
+  int signal = 0;
+};
+
+/// A child that leads a session of its own, and so a process group, with default signal handling and
+/// no descriptors but its three. It gets SIGTERM if the thread that started it ends.
+class process {
+public:
+  /// Throws `std::runtime_error`, with a message for the user.
+  explicit process(const launch& how);
+  /// Kills what is left of the group.
+  ~process();
+  process(const process&) = delete;
+  process& operator=(const process&) = delete;
+
+  pid_t id() const { return id_; }
+
+  /// Becomes readable when the child has ended.
+  [[nodiscard]] descriptor watch() const;
+
+  /// Waits at most this long for the child to end.
+  std::optional<ending> wait(duration limit = {}) const;
+
+  void signal_group(int number) const;
+
+  /// Whether the child, or anything that it left in its group, is still alive. This reaps the child, so
+  /// neither `wait` nor `watch` may follow.
+  bool group_remains();
+
+private:
+  pid_t id_;           ///< Nobody else can get this number while the child is unreaped or its group remains.
+  bool gone_ = false;  ///< From then on it must not be signalled.
+};
+
+}  // namespace headway::work

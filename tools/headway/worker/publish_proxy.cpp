@@ -1,0 +1,135 @@
+#include "tools/headway/worker/publish_proxy.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+
+#include "http/wire/problem.hpp"
+#include "store/base/text.hpp"
+#include "tools/headway/client/api.hpp"
+
+namespace headway::work {
+namespace {
+
+constexpr std::size_t max_relayed_body = std::size_t{128} << 20U;
+constexpr std::size_t spare_connections = 32;
+
+/// A review tuple, as an item or a publication states it.
+struct stated_tuple {
+  explicit stated_tuple(const http::json_view& object)
+      : repository{lower_case(object.string_at("/repository").value_or(""))},
+        number{object.integer_at("/number")},
+        lease_revision{object.integer_at("/lease_revision")},
+        claim_generation{object.integer_at("/claim_generation")} {}
+
+  /// An item that is about no pull request leaves it to the command to name one.
+  bool allows(const stated_tuple& other) const {
+    return lease_revision == other.lease_revision && claim_generation == other.claim_generation &&
+           (repository.empty() || repository == other.repository) && (!number || number == other.number);
+  }
+
+  std::string repository;
+  std::optional<std::int64_t> number;
+  std::optional<std::int64_t> lease_revision;
+  std::optional<std::int64_t> claim_generation;
+};
+
+bool is_publication(const http::request& message) {
+  constexpr std::string_view prefix = "/v1/lanes/";
+  const std::string_view target = message.target;
+  if (message.method != "POST" || !target.starts_with(prefix)) return false;
+  const auto lane_end = target.find_first_of("/?#", prefix.size());
+  return lane_end != std::string_view::npos && target.substr(lane_end) == "/publications";
+}
+
+/// Whether the server might read another tuple from it than we do.
+bool is_ambiguous(const http::json_view& body) {
+  constexpr std::size_t max_fields = 16;
+  std::vector<std::string> names;
+  for (const auto& [name, value] : body.members(max_fields)) names.push_back(name);
+  std::ranges::sort(names);
+  return names.size() == max_fields || std::ranges::adjacent_find(names) != names.end() ||
+         std::ranges::binary_search(names, "legacy_key");
+}
+
+}  // namespace
+
+struct publish_relay::ledger {
+  explicit ledger(http::handler api) : api{std::move(api)} {}
+
+  result<std::vector<stated_tuple>> admit(const http::request& message) {
+    const std::string header{http::find_header(message.headers, "Authorization").value_or("")};
+    const std::scoped_lock lock{mutex};
+    const auto found = tuples.find(header);
+    if (found == tuples.end())
+      return refuse(refusal_code::unauthorized, "HEADWAY_PUBLISH_TOKEN is wrong, or its run has ended");
+    if (!is_publication(message))
+      return refuse(refusal_code::forbidden, "a run may only POST /v1/lanes/{lane}/publications");
+    return found->second;
+  }
+
+  /// The run may have ended while the body was read, so its token is looked up again.
+  result<void> check(const http::request& message) {
+    const auto allowed = admit(message);
+    if (!allowed) return std::unexpected{allowed.error()};
+    const auto body = http::json_view::parse(message.body);
+    if (!body) return std::unexpected{body.error()};
+    const stated_tuple asked{*body};
+    if (!is_ambiguous(*body) &&
+        std::ranges::any_of(*allowed, [&](const auto& own) { return own.allows(asked); }))
+      return {};
+    return refuse(refusal_code::forbidden,
+                  "a run may only publish under its own item's repository, number, lease revision and claim "
+                  "generation");
+  }
+
+  static task<http::response> pass_on(std::shared_ptr<ledger> self, http::request message) {
+    if (const auto checked = self->check(message); !checked) co_return http::problem(checked.error());
+    message.headers.clear();
+    try {
+      http::response reply = co_await self->api(std::move(message));
+      std::erase_if(reply.headers,
+                    [](const auto& header) { return lower_case(header.first) != "content-type"; });
+      co_return reply;
+    } catch (const client::error& failed) {
+      co_return http::problem(
+          {failed.transient() ? refusal_code::unavailable : refusal_code::forbidden, failed.what()});
+    }
+  }
+
+  static http::server_options options(int concurrency) {
+    const http::capacity_limits limits{.max_connections =
+                                           spare_connections + 2 * static_cast<std::size_t>(concurrency)};
+    return {.max_body = max_relayed_body, .room = std::make_shared<http::capacity>(limits)};
+  }
+
+  http::handler api;
+  std::mutex mutex;  ///< Requests arrive on their connections' strands.
+  std::unordered_map<std::string, std::vector<stated_tuple>> tuples;  ///< By `Authorization` header.
+};
+
+publish_relay::publish_relay(boost::asio::io_context& context, http::handler api, int concurrency)
+    : ledger_{std::make_shared<ledger>(std::move(api))},
+      server_{context, ledger::options(concurrency),
+              [self = ledger_](const http::request& head) -> result<http::handler> {
+                if (const auto allowed = self->admit(head); !allowed) return std::unexpected{allowed.error()};
+                return [self](http::request message) { return ledger::pass_on(self, std::move(message)); };
+              }} {}
+
+std::string publish_relay::url() const {
+  return "http://" + to_string(server_.bound());
+}
+
+publish_relay::pass::pass(const publish_relay& relay, const job& work)
+    : ledger_{relay.ledger_}, token_{random_hex(24)} {
+  const std::scoped_lock lock{ledger_->mutex};
+  auto& allowed = ledger_->tuples["Bearer " + token_];
+  for (const http::json_view& item : work.items) allowed.emplace_back(item);
+}
+
+publish_relay::pass::~pass() {
+  const std::scoped_lock lock{ledger_->mutex};
+  ledger_->tuples.erase("Bearer " + token_);
+}
+
+}  // namespace headway::work

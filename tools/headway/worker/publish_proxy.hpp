@@ -1,0 +1,43 @@
+// How a command publishes without holding a token of the server's.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "http/wire/server.hpp"
+#include "tools/headway/worker/runner.hpp"
+
+namespace headway::work {
+
+/// A loopback server that passes publications on to the API under the worker's own access. Each run
+/// gets a token of its own, which is good only while it lasts and only for its items' review tuples.
+/// So a command that runs a stranger's code can publish that stranger's result, and nothing else.
+class publish_relay {
+  struct ledger;
+
+public:
+  publish_relay(boost::asio::io_context& context, http::handler api, int concurrency);
+
+  [[nodiscard]] std::string url() const;
+
+  /// A job's right to publish, which ends when this goes.
+  class pass {
+  public:
+    pass(const publish_relay& relay, const job& work);
+    ~pass();
+    pass(const pass&) = delete;
+    pass& operator=(const pass&) = delete;
+
+    const std::string& token() const { return token_; }
+
+  private:
+    std::shared_ptr<ledger> ledger_;
+    std::string token_;
+  };
+
+private:
+  std::shared_ptr<ledger> ledger_;
+  http::server server_;
+};
+
+}  // namespace headway::work

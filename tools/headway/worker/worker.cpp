@@ -1,0 +1,147 @@
+#include "tools/headway/worker/worker.hpp"
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/ip/host_name.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include "store/base/text.hpp"
+
+namespace headway::work {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr duration claim_again = 250ms;
+/// How soon a change in the runner's appetite is noticed.
+constexpr duration appetite_check = 1s;
+/// How long a stopping worker tries to report, after its runner's grace.
+constexpr duration last_reports = 3s;
+/// How long a drain, which is expected to end, waits for a server that it has or has not seen before.
+constexpr duration drain_waits_for_restart = 5min;
+constexpr duration drain_waits_for_start = 3s;
+
+}  // namespace
+
+worker::worker(http::handler api, worker_settings settings, std::unique_ptr<runner> doer)
+    : settings_{std::move(settings)},
+      runner_{std::move(doer)},
+      terms_{std::move(api), settings_.lane, settings_.cancel_stale, stopping_.get_token(),
+             out_of_time_.get_token()} {
+  if (settings_.name.empty()) settings_.name = fmt::format("{}:{}", boost::asio::ip::host_name(), getpid());
+}
+
+task<> worker::run() {
+  const auto executor = co_await boost::asio::this_coro::executor;
+  boost::asio::steady_timer deadline{executor};
+  const auto set_deadline = [&] {
+    deadline.expires_after(runner_->grace() + last_reports);
+    deadline.async_wait([source = out_of_time_](boost::system::error_code) { source.request_stop(); });
+  };
+  const std::stop_callback on_stop{stopping_.get_token(), set_deadline};
+
+  std::exception_ptr refused;
+  try {
+    co_await dispatch();
+  } catch (...) {
+    refused = std::current_exception();
+  }
+  stop();
+  const std::stop_token nothing_else;
+  while (running_ > 0) co_await until_a_lease_ends(never, nothing_else);
+  if (refused) std::rethrow_exception(refused);
+}
+
+task<> worker::dispatch() {
+  const auto executor = co_await boost::asio::this_coro::executor;
+  const auto rethrow = [](const std::exception_ptr& bug) {
+    if (bug) std::rethrow_exception(bug);
+  };
+  while (!stopping_.stop_requested()) {
+    const appetite wanted = runner_->wants();
+    if (running_ >= wanted.concurrency || from_now() < wanted.not_before) {
+      const instant check = from_now(appetite_check);
+      const instant latest = running_ > 0 ? check : std::min(check, wanted.not_before);
+      co_await until_a_lease_ends(latest, terms_.stopping);
+      continue;
+    }
+    // A lease that ends during the claim may leave its lineage's next item ready.
+    const bool was_idle = running_ == 0;
+    const instant asked = from_now();
+    std::optional<client::document> claimed = co_await claim(wanted.batch);
+    if (claimed) {
+      ++running_;
+      co_spawn(executor, work_on(*std::move(claimed)), rethrow);
+    } else if (settings_.drain && was_idle) {
+      co_return;
+    } else if (!settings_.drain || running_ > 0) {
+      co_await until_a_lease_ends(asked + claim_again, terms_.stopping);
+    }
+  }
+}
+
+task<std::optional<client::document>> worker::claim(int batch) {
+  const std::string claim_id = random_hex(16);
+  const duration wait = settings_.drain ? 0ms : long_poll;
+  // After a stop it is sent one last time, without waiting: the server may have granted a lease that we
+  // never heard of, which would otherwise cost its items an attempt.
+  for (bool last = false; !last;) {
+    last = stopping_.stop_requested();
+    const std::stop_token abandoned = last ? terms_.out_of_time : terms_.stopping;
+    const duration this_wait = last ? 0ms : wait;
+    try {
+      client::document reply = co_await ask(claim_id, batch, this_wait, abandoned);
+      if (reply->elements_at("/items").empty()) break;
+      co_return reply;
+    } catch (const client::error& failed) {
+      if (!stopping_.stop_requested()) note_failure(failed);
+    }
+    co_await pause_until(from_now(claim_again), terms_.stopping);
+  }
+  co_return std::nullopt;
+}
+
+task<client::document> worker::ask(const std::string& claim_id, int batch, duration wait,
+                                   std::stop_token abandoned) {
+  boost::json::object fields;
+  fields["worker"] = settings_.name;
+  fields["claim_id"] = claim_id;
+  fields["max_items"] = batch;
+  // While the server is away, an answer at once is how we learn that it is back.
+  fields["wait_ms"] = away_since_ ? 0 : wait.count();
+  http::request message{.method = "POST",
+                        .target = client::lane_path(settings_.lane, "/claim"),
+                        .body = serialize(fields),
+                        .abandoned = std::move(abandoned)};
+  client::document reply = co_await client::call(terms_.api, std::move(message));
+  reached_ = true;
+  if (std::exchange(away_since_, std::nullopt)) spdlog::info("{}: the server answers again", settings_.lane);
+  co_return reply;
+}
+
+void worker::note_failure(const client::error& failed) {
+  if (!failed.transient()) throw client::error{failed};
+  if (!away_since_) {
+    away_since_ = from_now();
+    spdlog::warn("{}: cannot claim yet: {}", settings_.lane, failed.what());
+  }
+  const duration patience = reached_ ? drain_waits_for_restart : drain_waits_for_start;
+  if (settings_.drain && running_ == 0 && from_now() > *away_since_ + patience) throw client::error{failed};
+}
+
+task<> worker::work_on(client::document claimed) {
+  held_lease lease{terms_, std::move(claimed)};
+  co_await lease.work_with(*runner_);
+  --running_;
+  lease_ended_.request_stop();
+}
+
+task<> worker::until_a_lease_ends(instant latest, std::stop_token or_else) {
+  lease_ended_ = {};
+  return pause_until(latest, lease_ended_.get_token(), std::move(or_else));
+}
+
+}  // namespace headway::work

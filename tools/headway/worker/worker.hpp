@@ -1,0 +1,54 @@
+// The one worker loop. It speaks the public API through a handler, so it is the same in `headway work`
+// and inside the server.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "tools/headway/worker/lease.hpp"
+
+namespace headway::work {
+
+struct worker_settings {
+  std::string lane;
+  std::string name;  ///< What the server shows as the worker. Empty for `HOST:PID`.
+  bool cancel_stale = false;
+  bool drain = false;  ///< Ends when nothing is running or ready.
+};
+
+/// Claims work whenever its runner has room for it, and waits out a server that is away.
+/// All of it must be used on one strand, and it must stay in place while it runs.
+class worker {
+public:
+  worker(http::handler api, worker_settings settings, std::unique_ptr<runner> doer);
+
+  /// Ends once it is stopped or drained and every lease has been reported on. Throws `client::error`,
+  /// after that same clean end, if the server refuses its claims for good.
+  task<> run();
+
+  /// Claims no more, tells the runner to stop, and releases what that could not finish.
+  void stop() { stopping_.request_stop(); }
+
+private:
+  task<> dispatch();
+  task<std::optional<client::document>> claim(int batch);
+  task<client::document> ask(const std::string& claim_id, int batch, duration wait,
+                             std::stop_token abandoned);
+  void note_failure(const client::error& failed);
+  task<> work_on(client::document claimed);
+  task<> until_a_lease_ends(instant latest, std::stop_token or_else);
+
+  worker_settings settings_;
+  std::unique_ptr<runner> runner_;
+  std::stop_source stopping_;
+  std::stop_source out_of_time_;
+  lease_terms terms_;
+  int running_ = 0;
+  std::stop_source lease_ended_;  ///< Replaced for each wait.
+  bool reached_ = false;          ///< The server has answered at least once.
+  std::optional<instant> away_since_;
+};
+
+}  // namespace headway::work

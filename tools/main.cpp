@@ -1,5 +1,0 @@
-#include "tools/cli/program.hpp"
-
-int main(int argc, char** argv) {
-  return headway::cli::run(argc, argv);
-}
