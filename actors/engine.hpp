@@ -82,7 +82,7 @@ public:
               reply<rules::answer> answer) const;
 
   void claim(claim_request asked, reply<grant> answer) const;
-  void heartbeat(heartbeat_request asked, reply<pulse> answer) const;
+  void heartbeat(heartbeat_request asked, reply<heartbeat_reply> answer) const;
 
   /// Is refused as a whole only if the store is; then it can be repeated.
   void finish(finish_request asked, reply<std::vector<member_result>> answer) const;

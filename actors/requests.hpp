@@ -15,7 +15,7 @@ namespace headway {
 inline constexpr std::size_t max_batch_items = 256;
 
 /// How long a request may wait for something to happen.
-struct patience {
+struct wait_limit {
   duration limit{};
   std::stop_source give_up{std::nostopstate};  ///< Ends the wait at once.
 };
@@ -26,7 +26,7 @@ struct claim_request {
   std::string claim_id;  ///< With `worker`, makes the claim repeatable.
   std::size_t max_items = 1;
   std::optional<duration> period;  ///< By default the lane's `lease`.
-  patience wait;
+  wait_limit wait;
 };
 
 /// Has no items, and no token, if there was nothing to do.
@@ -40,10 +40,10 @@ struct grant {
 struct heartbeat_request {
   lane_name lane;
   lease_token token;
-  patience wait;  ///< For a member to go stale that the worker has not been told about.
+  wait_limit wait;  ///< For a member to go stale that the worker has not been told about.
 };
 
-struct pulse {
+struct heartbeat_reply {
   duration expires_in{};
   std::vector<item_id> stale;
 };

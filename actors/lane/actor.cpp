@@ -11,10 +11,10 @@
 namespace headway::actors {
 namespace {
 
-class lane_host {
+class lane_state {
 public:
-  lane_host(lane_actor::pointer self, context_ptr shared, const lane_policy& policy,
-            std::shared_ptr<ready_index> ready, bool paused)
+  lane_state(lane_actor::pointer self, context_ptr shared, const lane_policy& policy,
+             std::shared_ptr<ready_queue> ready, bool paused)
       : self_{self},
         shared_{std::move(shared)},
         activity_{self},
@@ -82,18 +82,18 @@ private:
   lane_actor::pointer self_;
   context_ptr shared_;
   activity activity_;
-  std::shared_ptr<ready_index> ready_;
-  roster lineages_;
-  dispatcher claims_;
+  std::shared_ptr<ready_queue> ready_;
+  lineage_pool lineages_;
+  lane_claims claims_;
 };
 
 }  // namespace
 
 lane_actor::behavior_type lane_behavior(lane_actor::pointer self, context_ptr shared,
-                                        const lane_policy* policy, std::shared_ptr<ready_index> ready,
+                                        const lane_policy* policy, std::shared_ptr<ready_queue> ready,
                                         bool paused) {
   abort_if_it_throws(self);
-  const auto host = std::make_shared<lane_host>(self, std::move(shared), *policy, std::move(ready), paused);
+  const auto host = std::make_shared<lane_state>(self, std::move(shared), *policy, std::move(ready), paused);
   // CAF keeps this handler after the actor has ended, so it must not keep the state alive.
   self->set_down_handler([state = host.get()](caf::down_msg& down) { state->receive(down); });
   return {[host](msg::submit& x) { host->receive(x); },

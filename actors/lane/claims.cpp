@@ -15,20 +15,20 @@ bool must_run_alone(const item& x, const lane_policy& policy) {
 
 }  // namespace
 
-dispatcher::dispatcher(lane_actor::pointer self, const context& shared, const lane_policy& policy,
-                       roster& lineages, ready_index& ready, bool paused)
+lane_claims::lane_claims(lane_actor::pointer self, const context& shared, const lane_policy& policy,
+                         lineage_pool& lineages, ready_queue& ready, bool paused)
     : self_{self}, shared_{shared}, policy_{policy}, lineages_{lineages}, ready_{ready}, paused_{paused} {}
 
-void dispatcher::add(msg::claim asked) {
+void lane_claims::add(msg::claim asked) {
   serve_waiting();
   const claim_request& request = asked.asked;
   long_poll wait{lane_actor{self_}, self_->clock().now(), request.wait};
-  hold lease{shared_.options.new_token(), request.worker, request.claim_id,
-             request.period.value_or(policy_.lease)};
+  lease_terms lease{shared_.options.new_token(), request.worker, request.claim_id,
+                    request.period.value_or(policy_.lease)};
   gather(active_.insert(active_.end(), {std::move(asked), std::move(wait), std::move(lease)}));
 }
 
-void dispatcher::gather(claim_ref claim) {
+void lane_claims::gather(claim_ref claim) {
   const bool wanted = !paused() && !claim->wait.given_up();
   while (wanted && claim->offers.size() + claim->unanswered_visits < claim->request.asked.max_items) {
     const std::optional<lineage_key> key = ready_.take_due(shared_.now());
@@ -53,21 +53,21 @@ void dispatcher::gather(claim_ref claim) {
   }
 }
 
-void dispatcher::keep_waiting(claim_ref claim) {
+void lane_claims::keep_waiting(claim_ref claim) {
   claim->plain = false;
   const bool was_first = std::exchange(claim->has_waited, true);
   waiting_.splice(was_first ? waiting_.begin() : waiting_.end(), active_, claim);
   alarm_.set(self_, claim->wait.until());
 }
 
-void dispatcher::hear(msg::proposal said) {
+void lane_claims::hear(msg::proposal said) {
   const claim_ref claim = visitors_.at(said.key);
   const lineage_actor& by = *lineages_.find(said.key);
   claim->offers.push_back({std::move(said), by});
   if (--claim->unanswered_visits == 0) gather(claim);
 }
 
-void dispatcher::pass_over(const lineage_key& key, bool troubled) {
+void lane_claims::pass_over(const lineage_key& key, bool troubled) {
   const auto visitor = visitors_.extract(key);
   if (!visitor) return;
   const claim_ref claim = visitor.mapped();
@@ -77,7 +77,7 @@ void dispatcher::pass_over(const lineage_key& key, bool troubled) {
   if (claim->unanswered_visits == 0) gather(claim);
 }
 
-void dispatcher::choose_batch(open_claim& claim) {
+void lane_claims::choose_batch(open_claim& claim) {
   std::ranges::sort(claim.offers, {}, [](const offer& x) { return x.proposed.item->lease->position; });
   std::size_t bytes = 0;
   bool full = false;
@@ -96,7 +96,7 @@ void dispatcher::choose_batch(open_claim& claim) {
   }
 }
 
-void dispatcher::commit(claim_ref claim) {
+void lane_claims::commit(claim_ref claim) {
   choose_batch(*claim);
   store::transaction changes;
   for (offer& each : claim->offers) changes.emplace_back(std::move(each.proposed.change));
@@ -106,7 +106,7 @@ void dispatcher::commit(claim_ref claim) {
   });
 }
 
-void dispatcher::conclude(claim_ref claim, const store::commit_result& written) {
+void lane_claims::conclude(claim_ref claim, const store::commit_result& written) {
   const std::vector<offer> offers = std::exchange(claim->offers, {});
   if (written.status == store::commit_status::done) {
     std::vector<item_ptr> items;
@@ -134,19 +134,19 @@ void dispatcher::conclude(claim_ref claim, const store::commit_result& written) 
     end(active_, claim, refusal_for(written));
 }
 
-void dispatcher::let_go(const offer& of, msg::verdict_kind verdict) {
+void lane_claims::let_go(const offer& of, msg::verdict_kind verdict) {
   if (verdict == msg::verdict_kind::committed) ready_.update(of.proposed.key, std::nullopt, shared_.now());
   ready_.put_back(of.proposed.key);
   self_->send(of.by, msg::verdict{verdict});
 }
 
-void dispatcher::end(claim_list& from, claim_ref claim, result<std::vector<item_ptr>> items) {
+void lane_claims::end(claim_list& from, claim_ref claim, result<std::vector<item_ptr>> items) {
   last_claim_at_ = shared_.now();
   self_->send(shared_.supervisor, msg::claim_ended{std::move(claim->request), std::move(items)});
   from.erase(claim);
 }
 
-void dispatcher::serve_waiting() {
+void lane_claims::serve_waiting() {
   while (!waiting_.empty() && !paused() && ready_.has_due(shared_.now())) {
     active_.splice(active_.end(), waiting_, waiting_.begin());
     gather(std::prev(active_.end()));
@@ -154,14 +154,14 @@ void dispatcher::serve_waiting() {
   set_retry_timer();
 }
 
-void dispatcher::set_retry_timer() {
+void lane_claims::set_retry_timer() {
   const std::optional<time_point> due = waiting_.empty() || paused() ? std::nullopt : ready_.next_due();
   if (std::exchange(retry_timer_, due) == due || !due) return;
   self_->send(shared_.supervisor,
               msg::wake_lane{policy_.name, std::chrono::ceil<duration>(*due - shared_.now())});
 }
 
-void dispatcher::end_waits() {
+void lane_claims::end_waits() {
   // The timer runs on the steady clock, so it may have gone off before its time on the other.
   retry_timer_.reset();
   serve_waiting();
@@ -177,7 +177,7 @@ void dispatcher::end_waits() {
   if (next) alarm_.set(self_, *next);
 }
 
-void dispatcher::set_paused(const msg::set_paused& asked) {
+void lane_claims::set_paused(const msg::set_paused& asked) {
   // A pause bites at once, or a claim could commit behind it.
   pauses_in_flight_ += asked.paused ? 1 : 0;
   commit_then(self_, shared_, {store::pause_change{policy_.name, asked.paused}},
@@ -190,7 +190,7 @@ void dispatcher::set_paused(const msg::set_paused& asked) {
               });
 }
 
-std::optional<time_point> dispatcher::last_claim_at() const {
+std::optional<time_point> lane_claims::last_claim_at() const {
   return waiting_.empty() && active_.empty() ? last_claim_at_ : shared_.now();
 }
 

@@ -15,10 +15,10 @@ namespace headway::actors {
 
 /// Serves a lane's claims. A claim visits the lineages that are due until its batch is full, and
 /// their proposals then commit as one transaction. It decides nothing about an item.
-class dispatcher {
+class lane_claims {
 public:
-  dispatcher(lane_actor::pointer self, const context& shared, const lane_policy& policy, roster& lineages,
-             ready_index& ready, bool paused);
+  lane_claims(lane_actor::pointer self, const context& shared, const lane_policy& policy,
+              lineage_pool& lineages, ready_queue& ready, bool paused);
 
   void add(msg::claim asked);
   void hear(msg::proposal said);
@@ -45,7 +45,7 @@ private:
   struct open_claim {
     msg::claim request;
     long_poll wait;
-    hold lease;          ///< Its position is that of the next visit.
+    lease_terms lease;   ///< Its position is that of the next visit.
     bool plain = false;  ///< The store has refused to supersede, so this time nothing is.
     bool has_waited = false;
     std::size_t unanswered_visits = 0;
@@ -67,8 +67,8 @@ private:
   lane_actor::pointer self_;
   const context& shared_;
   const lane_policy& policy_;
-  roster& lineages_;
-  ready_index& ready_;
+  lineage_pool& lineages_;
+  ready_queue& ready_;
 
   claim_list waiting_;  ///< The longest waiting first.
   claim_list active_;

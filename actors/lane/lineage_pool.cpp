@@ -16,24 +16,24 @@ constexpr duration repeated_death_within = 3 * trouble_backoff;
 
 }  // namespace
 
-roster::roster(lane_actor::pointer self, context_ptr shared, const lane_policy& policy)
+lineage_pool::lineage_pool(lane_actor::pointer self, context_ptr shared, const lane_policy& policy)
     : self_{self}, shared_{std::move(shared)}, policy_{policy} {}
 
-roster::~roster() {
+lineage_pool::~lineage_pool() {
   for (const auto& [key, each] : slots_) caf::anon_send_exit(each.actor, caf::exit_reason::user_shutdown);
 }
 
-void roster::launch(const lineage_key& key, slot& in, lineage_start start) {
+void lineage_pool::launch(const lineage_key& key, slot& in, lineage_start start) {
   in.actor = self_->spawn<caf::monitored>(lineage_behavior, shared_, &policy_, key, start);
   keys_[in.actor.id()] = &key;
 }
 
-void roster::mark_busy(slot& it) {
+void lineage_pool::mark_busy(slot& it) {
   it.active_at = self_->clock().now();
   if (it.idle) idle_.erase(*std::exchange(it.idle, std::nullopt));
 }
 
-const lineage_actor& roster::engage(const lineage_key& key, lineage_start start) {
+const lineage_actor& lineage_pool::engage(const lineage_key& key, lineage_start start) {
   const auto [found, added] = slots_.try_emplace(key);
   slot& it = found->second;
   if (added) launch(found->first, it, start);
@@ -42,12 +42,12 @@ const lineage_actor& roster::engage(const lineage_key& key, lineage_start start)
   return it.actor;
 }
 
-const lineage_actor* roster::find(const lineage_key& key) const {
+const lineage_actor* lineage_pool::find(const lineage_key& key) const {
   const auto found = slots_.find(key);
   return found == slots_.end() ? nullptr : &found->second.actor;
 }
 
-void roster::hear(const msg::settled& said) {
+void lineage_pool::hear(const msg::settled& said) {
   auto& [key, it] = *slots_.find(said.key);
   mark_busy(it);
   items_ += said.items - std::exchange(it.items, said.items);
@@ -57,7 +57,7 @@ void roster::hear(const msg::settled& said) {
   stop_idle();
 }
 
-std::optional<roster::death> roster::replace(const caf::down_msg& down) {
+std::optional<lineage_pool::death> lineage_pool::replace(const caf::down_msg& down) {
   const auto known = keys_.extract(down.source.id());
   if (!known) return std::nullopt;
   const lineage_key& key = *known.mapped();
@@ -75,7 +75,7 @@ std::optional<roster::death> roster::replace(const caf::down_msg& down) {
   return death{key, repeated};
 }
 
-void roster::stop_idle() {
+void lineage_pool::stop_idle() {
   const steady_time now = self_->clock().now();
   while (!idle_.empty()) {
     const auto oldest = slots_.find(*idle_.front());
@@ -97,7 +97,7 @@ void roster::stop_idle() {
   }
 }
 
-std::vector<lineage_vitals> roster::read(const lineage_query& query) const {
+std::vector<lineage_vitals> lineage_pool::read(const lineage_query& query) const {
   const steady_time now = self_->clock().now();
   using ranked = std::pair<std::int64_t, const lineage_key*>;
   const auto vitals_of = [&](const slot& it) {

@@ -15,12 +15,12 @@ namespace headway::actors {
 
 /// A lane's running lineage actors. It alone starts and stops them, and it stops one only when that
 /// has dealt with all it was sent. So a stop cannot race an arrival: that finds the actor, or starts another.
-class roster {
+class lineage_pool {
 public:
-  roster(lane_actor::pointer self, context_ptr shared, const lane_policy& policy);
-  ~roster();
-  roster(const roster&) = delete;
-  roster& operator=(const roster&) = delete;
+  lineage_pool(lane_actor::pointer self, context_ptr shared, const lane_policy& policy);
+  ~lineage_pool();
+  lineage_pool(const lineage_pool&) = delete;
+  lineage_pool& operator=(const lineage_pool&) = delete;
 
   /// The actor to send one submission or visit to, started if need be.
   [[nodiscard]] const lineage_actor& engage(const lineage_key& key,

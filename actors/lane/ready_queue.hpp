@@ -11,10 +11,10 @@
 namespace headway::actors {
 
 /// The lineages of a lane that a claim should visit, now or later, the longest due first.
-/// While one claim has taken a lineage, no other gets it, whatever its outlook becomes.
-class ready_index {
+/// While one claim has taken a lineage, no other gets it, whatever its next visit becomes.
+class ready_queue {
 public:
-  void update(const lineage_key& key, std::optional<outlook> next, time_point now);
+  void update(const lineage_key& key, std::optional<next_visit> next, time_point now);
 
   [[nodiscard]] bool has_due(time_point now);
   [[nodiscard]] std::optional<lineage_key> take_due(time_point now);
@@ -28,7 +28,7 @@ public:
 
 private:
   struct entry {
-    std::optional<outlook> next;
+    std::optional<next_visit> next;
     bool taken = false;
   };
   using entry_map = std::unordered_map<lineage_key, entry>;

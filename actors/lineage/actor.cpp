@@ -14,15 +14,15 @@
 
 namespace headway::actors {
 
-lineage_host::lineage_host(lineage_actor::pointer self, context_ptr shared, const lane_policy& policy,
-                           lineage_key key)
+lineage_state::lineage_state(lineage_actor::pointer self, context_ptr shared, const lane_policy& policy,
+                             lineage_key key)
     : self_{self},
       shared_{std::move(shared)},
       policy_{policy},
       key_{std::move(key)},
-      herald_{self, *shared_, address()} {}
+      outbox_{self, *shared_, address()} {}
 
-void lineage_host::start(lineage_start how) {
+void lineage_state::start(lineage_start how) {
   switch (how) {
     case lineage_start::from_store:
       break;
@@ -39,7 +39,7 @@ void lineage_host::start(lineage_start how) {
   }
 }
 
-void lineage_host::await_earlier_writes() {
+void lineage_state::await_earlier_writes() {
   doubt_state();
   doing_ = lineage_activity::writing;
   self_->request(shared_->writer, caf::infinite, msg::commit{}).then([this](const msg::committed&) {
@@ -47,7 +47,7 @@ void lineage_host::await_earlier_writes() {
   });
 }
 
-void lineage_host::wake() {
+void lineage_state::wake() {
   will_wake_ = false;
   if (doing_ == lineage_activity::resting)
     await_earlier_writes();
@@ -55,24 +55,24 @@ void lineage_host::wake() {
     take({.asked = rules::tidy{}, .from_lane = false});
 }
 
-void lineage_host::take(job added) {
+void lineage_state::take(job added) {
   jobs_.push_back(std::move(added));
   if (doing_ == lineage_activity::idle) resume();
 }
 
 /// Works until it has to wait for something.
-void lineage_host::resume() {
+void lineage_state::resume() {
   doing_ = lineage_activity::idle;
   while (doing_ == lineage_activity::idle && !jobs_.empty()) step();
-  speak();
+  flush();
 }
 
-bool lineage_host::knows_enough(const rules::lineage& state, const job& to_decide) const {
+bool lineage_state::knows_enough(const rules::lineage& state, const job& to_decide) const {
   return !record_only_ ||
          (rules::only_appends(policy_, to_decide.asked) && rules::is_ready(state.record(), shared_->now()));
 }
 
-void lineage_host::step() {
+void lineage_state::step() {
   if (!state_ || !knows_enough(*state_, jobs_.front())) {
     load();
   } else if (const auto wanted = recalled_ ? std::nullopt : rules::needs_of(*state_, jobs_.front().asked)) {
@@ -82,7 +82,7 @@ void lineage_host::step() {
   }
 }
 
-void lineage_host::load() {
+void lineage_state::load() {
   doing_ = lineage_activity::reading;
   struct loaded {
     rules::lineage state;
@@ -106,7 +106,7 @@ void lineage_host::load() {
         spdlog::error("{} records of {} in lane {} are damaged and left out; run headway check", unreadable_,
                       key_.value, policy_.name.value);
       in_doubt_ = false;
-      herald_.state_changed();
+      outbox_.state_changed();
     } else {
       load_failed(std::move(found.error()));
     }
@@ -114,12 +114,12 @@ void lineage_host::load() {
   });
 }
 
-void lineage_host::load_failed(refusal why) {
+void lineage_state::load_failed(refusal why) {
   finish_job(std::unexpected{std::move(why)});
   if (in_doubt_ && !std::exchange(will_wake_, true)) self_->delayed_send(self_, trouble_backoff, msg::tick{});
 }
 
-void lineage_host::recall(const rules::needs& wanted) {
+void lineage_state::recall(const rules::needs& wanted) {
   doing_ = lineage_activity::reading;
   const auto look = [wanted, lane = policy_.name, key = key_](store::view& stored) {
     return rules::recalled{wanted.from_tuple
@@ -137,7 +137,7 @@ void lineage_host::recall(const rules::needs& wanted) {
 }
 
 /// False if the forge need not be asked.
-bool lineage_host::ask_forge() {
+bool lineage_state::ask_forge() {
   const auto& lookups = shared_->options.head_lookups;
   const item_ptr about = lookups.empty() ? nullptr : rules::unchecked_head(*state_, jobs_.front().asked);
   const auto lookup = about ? lookups.find(about->facts.source) : lookups.end();
@@ -149,19 +149,19 @@ bool lineage_host::ask_forge() {
   return true;
 }
 
-void lineage_host::hear(const msg::forge_answer& said) {
+void lineage_state::hear(const msg::forge_answer& said) {
   if (said.checked.failed) shared_->options.watcher->failed_open(policy_.name);
   jobs_.front().set_checked(said.checked);
   resume();
 }
 
-void lineage_host::finish_job(result<rules::answer> outcome) {
-  herald_.answer(std::move(jobs_.front()), std::move(outcome));
+void lineage_state::finish_job(result<rules::answer> outcome) {
+  outbox_.answer(std::move(jobs_.front()), std::move(outcome));
   jobs_.pop_front();
 }
 
-void lineage_host::drop_job() {
-  herald_.dismiss(jobs_.front());
+void lineage_state::drop_job() {
+  outbox_.dismiss(jobs_.front());
   jobs_.pop_front();
 }
 
@@ -169,7 +169,7 @@ lineage_actor::behavior_type lineage_behavior(lineage_actor::pointer self, conte
                                               const lane_policy* policy, lineage_key key,
                                               lineage_start start) {
   die_if_it_throws(self);
-  const auto host = std::make_shared<lineage_host>(self, std::move(shared), *policy, std::move(key));
+  const auto host = std::make_shared<lineage_state>(self, std::move(shared), *policy, std::move(key));
   host->start(start);
   return {
       [host](msg::submit& x) { host->take({std::move(x.asked), std::move(x.answer), std::move(x.sent_to)}); },

@@ -12,7 +12,7 @@ constexpr std::size_t max_shared_write = 64;
 
 }  // namespace
 
-void lineage_host::decide() {
+void lineage_state::decide() {
   job& first = jobs_.front();
   // Retention has removed the item that this redelivery came here for, so it is new after all.
   if (first.sent_to && recalled_ && (recalled_->items.empty() || recalled_->items.front()->removed)) {
@@ -22,7 +22,7 @@ void lineage_host::decide() {
     return;
   }
   // The supervisor repeats an expiry until it hears that the lease is gone.
-  if (std::holds_alternative<rules::expire>(first.asked)) herald_.repeat_leases();
+  if (std::holds_alternative<rules::expire>(first.asked)) outbox_.repeat_leases();
 
   result<rules::decision> made = decide_on(*state_, first.asked);
   if (!made) {
@@ -38,7 +38,7 @@ void lineage_host::decide() {
   }
 }
 
-result<rules::decision> lineage_host::decide_on(const rules::lineage& state, const rules::command& asked) {
+result<rules::decision> lineage_state::decide_on(const rules::lineage& state, const rules::command& asked) {
   return rules::decide(state, asked,
                        {shared_->now(), shared_->ledger->serials().draw(rules::serials_for(asked)),
                         std::exchange(recalled_, std::nullopt).value_or(rules::recalled{})});
@@ -46,7 +46,7 @@ result<rules::decision> lineage_host::decide_on(const rules::lineage& state, con
 
 /// Each is decided on the state that the one before it would leave. If that one is not committed,
 /// the store refuses this one's stamp, and it is decided again.
-void lineage_host::add_queued_arrivals() {
+void lineage_state::add_queued_arrivals() {
   for (auto next = std::next(jobs_.begin()); next != jobs_.end() && in_flight_.size() < max_shared_write;
        ++next) {
     const rules::decision& last = in_flight_.back();
@@ -59,7 +59,7 @@ void lineage_host::add_queued_arrivals() {
   }
 }
 
-void lineage_host::write() {
+void lineage_state::write() {
   doing_ = lineage_activity::writing;
   msg::commit asked;
   for (rules::decision& each : in_flight_)
@@ -78,17 +78,17 @@ void lineage_host::write() {
   });
 }
 
-void lineage_host::propose(rules::decision made) {
+void lineage_state::propose(rules::decision made) {
   doing_ = lineage_activity::proposing;
   if (unreadable_ > 0) shared_->options.watcher->failed_open(policy_.name);
   // What was settled before this must reach the lane first, or it would undo the claim's effect there.
-  speak();
+  flush();
   self_->send(shared_->lanes.at(policy_.name),
               msg::proposal{key_, made.reply.item, std::move(*made.change), made.reply.changed > 0});
   in_flight_.push_back(std::move(made));
 }
 
-void lineage_host::hear(const msg::verdict& said) {
+void lineage_state::hear(const msg::verdict& said) {
   drop_job();
   if (said.kind == msg::verdict_kind::committed) adopt(std::move(in_flight_.front()));
   if (said.kind == msg::verdict_kind::out_of_date) doubt_state();
@@ -96,13 +96,13 @@ void lineage_host::hear(const msg::verdict& said) {
   resume();
 }
 
-void lineage_host::adopt(rules::decision made) {
+void lineage_state::adopt(rules::decision made) {
   state_ = record_only_ ? rules::lineage{policy_, key_, {made.next.record()}} : std::move(made.next);
-  herald_.state_changed();
+  outbox_.state_changed();
   if (made.untidy && jobs_.size() <= 1) jobs_.push_back({.asked = rules::tidy{}, .from_lane = false});
 }
 
-void lineage_host::not_committed(const store::commit_result& failed) {
+void lineage_state::not_committed(const store::commit_result& failed) {
   job& first = jobs_.front();
   if (failed.known) {
     redeliver(*failed.known);
@@ -118,7 +118,7 @@ void lineage_host::not_committed(const store::commit_result& failed) {
 }
 
 /// A known delivery is a matter for the lineage that has its item, which is usually this one.
-void lineage_host::redeliver(const store::delivery_record& known) {
+void lineage_state::redeliver(const store::delivery_record& known) {
   jobs_.front().set_known(known);
   if (known.lane == policy_.name && known.key == key_) return;
   if (shared_->lanes.contains(known.lane))
@@ -127,7 +127,7 @@ void lineage_host::redeliver(const store::delivery_record& known) {
     finish_job(rules::answer{known.lane, known.key, known.item, nullptr, rules::enqueue_status::duplicate});
 }
 
-void lineage_host::pass_on(const lineage_address& to, std::optional<lineage_address> sent_to) {
+void lineage_state::pass_on(const lineage_address& to, std::optional<lineage_address> sent_to) {
   job& first = jobs_.front();
   self_->send(shared_->lanes.at(to.lane), msg::submit{.key = to.key,
                                                       .asked = std::move(first.asked),
@@ -136,10 +136,10 @@ void lineage_host::pass_on(const lineage_address& to, std::optional<lineage_addr
   drop_job();
 }
 
-void lineage_host::doubt_state() {
+void lineage_state::doubt_state() {
   state_.reset();
   in_doubt_ = true;
-  herald_.repeat_leases();
+  outbox_.repeat_leases();
   jobs_.push_back({.asked = rules::tidy{}, .from_lane = false});
 }
 

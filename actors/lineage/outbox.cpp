@@ -6,10 +6,10 @@
 
 namespace headway::actors {
 
-herald::herald(lineage_actor::pointer self, const context& shared, lineage_address speaks_for)
-    : self_{self}, shared_{shared}, address_{std::move(speaks_for)} {}
+outbox::outbox(lineage_actor::pointer self, const context& shared, lineage_address owner)
+    : self_{self}, shared_{shared}, address_{std::move(owner)} {}
 
-void herald::answer(job done, result<rules::answer> outcome) {
+void outbox::answer(job done, result<rules::answer> outcome) {
   dismiss(done);
   if (done.visit())
     declined_ = {.troubled = !outcome || done.fails_open()};
@@ -17,12 +17,12 @@ void herald::answer(job done, result<rules::answer> outcome) {
     answers_.emplace_back(std::move(done.answer), std::move(outcome));
 }
 
-void herald::dismiss(const job& done) {
+void outbox::dismiss(const job& done) {
   handled_ += done.from_lane ? 1 : 0;
   has_news_ = true;
 }
 
-void herald::speak(const std::optional<rules::lineage>& state, bool idle) {
+void outbox::flush(const std::optional<rules::lineage>& state, bool idle) {
   if (!std::exchange(has_news_, false)) return;
   msg::settled now{.key = address_.key,
                    .loaded = state.has_value(),

@@ -10,15 +10,15 @@
 
 namespace headway::actors {
 
-/// Speaks for a lineage actor. It tells the supervisor and the lane before it answers anybody, so
+/// What a lineage actor has to send. It tells the supervisor and the lane before it answers anybody, so
 /// that whatever is asked next finds them up to date.
-class herald {
+class outbox {
 public:
-  herald(lineage_actor::pointer self, const context& shared, lineage_address speaks_for);
+  outbox(lineage_actor::pointer self, const context& shared, lineage_address owner);
 
   void state_changed() { has_news_ = true; }
 
-  /// Notes that a job is over, and keeps its answer for `speak`. A visit's answer is a decline.
+  /// Notes that a job is over, and keeps its answer for `flush`. A visit's answer is a decline.
   void answer(job done, result<rules::answer> outcome);
 
   /// Notes that a job is over whose answer is up to somebody else.
@@ -27,8 +27,8 @@ public:
   /// Has the supervisor told about the leases next time, even if they are the same.
   void repeat_leases() { told_supervisor_.reset(); }
 
-  /// Says all that is new. `state` is as committed, or nothing while it has to be loaded.
-  void speak(const std::optional<rules::lineage>& state, bool idle);
+  /// Sends all that is new. `state` is as committed, or nothing while it has to be loaded.
+  void flush(const std::optional<rules::lineage>& state, bool idle);
 
 private:
   lineage_actor::pointer self_;

@@ -16,9 +16,9 @@ namespace headway::actors {
 ///
 /// Every stage is skipped unless it is needed. One that has to wait sets `doing_`, and calls `resume`
 /// when it is done. A job that is not committed may stay first, and then starts again.
-class lineage_host {
+class lineage_state {
 public:
-  lineage_host(lineage_actor::pointer self, context_ptr shared, const lane_policy& policy, lineage_key key);
+  lineage_state(lineage_actor::pointer self, context_ptr shared, const lane_policy& policy, lineage_key key);
 
   void start(lineage_start how);
   void take(job added);
@@ -31,7 +31,7 @@ public:
   [[nodiscard]] lineage_reading read() const { return {doing_, jobs_.size(), state_}; }
 
 private:
-  // lineage.cpp: the queue, and all that comes before a decision.
+  // actor.cpp: the queue, and all that comes before a decision.
   void resume();
   void step();
   void await_earlier_writes();
@@ -42,9 +42,9 @@ private:
   [[nodiscard]] bool ask_forge();
   void finish_job(result<rules::answer> outcome);
   void drop_job();
-  void speak() { herald_.speak(state_, jobs_.empty() && !in_doubt_); }
+  void flush() { outbox_.flush(state_, jobs_.empty() && !in_doubt_); }
 
-  // lineage_decisions.cpp: from a decision to its commit.
+  // commit.cpp: from a decision to its commit.
   void decide();
   [[nodiscard]] result<rules::decision> decide_on(const rules::lineage& state, const rules::command& asked);
   void add_queued_arrivals();
@@ -62,7 +62,7 @@ private:
   context_ptr shared_;
   const lane_policy& policy_;
   lineage_key key_;
-  herald herald_;
+  outbox outbox_;
 
   std::optional<rules::lineage> state_;  ///< As committed; nothing while it has to be loaded.
   bool record_only_ = false;  ///< Its items have not been loaded, since it has only been appended to.

@@ -30,7 +30,7 @@ std::optional<std::string_view> bar_to_publishing(const lineage& state, const it
 
 }  // namespace
 
-result<answer> apply(draft& next, const retry& asked) {
+result<answer> apply(lineage_edit& next, const retry& asked) {
   const item_ptr found = next.recalled_item(asked.id);
   if (!found) return no_such_item(asked.id);
   if (found->waiting() && !asked.now)
@@ -46,7 +46,7 @@ result<answer> apply(draft& next, const retry& asked) {
   return answer{.item = next.put(found, std::move(x))};
 }
 
-result<answer> apply(draft& next, const park& asked) {
+result<answer> apply(lineage_edit& next, const park& asked) {
   const item_ptr found = next.recalled_item(asked.id);
   if (!found) return no_such_item(asked.id);
   if (!found->waiting()) return wrong_state(*found, "only a waiting item can be parked");
@@ -56,7 +56,7 @@ result<answer> apply(draft& next, const park& asked) {
   return answer{.item = next.put(found, std::move(x))};
 }
 
-result<answer> apply(draft& next, const cancel& asked) {
+result<answer> apply(lineage_edit& next, const cancel& asked) {
   const item_ptr found = next.recalled_item(asked.id);
   if (!found) return no_such_item(asked.id);
   if (!found->live() || found->lease)

@@ -1,4 +1,4 @@
-// One rule for each command. A rule that refuses has its draft thrown away.
+// One rule for each command. A rule that refuses has its edit thrown away.
 #pragma once
 
 #include "actors/rules/core/lineage_edit.hpp"
@@ -6,32 +6,32 @@
 namespace headway::rules {
 
 // arrival.cpp
-result<answer> apply(draft& next, const enqueue& asked);
+result<answer> apply(lineage_edit& next, const enqueue& asked);
 
 // publication.cpp
-result<answer> apply(draft& next, const publish& asked);
-result<answer> apply(draft& next, const import_rows& asked);
-result<answer> apply(draft& next, const set_fence& asked);
-result<answer> apply(draft& next, const reconcile& asked);
+result<answer> apply(lineage_edit& next, const publish& asked);
+result<answer> apply(lineage_edit& next, const import_rows& asked);
+result<answer> apply(lineage_edit& next, const set_fence& asked);
+result<answer> apply(lineage_edit& next, const reconcile& asked);
 
 // claim.cpp
-result<answer> apply(draft& next, const claim& asked);
+result<answer> apply(lineage_edit& next, const claim& asked);
 
 /// Supersedes a waiting or parked item. A duplicate leaves the fresher artifact with its successor.
-void retire(draft& next, const retirement& why);
+void retire(lineage_edit& next, const retirement& why);
 
 // lease_end.cpp
-result<answer> apply(draft& next, const report& asked);
-result<answer> apply(draft& next, const expire& asked);
+result<answer> apply(lineage_edit& next, const report& asked);
+result<answer> apply(lineage_edit& next, const expire& asked);
 
 // operator.cpp
-result<answer> apply(draft& next, const retry& asked);
-result<answer> apply(draft& next, const park& asked);
-result<answer> apply(draft& next, const cancel& asked);
+result<answer> apply(lineage_edit& next, const retry& asked);
+result<answer> apply(lineage_edit& next, const park& asked);
+result<answer> apply(lineage_edit& next, const cancel& asked);
 
 // retention.cpp
-result<answer> apply(draft& next, const remove_items& asked);
-result<answer> apply(draft& next, const forget& asked);
-result<answer> apply(draft& next, const tidy& asked);
+result<answer> apply(lineage_edit& next, const remove_items& asked);
+result<answer> apply(lineage_edit& next, const forget& asked);
+result<answer> apply(lineage_edit& next, const tidy& asked);
 
 }  // namespace headway::rules

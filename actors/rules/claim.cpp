@@ -13,14 +13,14 @@ bool has_live_head(const item& x, const claim& asked) {
   return asked.checked && !x.facts.head.empty() && x.facts.head == asked.checked->live_head;
 }
 
-void keep(draft& next, const retirement& despite) {
+void keep(lineage_edit& next, const retirement& despite) {
   item x = *despite.retired;
   x.forced = true;
   next.remark(x, cause::kept, "it has the head of the open pull request", despite.successor);
   next.put(despite.retired, std::move(x));
 }
 
-void issue_review_tuple(draft& next, item& x) {
+void issue_review_tuple(lineage_edit& next, item& x) {
   if (x.issued && next.record().reviewing == x.id)
     ++x.issued->claim_generation;
   else
@@ -28,7 +28,7 @@ void issue_review_tuple(draft& next, item& x) {
   next.record().reviewing = x.id;
 }
 
-item_ptr hand_out(draft& next, const item_ptr& turn, hold lease) {
+item_ptr hand_out(lineage_edit& next, const item_ptr& turn, lease_terms lease) {
   const auto& due = next.record().next;
   lease.since = next.now();
   lease.first_period = lease.period;
@@ -46,7 +46,7 @@ item_ptr hand_out(draft& next, const item_ptr& turn, hold lease) {
 }
 
 /// Judges all before it retires any, since an item covers others until it is superseded itself.
-std::size_t sweep(draft& next, const claim& asked) {
+std::size_t sweep(lineage_edit& next, const claim& asked) {
   std::vector<retirement> found = retirements(next.state(), max_step);
   // A late item that goes first may lie beyond where the search for covered ones gave up.
   const item_ptr turn = found.empty() && !next.state().publishes() ? next_in_turn(next.state()) : nullptr;
@@ -62,7 +62,7 @@ std::size_t sweep(draft& next, const claim& asked) {
 
 }  // namespace
 
-void retire(draft& next, const retirement& why) {
+void retire(lineage_edit& next, const retirement& why) {
   item x = *why.retired;
   if (why.reason == supersede_reason::duplicate) {
     const item_ptr kept = item_for(next.state(), *x.publishes);
@@ -78,7 +78,7 @@ void retire(draft& next, const retirement& why) {
   next.put(why.retired, std::move(x));
 }
 
-result<answer> apply(draft& next, const claim& asked) {
+result<answer> apply(lineage_edit& next, const claim& asked) {
   answer reply;
   if (next.state().in_order().first({trait::leased})) return reply;
 

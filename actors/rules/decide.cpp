@@ -65,8 +65,8 @@ item_ptr unchecked_head(const lineage& state, const command& asked) {
   return gives_up && leased && cover_of(state, leased) ? leased : nullptr;
 }
 
-result<decision> decide(const lineage& state, const command& asked, const moment& at) {
-  draft next{state, at};
+result<decision> decide(const lineage& state, const command& asked, const decision_input& at) {
+  lineage_edit next{state, at};
   result<answer> reply = std::visit([&](const auto& each) { return rules::apply(next, each); }, asked);
   if (!reply) return std::unexpected{std::move(reply.error())};
   return std::move(next).finish(std::move(*reply));

@@ -27,7 +27,7 @@ struct recalled {
 };
 
 /// The outside world, as far as a decision knows it.
-struct moment {
+struct decision_input {
   time_point now;
   serial fresh = 0;  ///< The first of `serials_for(command)` that nothing else uses.
   recalled stored;   ///< What `needs_of` asked for, read while no write was in flight.
@@ -44,7 +44,7 @@ struct decision {
 [[nodiscard]] std::optional<needs> needs_of(const lineage& state, const command& asked);
 [[nodiscard]] serial serials_for(const command& asked);
 
-/// Whether a command leaves the items and the outlook of a lineage that is ready as they are. It is then
+/// Whether a command leaves the items and the next visit of a lineage that is ready as they are. It is then
 /// decided just as well on the record alone, so that adding to a backlog does not cost loading it.
 [[nodiscard]] bool only_appends(const lane_policy& policy, const command& asked);
 [[nodiscard]] bool is_ready(const lineage_record& record, time_point now);
@@ -52,6 +52,6 @@ struct decision {
 /// An item that the command would supersede, if the forge has not been asked about it yet.
 [[nodiscard]] item_ptr unchecked_head(const lineage& state, const command& asked);
 
-[[nodiscard]] result<decision> decide(const lineage& state, const command& asked, const moment& at);
+[[nodiscard]] result<decision> decide(const lineage& state, const command& asked, const decision_input& at);
 
 }  // namespace headway::rules

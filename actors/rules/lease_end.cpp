@@ -26,13 +26,13 @@ std::unexpected<refusal> lease_has_ended(item_id id) {
   return refuse(refusal_code::lease_lost, fmt::format("the lease on item {} has ended", to_string(id)));
 }
 
-void fail_attempt(draft& next, item& x, cause why, std::optional<duration> again_in) {
+void fail_attempt(lineage_edit& next, item& x, cause why, std::optional<duration> again_in) {
   next.move(x, again_in ? item_state::retryable : item_state::failed, why, x.error);
   next.count(again_in ? total::retried : total::failed);
   if (again_in > duration::zero()) x.not_before = next.now() + *again_in;
 }
 
-void complete(draft& next, item& x) {
+void complete(lineage_edit& next, item& x) {
   x.ever_completed = true;
   x.error.clear();
   next.move(x, item_state::completed, cause::reported);
@@ -42,7 +42,7 @@ void complete(draft& next, item& x) {
 }
 
 /// Lets the fresher artifact that came during the lease have its turn.
-void take_standby(draft& next, item& x) {
+void take_standby(lineage_edit& next, item& x) {
   std::optional<artifact> fresher = std::exchange(x.standby, std::nullopt);
   if (!fresher) return;
   const bool reopens = x.state == item_state::failed && !below_fence(next.state(), *x.publishes) &&
@@ -56,7 +56,7 @@ void take_standby(draft& next, item& x) {
 }
 
 /// A close that was delivered late has just torn down what a newer push built.
-void redo_after_close(draft& next, const item& closed) {
+void redo_after_close(lineage_edit& next, const item& closed) {
   const lineage before = next.state();
   const item_ptr newest = before.ranked().last(same_scale(trait::proven, *before.rank_of(closed)));
   recency order{before};
@@ -71,7 +71,7 @@ void redo_after_close(draft& next, const item& closed) {
   }
 }
 
-answer end_lease(draft& next, const item_ptr& held, item x, receipt ending) {
+answer end_lease(lineage_edit& next, const item_ptr& held, item x, receipt ending) {
   take_standby(next, x);
   if (x.receipts.size() == max_receipts) x.receipts.erase(x.receipts.begin());
   ending.result = x.state;
@@ -83,7 +83,7 @@ answer end_lease(draft& next, const item_ptr& held, item x, receipt ending) {
   return {.item = ended};
 }
 
-void apply_outcome(draft& next, item& x, const report& said) {
+void apply_outcome(lineage_edit& next, item& x, const report& said) {
   switch (said.reported) {
     case outcome::completed:
       complete(next, x);
@@ -118,7 +118,7 @@ std::optional<retirement> retirement_by(const lineage& state, const item_ptr& he
 
 }  // namespace
 
-result<answer> apply(draft& next, const report& asked) {
+result<answer> apply(lineage_edit& next, const report& asked) {
   const item_ptr held = held_under(next.state(), asked.token, asked.id);
   if (!held) return lease_has_ended(asked.id);
 
@@ -141,7 +141,7 @@ result<answer> apply(draft& next, const report& asked) {
                    {.token = asked.token, .reported = asked.reported, .singly = asked.singly});
 }
 
-result<answer> apply(draft& next, const expire& asked) {
+result<answer> apply(lineage_edit& next, const expire& asked) {
   const item_ptr held = held_under(next.state(), asked.token, asked.id);
   if (!held) return lease_has_ended(asked.id);
 

@@ -19,7 +19,7 @@ item remnant_of(item x) {
 
 }  // namespace
 
-result<answer> apply(draft& next, const remove_items& asked) {
+result<answer> apply(lineage_edit& next, const remove_items& asked) {
   answer reply;
   for (const item_id id : asked.ids) {
     const item_ptr x = next.recalled_item(id);
@@ -33,7 +33,7 @@ result<answer> apply(draft& next, const remove_items& asked) {
   return reply;
 }
 
-result<answer> apply(draft& next, const forget& asked) {
+result<answer> apply(lineage_edit& next, const forget& asked) {
   const lineage_record& record = next.record();
   if (record.retained > 0 || record.active_at >= asked.active_before) return answer{};
   for (const item_ptr& x : next.state().in_order().lowest({}, max_step)) next.erase(x);
@@ -41,8 +41,8 @@ result<answer> apply(draft& next, const forget& asked) {
   return answer{};
 }
 
-/// Finishing the draft does the work.
-result<answer> apply(draft&, const tidy&) {
+/// Finishing the edit does the work.
+result<answer> apply(lineage_edit&, const tidy&) {
   return answer{};
 }
 

@@ -15,11 +15,11 @@ bool clock_went_back(time_point began, time_point now) {
   return began > now + std::chrono::minutes{1};
 }
 
-std::optional<outlook> fresh_outlook(const lineage& state, time_point now) {
+std::optional<next_visit> fresh_visit(const lineage& state, time_point now) {
   if (state.in_order().first({trait::leased})) return std::nullopt;
   const item_ptr next = next_in_turn(state);
   const time_point ready = next ? ready_at(state, *next, now) : time_point::max();
-  outlook out{.due = ready, .ready_at = ready, .as_of = now};
+  next_visit out{.due = ready, .ready_at = ready, .as_of = now};
   if (next) {
     out.place = state.in_order().first({trait::waiting})->arrival;
     out.debounced = ready > now && debounce_ends(state, *next, now) == ready;
@@ -81,16 +81,16 @@ std::optional<retirement> staleness_of(const lineage& state, const item_ptr& lea
                                                                      : std::nullopt;
 }
 
-std::optional<outlook> outlook_of(const lineage& state, time_point now) {
-  std::optional<outlook> fresh = fresh_outlook(state, now);
-  const std::optional<outlook>& old = state.record().next;
+std::optional<next_visit> next_visit_of(const lineage& state, time_point now) {
+  std::optional<next_visit> fresh = fresh_visit(state, now);
+  const std::optional<next_visit>& old = state.record().next;
   if (!fresh || !old || old->as_of > now) return fresh;
 
   if (fresh->due <= now && std::tie(old->due, old->place) < std::tie(fresh->due, fresh->place))
     std::tie(fresh->due, fresh->place) = std::tie(old->due, old->place);
   if (fresh->ready_at <= now) fresh->ready_at = std::min(fresh->ready_at, old->ready_at);
 
-  // An outlook that says the same is not written again.
+  // A next visit that says the same is not written again.
   fresh->as_of = old->as_of;
   if (fresh != old) fresh->as_of = now;
   return fresh;

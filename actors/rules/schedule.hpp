@@ -29,6 +29,6 @@ namespace headway::rules {
 [[nodiscard]] std::optional<retirement> staleness_of(const lineage& state, const item_ptr& leased);
 
 /// When a claim should next visit. A lineage that was due already keeps its place.
-[[nodiscard]] std::optional<outlook> outlook_of(const lineage& state, time_point now);
+[[nodiscard]] std::optional<next_visit> next_visit_of(const lineage& state, time_point now);
 
 }  // namespace headway::rules

@@ -110,7 +110,7 @@ struct verdict {
 struct settled {
   lineage_key key;
   bool loaded = false;
-  std::optional<outlook> next;
+  std::optional<next_visit> next;
   std::size_t items = 0;
   bool leased = false;
   std::uint64_t handled = 0;  ///< Submissions and visits that are over.
@@ -153,7 +153,7 @@ struct claim_ended {
 
 struct heartbeat {
   heartbeat_request asked;
-  reply<pulse> answer;
+  reply<heartbeat_reply> answer;
 };
 
 struct finish {

@@ -44,7 +44,7 @@ private:
 class long_poll {
 public:
   template <class Handle>
-  long_poll(const Handle& waiter, steady_time now, const patience& wait)
+  long_poll(const Handle& waiter, steady_time now, const wait_limit& wait)
       : until_{now + wait.limit}, given_up_{wait.give_up.get_token()} {
     if (wait.limit > duration::zero() && given_up_.stop_possible())
       on_give_up_ = std::make_unique<callback>(given_up_, [waiter] { caf::anon_send(waiter, msg::tick{}); });

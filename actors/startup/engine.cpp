@@ -113,7 +113,7 @@ void engine::claim(claim_request asked, reply<grant> answer) const {
   caf::anon_send(context_->supervisor, msg::claim{std::move(asked), std::move(answer)});
 }
 
-void engine::heartbeat(heartbeat_request asked, reply<pulse> answer) const {
+void engine::heartbeat(heartbeat_request asked, reply<heartbeat_reply> answer) const {
   if (working_lane_or_refuse(*context_, asked.lane, answer))
     caf::anon_send(context_->supervisor, msg::heartbeat{std::move(asked), std::move(answer)});
 }

@@ -13,12 +13,12 @@ namespace {
 
 constexpr std::size_t ready_rows_per_read = 10'000;
 
-void recover_ready(store::view& stored, const lane_name& lane, time_point now, ready_index& into) {
+void recover_ready(store::view& stored, const lane_name& lane, time_point now, ready_queue& into) {
   for (std::optional<std::string> from = ""; from;) {
     auto [found, next] = stored.ready(lane, *from, ready_rows_per_read);
-    for (auto& [key, outlook] : found) {
-      if (outlook.debounced) outlook.due = std::min(outlook.due, now);
-      into.update(key, outlook, now);
+    for (auto& [key, visit] : found) {
+      if (visit.debounced) visit.due = std::min(visit.due, now);
+      into.update(key, visit, now);
     }
     from = std::move(next);
   }

@@ -12,7 +12,7 @@ namespace headway::actors {
 /// What the actors start from. Only the lineages that have a lease are loaded for it.
 struct recovered {
   struct lane {
-    std::shared_ptr<ready_index> ready = std::make_shared<ready_index>();
+    std::shared_ptr<ready_queue> ready = std::make_shared<ready_queue>();
     bool paused = false;
   };
 

@@ -108,7 +108,7 @@ private:
       return;
     }
     if (!held->expired) renew(*held);
-    patience wait = beat.asked.wait;
+    wait_limit wait = beat.asked.wait;
     wait.limit = std::min(wait.limit, held->terms.period / 3);
     long_poll poll{supervisor_actor{self_}, now(), wait};
     held->listeners.push_back({std::move(poll), std::move(beat.answer)});
@@ -173,7 +173,8 @@ private:
         alarm_.set(self_, each.wait.until());
         return false;
       }
-      each.answer(over ? result<pulse>{lease_lost()} : pulse{until(held.deadline), stale_in(held)});
+      each.answer(over ? result<heartbeat_reply>{lease_lost()}
+                       : heartbeat_reply{until(held.deadline), stale_in(held)});
       for (lease::member& m : held.members) m.told = m.stale;
       return true;
     });
@@ -221,7 +222,7 @@ private:
   activity activity_;
   alarm alarm_;
   std::mt19937_64 luck_;
-  lease_book book_;
+  lease_table book_;
   std::set<lease_id> listened_to_;  ///< The leases that may have a heartbeat waiting.
   std::map<claim_identity, claim_under_way> under_way_;
   std::map<lane_name, steady_time> retry_timers_;

@@ -21,7 +21,7 @@ void lease::update(const msg::leased_item& held) {
   it = {held.item, held.stale, held.stale && it.told};
 }
 
-lease& lease_book::enter(const item_ptr& held, steady_time now, duration period, duration runtime_left) {
+lease& lease_table::enter(const item_ptr& held, steady_time now, duration period, duration runtime_left) {
   const item& x = *held;
   const auto [found, added] = leases_.try_emplace({x.lane, x.lease->token});
   lease& it = found->second;
@@ -41,7 +41,7 @@ lease& lease_book::enter(const item_ptr& held, steady_time now, duration period,
   return it;
 }
 
-std::vector<lease*> lease_book::drop_others(const msg::holding& still) {
+std::vector<lease*> lease_table::drop_others(const msg::holding& still) {
   const auto tokens = by_lineage_.extract({still.lane, still.key});
   if (!tokens) return {};
   std::vector<lease*> touched;
@@ -57,25 +57,25 @@ std::vector<lease*> lease_book::drop_others(const msg::holding& still) {
   return touched;
 }
 
-void lease_book::erase(const lease& empty) {
+void lease_table::erase(const lease& empty) {
   const lease_id id = empty.id();
   if (find(identity_of(empty)) == &empty) by_claim_.erase(identity_of(empty));
   deadlines_.erase({empty.deadline, id});
   leases_.erase(id);
 }
 
-void lease_book::set_deadline(lease& of, steady_time to) {
+void lease_table::set_deadline(lease& of, steady_time to) {
   deadlines_.erase({of.deadline, of.id()});
   of.deadline = to;
   deadlines_.emplace(to, of.id());
 }
 
-lease* lease_book::find(const lease_id& id) {
+lease* lease_table::find(const lease_id& id) {
   const auto found = leases_.find(id);
   return found == leases_.end() ? nullptr : &found->second;
 }
 
-lease* lease_book::find(const claim_identity& claim) {
+lease* lease_table::find(const claim_identity& claim) {
   const auto found = by_claim_.find(claim);
   return found == by_claim_.end() ? nullptr : find(lease_id{std::get<lane_name>(claim), found->second});
 }

@@ -27,7 +27,7 @@ struct lease {
 
   struct listener {
     long_poll wait;
-    reply<pulse> answer;
+    reply<heartbeat_reply> answer;
   };
 
   [[nodiscard]] lease_id id() const { return {lane, terms.token}; }
@@ -36,7 +36,7 @@ struct lease {
   void update(const msg::leased_item& held);
 
   lane_name lane;
-  hold terms;
+  lease_terms terms;
   steady_time deadline;  ///< Once it has expired, when its lineages are told again.
   steady_time limit;     ///< Set by `max_runtime`.
   bool expired = false;
@@ -46,7 +46,7 @@ struct lease {
 
 /// The leases that have unfinished members. A member stays until its lineage says that it is gone,
 /// since only a commit ends it.
-class lease_book {
+class lease_table {
 public:
   /// Adds an item to the lease whose token it bears, unless it is there. A new lease runs for `period`.
   lease& enter(const item_ptr& held, steady_time now, duration period, duration runtime_left);

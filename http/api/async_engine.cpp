@@ -11,16 +11,16 @@ constexpr std::size_t max_wave = 512;
 
 }  // namespace
 
-task<result<rules::answer>> service::submit(lane_name lane, std::optional<lineage_key> key,
-                                            rules::command asked) const {
+task<result<rules::answer>> async_engine::submit(lane_name lane, std::optional<lineage_key> key,
+                                                 rules::command asked) const {
   return ask<rules::answer>([this, lane = std::move(lane), key = std::move(key),
                              asked = std::move(asked)](reply<rules::answer> answer) mutable {
     queue_.submit(lane, std::move(key), std::move(asked), std::move(answer));
   });
 }
 
-task<std::vector<result<rules::answer>>> service::submit_all(lane_name lane,
-                                                             std::vector<keyed_command> commands) const {
+task<std::vector<result<rules::answer>>> async_engine::submit_all(lane_name lane,
+                                                                  std::vector<keyed_command> commands) const {
   using answers = std::vector<result<rules::answer>>;
   answers all;
   while (all.size() < commands.size()) {

@@ -41,10 +41,10 @@ template <class T, class Start>
 
 using keyed_command = std::pair<lineage_key, rules::command>;
 
-class service {
+class async_engine {
 public:
   /// `helpers` are threads that may wait for the store or chew on a large body.
-  service(const engine& queue, boost::asio::any_io_executor helpers)
+  async_engine(const engine& queue, boost::asio::any_io_executor helpers)
       : queue_{queue}, helpers_{std::move(helpers)} {}
 
   const engine& queue() const { return queue_; }

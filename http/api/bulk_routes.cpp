@@ -173,7 +173,7 @@ task<response> post_retry_all(call& asked) {
 
 }  // namespace
 
-void add_pass_routes(std::vector<route>& routes) {
+void add_bulk_routes(std::vector<route>& routes) {
   routes.push_back({"POST", "/v1/lanes/{lane}/reconcile", scope::admin, post_reconcile});
   routes.push_back({"POST", "/v1/lanes/{lane}/retry", scope::admin, post_retry_all});
 }

@@ -19,7 +19,7 @@ namespace headway::http {
 using text_map = std::map<std::string, std::string, std::less<>>;
 
 struct call {
-  const service& api;
+  const async_engine& api;
   const token& caller;
   request message;
   text_map path;                      ///< The values of the pattern's `{names}`, decoded.

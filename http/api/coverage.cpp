@@ -4,8 +4,8 @@
 
 namespace headway::http {
 
-task<result<rules::head_coverage>> coverage_of(const service& api, const lane_policy& lane, lineage_key key,
-                                               std::string head) {
+task<result<rules::head_coverage>> coverage_of(const async_engine& api, const lane_policy& lane,
+                                               lineage_key key, std::string head) {
   return api.read([&lane, key = std::move(key), head = std::move(head)](store::view& stored) {
     const std::vector<item_ptr> found = stored.with_head(lane.name, key, head);
     if (found.empty()) return rules::head_coverage{};

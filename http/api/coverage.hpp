@@ -8,7 +8,7 @@
 namespace headway::http {
 
 /// Answers from the store, so that asking about every open pull request starts no actor.
-[[nodiscard]] task<result<rules::head_coverage>> coverage_of(const service& api, const lane_policy& lane,
+[[nodiscard]] task<result<rules::head_coverage>> coverage_of(const async_engine& api, const lane_policy& lane,
                                                              lineage_key key, std::string head);
 
 }  // namespace headway::http

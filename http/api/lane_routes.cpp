@@ -21,7 +21,8 @@ boost::json::object counts_json(const per<E, std::int64_t>& counts) {
   return out;
 }
 
-task<boost::json::object> lane_json(const service& api, const lane_name& name, const lane_record& record) {
+task<boost::json::object> lane_json(const async_engine& api, const lane_name& name,
+                                    const lane_record& record) {
   const lineage_query no_lineages;
   const lane_reading reading = co_await read_lane(api, name, no_lineages);
   boost::json::object out{{"name", name.value},

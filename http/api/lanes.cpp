@@ -9,12 +9,12 @@ std::vector<lane_policy> lanes_in_view(const call& asked) {
   return lanes;
 }
 
-task<lane_reading> read_lane(const service& api, lane_name lane, lineage_query query) {
+task<lane_reading> read_lane(const async_engine& api, lane_name lane, lineage_query query) {
   co_return must(co_await ask<lane_reading>(
       [&](auto answer) { api.queue().inspect_lane(lane, query, std::move(answer)); }));
 }
 
-task<std::map<lane_name, lane_record>> read_lane_records(const service& api) {
+task<std::map<lane_name, lane_record>> read_lane_records(const async_engine& api) {
   auto records = must(co_await api.read([&](store::view& stored) { return stored.lanes(); }));
   for (const lane_policy& each : api.queue().lanes()) records.try_emplace(each.name, each.kind);
   co_return records;

@@ -11,9 +11,9 @@ namespace headway::http {
 /// The lane of the query parameter `lane`, or else all that the caller may use.
 [[nodiscard]] std::vector<lane_policy> lanes_in_view(const call& asked);
 
-[[nodiscard]] task<lane_reading> read_lane(const service& api, lane_name lane, lineage_query query);
+[[nodiscard]] task<lane_reading> read_lane(const async_engine& api, lane_name lane, lineage_query query);
 
 /// One for every lane that is configured, and for any other that the store has.
-[[nodiscard]] task<std::map<lane_name, lane_record>> read_lane_records(const service& api);
+[[nodiscard]] task<std::map<lane_name, lane_record>> read_lane_records(const async_engine& api);
 
 }  // namespace headway::http

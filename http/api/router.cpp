@@ -53,7 +53,7 @@ task<response> run_route(const route& to, call& asked) {
 
 }  // namespace
 
-router::router(const service& api, access_rules access, std::vector<route> routes)
+router::router(const async_engine& api, access_rules access, std::vector<route> routes)
     : api_{api}, access_{std::move(access)}, routes_{std::move(routes)} {}
 
 result<handler> router::resolve(const request& head, const token& caller) const {

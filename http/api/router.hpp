@@ -10,9 +10,9 @@ namespace headway::http {
 /// Serves the API port: finds a request's route, checks its token, and runs it.
 class router {
 public:
-  router(const service& api, access_rules access, std::vector<route> routes);
+  router(const async_engine& api, access_rules access, std::vector<route> routes);
 
-  /// The port's gate.
+  /// The port's admission.
   [[nodiscard]] result<handler> admit(const request& head) const;
   /// For callers inside the server, who bear no token.
   [[nodiscard]] task<response> respond_with_full_access(request message) const;
@@ -20,7 +20,7 @@ public:
 private:
   [[nodiscard]] result<handler> resolve(const request& head, const token& caller) const;
 
-  const service& api_;
+  const async_engine& api_;
   access_rules access_;
   std::vector<route> routes_;
 };

@@ -29,14 +29,14 @@ public:
       : limit_{in.span("wait_ms", {}, max_wait).value_or(duration{})},
         ended_{asked.message.abandoned, asked.api.closing()} {}
 
-  patience get() const { return {limit_, ended_.source()}; }
+  wait_limit get() const { return {limit_, ended_.source()}; }
 
 private:
   duration limit_;
   any_stop ended_;
 };
 
-task<result<std::vector<member_result>>> send_reports(const service& api, finish_request& asked) {
+task<result<std::vector<member_result>>> send_reports(const async_engine& api, finish_request& asked) {
   return ask<std::vector<member_result>>(
       [&](auto answer) { api.queue().finish(std::move(asked), std::move(answer)); });
 }
@@ -107,8 +107,8 @@ task<response> post_claim(call& asked) {
 task<response> post_heartbeat(call& asked) {
   const poll_wait wait{asked, fields{asked.message.body, {"wait_ms"}}};
   const heartbeat_request beat{asked.lane->name, {asked.path.at("lease")}, wait.get()};
-  const pulse heard =
-      must(co_await ask<pulse>([&](auto answer) { asked.api.queue().heartbeat(beat, std::move(answer)); }));
+  const heartbeat_reply heard = must(co_await ask<heartbeat_reply>(
+      [&](auto answer) { asked.api.queue().heartbeat(beat, std::move(answer)); }));
   boost::json::array stale;
   for (const item_id id : heard.stale) stale.emplace_back(to_string(id));
   co_return ok({{"expires_in_ms", heard.expires_in.count()}, {"stale", std::move(stale)}});

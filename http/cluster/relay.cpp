@@ -24,7 +24,7 @@ constexpr duration max_passing_time = std::chrono::seconds{90};
 relay::relay(boost::asio::any_io_executor executor, relay_options options)
     : executor_{std::move(executor)}, options_{std::move(options)} {}
 
-void relay::follow(const store::postgres::claim& active, clock::time_point hope_until) {
+void relay::follow(const store::leader& active, clock::time_point hope_until) {
   const std::scoped_lock lock{mutex_};
   way_.hope_until = hope_until;
   way_.other_expired = active.expired;

@@ -31,8 +31,8 @@ public:
 
   relay(boost::asio::any_io_executor executor, relay_options options);
 
-  /// Who has the claim, and until when it is worth holding a request if no further news comes.
-  void follow(const store::postgres::claim& active, clock::time_point hope_until);
+  /// Who has the leader lock, and until when it is worth holding a request if no further news comes.
+  void follow(const store::leader& active, clock::time_point hope_until);
 
   /// Null once this node is no longer active. Each request keeps a copy for as long as it uses the node.
   void serve_with(std::shared_ptr<const local_node> node);

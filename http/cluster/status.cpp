@@ -11,9 +11,9 @@
 namespace headway::http {
 namespace {
 
-task<response> list_nodes(store::postgres::roll latest) {
+task<response> list_nodes(store::members latest) {
   boost::json::array nodes;
-  for (const store::postgres::node& each : latest.nodes) {
+  for (const store::member& each : latest.nodes) {
     const bool active = each.id == latest.active.holder && !latest.active.expired;
     const std::string_view otherwise = each.present() ? name_of(node_role::standby) : "lost";
     nodes.push_back({{"advertise", each.advertise},
@@ -27,7 +27,7 @@ task<response> list_nodes(store::postgres::roll latest) {
 
 }  // namespace
 
-route nodes_route(std::function<store::postgres::roll()> latest) {
+route nodes_route(std::function<store::members()> latest) {
   return {"GET", "/v1/nodes", scope::read,
           [latest = std::move(latest)](call&) { return list_nodes(latest()); }};
 }

@@ -14,7 +14,7 @@ namespace headway::http {
 BOOST_DEFINE_ENUM_CLASS(node_role, active, standby, detached)
 
 /// `GET /v1/nodes`
-[[nodiscard]] route nodes_route(std::function<store::postgres::roll()> latest);
+[[nodiscard]] route nodes_route(std::function<store::members()> latest);
 
 /// One node's own metrics, in Prometheus's text format.
 [[nodiscard]] std::string node_metrics(node_role role, std::uint64_t takeovers, std::uint64_t passed);

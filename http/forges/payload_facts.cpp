@@ -27,13 +27,13 @@ std::optional<item_version> time_at(const json_view& value, std::string_view poi
   return parse_time(string_or_empty(value, pointer));
 }
 
-void about_number(notice& read, std::optional<std::int64_t> number) {
+void about_number(parsed_webhook& read, std::optional<std::int64_t> number) {
   read.facts.number = number;
   if (number && !read.facts.repository.empty())
     read.subject = fmt::format("{}#{}", lower_case(read.facts.repository), *number);
 }
 
-void about_ref(notice& read, std::string_view ref, std::string before, std::string after) {
+void about_ref(parsed_webhook& read, std::string_view ref, std::string before, std::string after) {
   // The forges write a commit that does not exist as zeros.
   for (std::string* commit : {&before, &after})
     if (commit->find_first_not_of('0') == std::string::npos) commit->clear();
@@ -44,8 +44,8 @@ void about_ref(notice& read, std::string_view ref, std::string before, std::stri
     read.subject = fmt::format("{}@{}", lower_case(read.facts.repository), ref);
 }
 
-notice read_github_shape(std::string event, const json_view& payload, std::string_view push_action) {
-  notice read{
+parsed_webhook read_github_shape(std::string event, const json_view& payload, std::string_view push_action) {
+  parsed_webhook read{
       .facts = {.event = std::move(event), .repository = string_or_empty(payload, "/repository/full_name")}};
   item_facts& facts = read.facts;
   if (facts.event == "push") {

@@ -17,14 +17,14 @@ namespace headway::http {
 [[nodiscard]] std::string string_or_empty(const json_view& value, std::string_view pointer);
 [[nodiscard]] std::optional<item_version> time_at(const json_view& value, std::string_view pointer);
 
-/// Says what a notice is about, in the repository that its facts name: a pull request or an issue,
-void about_number(notice& read, std::optional<std::int64_t> number);
+/// Says what a webhook is about, in the repository that its facts name: a pull request or an issue,
+void about_number(parsed_webhook& read, std::optional<std::int64_t> number);
 /// or a push. Only one that leaves a branch with a head may cover another.
-void about_ref(notice& read, std::string_view ref, std::string before, std::string after);
+void about_ref(parsed_webhook& read, std::string_view ref, std::string before, std::string after);
 
 /// Reads a payload in GitHub's shape, which Gitea shares. They spell a pull request's push differently.
-[[nodiscard]] notice read_github_shape(std::string event, const json_view& payload,
-                                       std::string_view push_action);
+[[nodiscard]] parsed_webhook read_github_shape(std::string event, const json_view& payload,
+                                               std::string_view push_action);
 [[nodiscard]] std::optional<std::string> guess_github_event(const json_view& payload);
 
 }  // namespace headway::http

@@ -24,7 +24,7 @@ struct envelope {
 };
 
 /// What a provider reads in a webhook. The source's settings then decide what becomes of it.
-struct notice {
+struct parsed_webhook {
   item_facts facts;     ///< With the role that it has unless the source says otherwise.
   std::string subject;  ///< The key after `SOURCE:`, or empty if it stands alone.
   /// False if it does not cause the work that others of its name do, whatever the source lists.
@@ -50,7 +50,8 @@ struct provider {
 
   result<void> (*verify)(std::span<const std::string> secrets, const envelope& arrived) = nullptr;
   /// Refuses only for a missing header.
-  result<notice> (*read)(const source& from, const header_list& headers, const json_view& payload) = nullptr;
+  result<parsed_webhook> (*read)(const source& from, const header_list& headers,
+                                 const json_view& payload) = nullptr;
 
   /// The event that a payload seems to be of, if that can be told.
   std::optional<std::string> (*guess_event)(const json_view& payload) = nullptr;

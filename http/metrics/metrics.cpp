@@ -68,7 +68,7 @@ struct lane_series {
                      with("outcome", end), dispatch_bounds());
   }
 
-  void count_lease_end(const hold& lease, const item& after) const {
+  void count_lease_end(const lease_terms& lease, const item& after) const {
     const std::optional<outcome> reported = after.receipts.back().reported;
     if (!reported) expiries.Increment();
     (reported ? ended[*reported] : expired)->Observe(seconds_of(after.changed_at - lease.since));

@@ -17,7 +17,7 @@ constexpr std::size_t max_inline_body = std::size_t{512} << 10U;
 
 }  // namespace
 
-inbox::inbox(const service& api, std::vector<source> sources, bool open)
+inbox::inbox(const async_engine& api, std::vector<source> sources, bool open)
     : api_{api}, sources_{std::move(sources)}, open_{open} {}
 
 result<handler> inbox::admit(const request& head) const {
@@ -61,7 +61,7 @@ task<response> inbox::take(const source& from, request message) const {
   co_return accepted(*decided);
 }
 
-task<result<rules::answer>> enqueue(const service& api, delivery verified) {
+task<result<rules::answer>> enqueue(const async_engine& api, delivery verified) {
   return api.submit(std::move(verified.lane), std::move(verified.key),
                     rules::enqueue{.facts = std::move(verified.facts),
                                    .body = std::move(verified.body),

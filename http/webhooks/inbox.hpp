@@ -11,20 +11,20 @@ namespace headway::http {
 class inbox {
 public:
   /// An `open` inbox checks no signature.
-  inbox(const service& api, std::vector<source> sources, bool open);
+  inbox(const async_engine& api, std::vector<source> sources, bool open);
 
-  /// The port's gate.
+  /// The port's admission.
   [[nodiscard]] result<handler> admit(const request& head) const;
 
 private:
   [[nodiscard]] task<response> take(const source& from, request message) const;
 
-  const service& api_;
+  const async_engine& api_;
   std::vector<source> sources_;
   bool open_;
 };
 
 /// Answers once the delivery is on disk.
-[[nodiscard]] task<result<rules::answer>> enqueue(const service& api, delivery verified);
+[[nodiscard]] task<result<rules::answer>> enqueue(const async_engine& api, delivery verified);
 
 }  // namespace headway::http

@@ -35,7 +35,7 @@ bool lists(const event_list& events, const item_facts& facts) {
   });
 }
 
-item_role role_of(const source& from, const notice& read) {
+item_role role_of(const source& from, const parsed_webhook& read) {
   if (read.subject.empty()) return item_role::plain;
   if (lists(from.barriers, read.facts)) return item_role::barrier;
   if (read.facts.role == item_role::closing) return item_role::closing;

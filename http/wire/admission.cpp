@@ -6,7 +6,7 @@
 
 namespace headway::http {
 
-gate admit_all(handler respond) {
+admission admit_all(handler respond) {
   return [respond = std::move(respond)](const request&) { return respond; };
 }
 

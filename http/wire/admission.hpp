@@ -9,10 +9,10 @@ namespace headway::http {
 
 /// Judges a request by its head, so that a stranger's body is never read, and says what will answer it.
 /// That handler lives until it has answered.
-using gate = std::function<result<handler>(const request& head)>;
+using admission = std::function<result<handler>(const request& head)>;
 
-/// A gate that refuses nothing.
-[[nodiscard]] gate admit_all(handler respond);
+/// An admission that refuses nothing.
+[[nodiscard]] admission admit_all(handler respond);
 
 /// A handler whose answer is known already.
 [[nodiscard]] handler answer_with(response known);

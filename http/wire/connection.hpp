@@ -20,7 +20,7 @@ class connection;
 /// What the connections of one server share.
 struct site {
   server_options options;
-  gate admit;
+  admission admit;
   std::atomic<std::size_t> in_flight = 0;
   std::atomic<bool> stopping = false;
   std::mutex mutex;  ///< Guards `connections`.

@@ -21,7 +21,7 @@ namespace asio = boost::asio;
 
 class server::listener : public std::enable_shared_from_this<listener> {
 public:
-  listener(asio::io_context& context, server_options options, gate admit)
+  listener(asio::io_context& context, server_options options, admission admit)
       : context_{context}, acceptor_{asio::make_strand(context)}, bound_{options.listen} {
     try {
       const asio::ip::tcp::endpoint endpoint =
@@ -89,7 +89,7 @@ private:
   std::shared_ptr<site> site_ = std::make_shared<site>();
 };
 
-server::server(asio::io_context& context, server_options options, gate admit)
+server::server(asio::io_context& context, server_options options, admission admit)
     : listener_{std::make_shared<listener>(context, std::move(options), std::move(admit))} {
   listener_->start();
 }

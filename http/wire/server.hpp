@@ -32,14 +32,14 @@ struct server_options {
 };
 
 /// An HTTP/1.1 server. Any number of threads may run its context: each connection has a strand, on
-/// which the gate, the handler and `on_refusal` are called.
+/// which the admission, the handler and `on_refusal` are called.
 ///
 /// A handler sees `HEAD` as `GET`. Its `request::abandoned` is stopped when the peer leaves. If it
 /// throws, that is logged and answered with `unavailable`.
 class server {
 public:
   /// Listens and accepts at once. Throws `std::runtime_error`, with a message for the user, if it cannot.
-  server(boost::asio::io_context& context, server_options options, gate admit);
+  server(boost::asio::io_context& context, server_options options, admission admit);
   /// Drops every connection. The context must still exist.
   ~server();
   server(const server&) = delete;

@@ -29,7 +29,7 @@ void fields(auto& archive, a<artifact> auto& x) {
   archive(x.body, x.size, x.made_by);
 }
 
-void fields(auto& archive, a<hold> auto& x) {
+void fields(auto& archive, a<lease_terms> auto& x) {
   archive(x.token, x.worker, x.claim_id, x.period, x.first_period, x.since, x.ready_at, x.position);
 }
 
@@ -54,7 +54,7 @@ void fields(auto& archive, a<item> auto& x) {
   archive(x.issued, x.publishes, x.standby, x.legacy_key, x.receipts, x.history);
 }
 
-void fields(auto& archive, a<outlook> auto& x) {
+void fields(auto& archive, a<next_visit> auto& x) {
   archive(x.due, x.ready_at, x.place, x.as_of, x.debounced);
 }
 

@@ -14,7 +14,7 @@ inline constexpr std::int64_t format_version = 1;
 
 /// A long key is hashed in its row's key, so these rows repeat it in their values.
 using lineage_row = std::pair<lineage_key, lineage_record>;
-using ready_row = std::pair<lineage_key, outlook>;
+using ready_row = std::pair<lineage_key, next_visit>;
 
 /// The sealed value of the row with that key. `T` is one of the types listed in `records.cpp`.
 template <class T>

@@ -55,7 +55,7 @@ struct artifact {
 };
 
 /// An item's part in a lease. A lease has no record of its own: it is the items that bear its token.
-struct hold {
+struct lease_terms {
   lease_token token;
   std::string worker;
   std::string claim_id;
@@ -65,7 +65,7 @@ struct hold {
   time_point ready_at;        ///< From when the item could have been claimed.
   std::int64_t position = 0;  ///< In the batch.
 
-  friend bool operator==(const hold&, const hold&) = default;
+  friend bool operator==(const lease_terms&, const lease_terms&) = default;
 };
 
 /// How an item's lease ended, kept so that repeating a report gets the same answer.
@@ -104,7 +104,7 @@ struct item {
   std::optional<time_point> not_before;  ///< Only while it waits.
   int attempts = 0;
   std::string error;
-  std::optional<hold> lease;  ///< Exactly while it is `processing`.
+  std::optional<lease_terms> lease;  ///< Exactly while it is `processing`.
   std::optional<item_id> superseded_by;
   std::optional<supersede_reason> reason;
 

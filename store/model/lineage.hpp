@@ -9,14 +9,14 @@
 namespace headway {
 
 /// When a claim should visit a lineage. It may be too early, which costs a visit, but never too late.
-struct outlook {
+struct next_visit {
   time_point due;          ///< From then on it has an item that is ready or covered.
   time_point ready_at;     ///< From then on it has an item that is ready.
   serial place = 0;        ///< Breaks ties by arrival.
   time_point as_of;        ///< A clock that reads less than this has gone back, and `due` means nothing.
   bool debounced = false;  ///< `due` rests on a setting, which a restart may have changed.
 
-  friend bool operator==(const outlook&, const outlook&) = default;
+  friend bool operator==(const next_visit&, const next_visit&) = default;
 };
 
 /// The greatest tuple ever enqueued for a key.
@@ -35,7 +35,7 @@ struct lineage_record {
   std::int64_t live = 0;
   time_point active_at;
   time_point free_since;  ///< When its last lease ended.
-  std::optional<outlook> next;
+  std::optional<next_visit> next;
 
   std::optional<time_point> burst_began_at;  ///< The first replaceable arrival that still debounces.
   time_point burst_last_at;

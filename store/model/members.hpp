@@ -7,31 +7,31 @@
 
 #include "store/base/time.hpp"
 
-namespace headway::store::postgres {
+namespace headway::store {
 
-/// A claim that is not renewed for this long, by the database's clock, may be taken.
-inline constexpr duration claim_period = std::chrono::seconds{3};
+/// A leader's lock that is not renewed for this long, by the database's clock, may be taken.
+inline constexpr duration leader_period = std::chrono::seconds{3};
 
-struct node {
+struct member {
   std::string id;  ///< Random, and new at each start.
   std::string advertise;
   std::string version;
   time_point started_at;
   duration unseen{};  ///< Since it last reached the database.
 
-  [[nodiscard]] bool present() const { return unseen < claim_period; }
+  [[nodiscard]] bool present() const { return unseen < leader_period; }
 };
 
-struct claim {
+struct leader {
   std::int64_t epoch = 0;
   std::string holder;  ///< A node's id.
   std::string advertise;
   bool expired = true;  ///< Or released.
 };
 
-struct roll {
-  claim active;
-  std::vector<node> nodes;
+struct members {
+  leader active;
+  std::vector<member> nodes;
 };
 
-}  // namespace headway::store::postgres
+}  // namespace headway::store

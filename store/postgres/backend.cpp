@@ -70,7 +70,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<backend> open(const database& at, const tenure& held, std::uint64_t max_size,
+std::unique_ptr<backend> open(const database& at, const leadership& held, std::uint64_t max_size,
                               open_mode mode) {
   const session_options options{.name = epoch_session_prefix + std::to_string(held.epoch()),
                                 .cut = held.ended()};

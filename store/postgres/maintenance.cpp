@@ -16,10 +16,10 @@ public:
   sole_user(const database& at, std::uint64_t max_size, open_mode mode)
       : database_name_{at.name()},
         // What it advertises is no URL, so no standby sends it requests.
-        candidate_{at,
-                   {.id = id_, .advertise = "maintenance " + id_.substr(0, 8), .started_at = wall_time()},
-                   [this](const standing& now) { look_for_obstacle(now); }} {
-    const auto held = hindered_.stop_requested() ? nullptr : candidate_.win(hindered_.get_token());
+        elector_{at,
+                 {.id = id_, .advertise = "maintenance " + id_.substr(0, 8), .started_at = wall_time()},
+                 [this](const election_view& now) { look_for_obstacle(now); }} {
+    const auto held = hindered_.stop_requested() ? nullptr : elector_.win(hindered_.get_token());
     if (!held) throw failure{obstacle_};
     store_ = open(at, *held, max_size, mode);
   }
@@ -27,14 +27,14 @@ public:
   backend& store() { return *store_; }
 
 private:
-  void look_for_obstacle(const standing& now) {
+  void look_for_obstacle(const election_view& now) {
     if (hindered_.stop_requested()) return;
     const auto other =
-        std::ranges::find_if(now.latest.nodes, [&](const node& x) { return x.id != id_ && x.present(); });
+        std::ranges::find_if(now.latest.nodes, [&](const member& x) { return x.id != id_ && x.present(); });
     obstacle_ = now.trouble;
     if (other != now.latest.nodes.end())
       obstacle_ = fmt::format("{} is in use by {}; stop every node first (one that was killed counts for {})",
-                              database_name_, printable(other->advertise), format_duration(claim_period));
+                              database_name_, printable(other->advertise), format_duration(leader_period));
     if (!obstacle_.empty()) hindered_.request_stop();
   }
 
@@ -42,7 +42,7 @@ private:
   std::string id_ = random_hex(16);
   std::string obstacle_;  ///< Does not change once `hindered_` is stopped.
   std::stop_source hindered_;
-  candidate candidate_;
+  elector elector_;
   std::unique_ptr<backend> store_;
 };
 

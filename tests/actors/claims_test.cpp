@@ -144,7 +144,7 @@ TEST_CASE_METHOD(rig, "a waiting claim is woken when the lease in front of an it
 }
 
 TEST_CASE_METHOD(rig, "a claim that is withdrawn takes nothing") {
-  const patience wait{1min, {}};
+  const wait_limit wait{1min, {}};
   awaited<grant> withdrawn;
   SECTION("while it waits") {
     withdrawn = ask({.wait = wait});

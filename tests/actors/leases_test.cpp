@@ -182,7 +182,7 @@ TEST_CASE_METHOD(rig, "an item is no longer stale once its cover is cancelled") 
 TEST_CASE_METHOD(rig, "a waiting heartbeat ends with news, with its lease, or after a third of that") {
   const item_id id = add("pr", push("A", 1));
   const grant held = claim();
-  const patience wait{1min, {}};
+  const wait_limit wait{1min, {}};
   const auto beat = heartbeat(held, wait);
   server.pass(3s);
   CHECK_FALSE(beat.answered());

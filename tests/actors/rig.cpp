@@ -71,9 +71,9 @@ awaited<grant> rig::ask(claim_request asked) {
   return request_on<grant>(server, [&](auto to) { server->claim(std::move(asked), to); });
 }
 
-awaited<pulse> rig::heartbeat(const grant& held, patience wait) {
-  return request_on<pulse>(server,
-                           [&](auto to) { server->heartbeat({work, held.token, std::move(wait)}, to); });
+awaited<heartbeat_reply> rig::heartbeat(const grant& held, wait_limit wait) {
+  return request_on<heartbeat_reply>(
+      server, [&](auto to) { server->heartbeat({work, held.token, std::move(wait)}, to); });
 }
 
 awaited<std::vector<member_result>> rig::report(const grant& held, std::vector<member_report> reports) {

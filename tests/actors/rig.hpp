@@ -81,7 +81,7 @@ public:
 
   awaited<grant> ask(claim_request asked);
   grant claim(std::size_t max_items = 1) { return ask({.max_items = max_items}).get(); }
-  awaited<pulse> heartbeat(const grant& held, patience wait = {});
+  awaited<heartbeat_reply> heartbeat(const grant& held, wait_limit wait = {});
   awaited<std::vector<member_result>> report(const grant& held, std::vector<member_report> reports);
 
   /// Reports on all members, and gives the state or the code that the first got, or the whole.

@@ -27,7 +27,7 @@ void any_store::reopen() {
   }
   namespace pg = store::postgres;
   const pg::database at{url_};
-  const pg::tenure held{pg::claim_table{at, {.id = "test"}}.take().value(), "test"};
+  const pg::leadership held{pg::leader_lock{at, {.id = "test"}}.take().value(), "test"};
   backend_ = pg::open(at, held, max_size_);
 }
 

@@ -15,35 +15,35 @@ namespace {
 
 /// No field has its default, so one that is not stored shows.
 item item_with_everything() {
-  return {
-      .id = {1},
-      .lane = {"lane"},
-      .key = {"key"},
-      .facts = {item_role::closing, "source", "delivery", "event", "action", "repository", 2,
-                timestamp{-3, 4}, "head", "before", true},
-      .payload = {body_id{5}, 6, producer{"7", 8}},
-      .state = item_state::superseded,
-      .arrival = std::numeric_limits<serial>::max(),
-      .received_at = at_second(9),
-      .changed_at = at_second(10),
-      .not_before = at_second(11),
-      .attempts = 12,
-      .error = {"\0\xff", 2},
-      .lease =
-          hold{{"token"}, "worker", "claim", duration{13}, duration{14}, at_second(15), at_second(16), 17},
-      .superseded_by = item_id{18},
-      .reason = supersede_reason::duplicate,
-      .ahead = true,
-      .forced = true,
-      .ever_completed = true,
-      .ever_expired = true,
-      .removed = true,
-      .issued = review_tuple{19, 20},
-      .publishes = review_tuple{21, 22},
-      .standby = artifact{body_id{23}, 24},
-      .legacy_key = "legacy",
-      .receipts = {{{"ended"}, outcome::park, item_state::parked}},
-      .history = {{at_second(25), item_state::failed, cause::cancelled, "by", "note", item_id{26}}}};
+  return {.id = {1},
+          .lane = {"lane"},
+          .key = {"key"},
+          .facts = {item_role::closing, "source", "delivery", "event", "action", "repository", 2,
+                    timestamp{-3, 4}, "head", "before", true},
+          .payload = {body_id{5}, 6, producer{"7", 8}},
+          .state = item_state::superseded,
+          .arrival = std::numeric_limits<serial>::max(),
+          .received_at = at_second(9),
+          .changed_at = at_second(10),
+          .not_before = at_second(11),
+          .attempts = 12,
+          .error = {"\0\xff", 2},
+          .lease =
+              lease_terms{
+                  {"token"}, "worker", "claim", duration{13}, duration{14}, at_second(15), at_second(16), 17},
+          .superseded_by = item_id{18},
+          .reason = supersede_reason::duplicate,
+          .ahead = true,
+          .forced = true,
+          .ever_completed = true,
+          .ever_expired = true,
+          .removed = true,
+          .issued = review_tuple{19, 20},
+          .publishes = review_tuple{21, 22},
+          .standby = artifact{body_id{23}, 24},
+          .legacy_key = "legacy",
+          .receipts = {{{"ended"}, outcome::park, item_state::parked}},
+          .history = {{at_second(25), item_state::failed, cause::cancelled, "by", "note", item_id{26}}}};
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ TEST_CASE("every field of a record reads back") {
   CHECK(store::decode<item>("k", store::encode("k", item{})) == item{});
   const store::lineage_row row{
       {"key"},
-      {1, 2, 3, at_second(4), at_second(5), outlook{at_second(6), at_second(7), 8, at_second(9), true},
+      {1, 2, 3, at_second(4), at_second(5), next_visit{at_second(6), at_second(7), 8, at_second(9), true},
        at_second(10), at_second(11), item_id{12}, fence{{13, 14}, item_id{15}, true}}};
   CHECK(store::decode<store::lineage_row>("k", store::encode("k", row)) == row);
 }

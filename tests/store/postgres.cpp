@@ -18,8 +18,8 @@ const std::vector<store::row> one_row{{store::table::notes, "k", "v"}};
 struct two_nodes {
   std::string url = shared_postgres().new_database();
   pg::database at{url};
-  pg::claim_table first{at, {.id = "first", .advertise = "http://first"}};
-  pg::claim_table second{at, {.id = "second", .advertise = "http://second"}};
+  pg::leader_lock first{at, {.id = "first", .advertise = "http://first"}};
+  pg::leader_lock second{at, {.id = "second", .advertise = "http://second"}};
 
   /// Stands in for the passing of time.
   void expire_in(std::string_view interval) const {
@@ -47,7 +47,7 @@ TEST_CASE_METHOD(two_nodes, "a claim passes on only once it has expired or been 
 }
 
 TEST_CASE_METHOD(two_nodes, "a node whose epoch is over can write nothing, even on a new connection") {
-  const pg::tenure old{first.take().value(), "first"};
+  const pg::leadership old{first.take().value(), "first"};
   const auto before = pg::open(at, old, roomy);
   expire_in("0");
   REQUIRE(second.take());
@@ -55,7 +55,8 @@ TEST_CASE_METHOD(two_nodes, "a node whose epoch is over can write nothing, even 
   CHECK_THROWS_AS(before->write(one_row), pg::outage);
   CHECK_THROWS_WITH(pg::open(at, old, roomy)->write(one_row), Catch::Contains("epoch 1 is over"));
   // A database that lost commits may issue an epoch twice.
-  CHECK_THROWS_WITH(pg::open(at, pg::tenure{2, "first"}, roomy)->write(one_row), Catch::Contains("is over"));
+  CHECK_THROWS_WITH(pg::open(at, pg::leadership{2, "first"}, roomy)->write(one_row),
+                    Catch::Contains("is over"));
   CHECK_THROWS_AS(pg::open_to_read(at, roomy)->write(one_row), store::failure);
   CHECK(sql(url, "select count(*) from headway.raw_notes") == "0");
 }
@@ -69,14 +70,14 @@ TEST_CASE_METHOD(two_nodes, "a node frozen in mid-commit holds up neither a rene
   CHECK(first.renew(1));
 
   expire_in("0");
-  const pg::tenure next{second.take().value(), "second"};
+  const pg::leadership next{second.take().value(), "second"};
   CHECK(pg::open(at, next, roomy)->write(one_row));
   CHECK_THROWS_AS(frozen.run({"commit"}), pg::outage);
   CHECK(sql(url, "select encode(row_value, 'escape') from headway.raw_notes") == "v");
 }
 
 TEST_CASE_METHOD(two_nodes, "a batch that the database refuses halfway leaves nothing") {
-  const auto store = pg::open(at, pg::tenure{first.take().value(), "first"}, roomy);
+  const auto store = pg::open(at, pg::leadership{first.take().value(), "first"}, roomy);
   sql(url,
       "create function no_room() returns trigger language plpgsql as 'begin raise disk_full; end';"
       "create trigger no_room before insert on headway.raw_notes for each row execute function no_room()");
@@ -87,8 +88,8 @@ TEST_CASE_METHOD(two_nodes, "a batch that the database refuses halfway leaves no
   CHECK(store->write(std::span{rows}.first(1)));
 }
 
-TEST_CASE_METHOD(two_nodes, "reads get past a dropped connection, and end with the tenure") {
-  pg::tenure held{first.take().value(), "first"};
+TEST_CASE_METHOD(two_nodes, "reads get past a dropped connection, and end with the leadership") {
+  pg::leadership held{first.take().value(), "first"};
   const auto store = pg::open(at, held, roomy);
   const auto count = [&] { return store->read()->scan(store::table::notes, {.limit = 9}).size(); };
   REQUIRE(store->write(one_row));
@@ -101,8 +102,8 @@ TEST_CASE_METHOD(two_nodes, "reads get past a dropped connection, and end with t
   CHECK_THROWS_AS(count(), pg::outage);
 }
 
-TEST_CASE("a tenure is certain only while it is renewed in time") {
-  pg::tenure held{1, "node"};
+TEST_CASE("a leadership is certain only while it is renewed in time") {
+  pg::leadership held{1, "node"};
   held.extend(pg::uptime());
   CHECK_FALSE(held.certain());
   held.extend(pg::uptime() + std::chrono::hours{1});
@@ -133,7 +134,7 @@ TEST_CASE("nodes that start together make one schema, and refuse one of another 
   const std::string url = shared_postgres().new_database();
   const pg::database at{url};
   CHECK_THROWS_WITH(pg::open_to_read(at, roomy), Catch::Contains("holds no Headway store"));
-  const auto join = [&] { const pg::claim_table joined{at, {}}; };
+  const auto join = [&] { const pg::leader_lock joined{at, {}}; };
   auto other = std::async(std::launch::async, join);
   CHECK_NOTHROW(join());
   CHECK_NOTHROW(other.get());
@@ -144,7 +145,7 @@ TEST_CASE("nodes that start together make one schema, and refuse one of another 
 
 TEST_CASE("a database that cannot hold every key is refused") {
   const pg::database at{shared_postgres().new_database("encoding 'LATIN1' template template0")};
-  CHECK_THROWS_WITH(pg::claim_table(at, {}), Catch::Contains("use a UTF8 database"));
+  CHECK_THROWS_WITH(pg::leader_lock(at, {}), Catch::Contains("use a UTF8 database"));
 }
 
 TEST_CASE("a commit is synced although the database's default says otherwise") {

@@ -125,7 +125,7 @@ std::string sql(const std::string& url, const std::string& statement) {
 }
 
 std::string chosen_store() {
-  const std::string choice = work::current_environment()["HEADWAY_TEST_STORE"];
+  const std::string choice = worker::current_environment()["HEADWAY_TEST_STORE"];
   if (choice.empty() || choice == "lmdb") return {};
   if (choice != "postgres") throw std::runtime_error{"HEADWAY_TEST_STORE must be lmdb or postgres"};
   return shared_postgres().new_database();

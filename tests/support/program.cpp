@@ -11,8 +11,8 @@
 namespace headway::test {
 namespace {
 
-work::environment environment_with(const work::environment& extra) {
-  work::environment variables = work::current_environment();
+worker::environment environment_with(const worker::environment& extra) {
+  worker::environment variables = worker::current_environment();
   std::erase_if(variables, [](const auto& each) {
     return each.first.starts_with("HEADWAY_") || each.first.starts_with("GITHUB_");
   });

@@ -27,7 +27,7 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 struct run_options {
   std::string input;
   /// Added to the test's own, from which `HEADWAY_*` and `GITHUB_*` are removed. An empty value unsets.
-  work::environment variables;
+  worker::environment variables;
   std::filesystem::path folder;
 };
 
@@ -55,10 +55,10 @@ public:
   run_result wait(duration limit = patience) const;
 
 private:
-  work::memory_file in_;
-  work::memory_file out_;
-  work::memory_file err_;
-  work::process process_;
+  worker::memory_file in_;
+  worker::memory_file out_;
+  worker::memory_file err_;
+  worker::process process_;
 };
 
 /// The built program's path, followed by the arguments.

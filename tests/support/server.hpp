@@ -48,7 +48,7 @@ struct server_options {
   /// Follows the fixture's `data`, `listen`, `api_listen` and `api_token`. Without sources or lanes in it
   /// the defaults apply, with `hook_secret` in `GITHUB_WEBHOOK_SECRET`.
   std::string toml;
-  work::environment variables;
+  worker::environment variables;
   std::vector<std::string> flags;
   /// The setting `store`, if not `chosen_store()`. A restart keeps the first.
   std::optional<std::string> store;

@@ -13,7 +13,7 @@ bool is_ahead(const item_facts& facts, time_point now) {
 }
 
 /// Call it before the item is put.
-void extend_burst(draft& next, const item& arrived) {
+void extend_burst(lineage_edit& next, const item& arrived) {
   if (arrived.facts.role != item_role::replaceable) return;
   lineage_record& record = next.record();
   if (!record.burst_began_at || !next.state().in_order().first({trait::supersedable}))
@@ -21,7 +21,7 @@ void extend_burst(draft& next, const item& arrived) {
   record.burst_last_at = next.now();
 }
 
-answer redeliver(draft& next, const item_ptr& known, const enqueue& asked) {
+answer redeliver(lineage_edit& next, const item_ptr& known, const enqueue& asked) {
   if (known->live() || (known->state == item_state::completed && !asked.reopens_completed)) {
     next.count(total::duplicate);
     return {.id = known->id, .status = enqueue_status::duplicate};
@@ -40,7 +40,7 @@ answer redeliver(draft& next, const item_ptr& known, const enqueue& asked) {
 
 }  // namespace
 
-result<answer> apply(draft& next, const enqueue& asked) {
+result<answer> apply(lineage_edit& next, const enqueue& asked) {
   // Retention may have removed the item since the store knew it. Then the delivery is new after all.
   if (const item_ptr known = asked.known ? next.recalled_item(asked.known->item) : nullptr)
     return redeliver(next, known, asked);

@@ -58,7 +58,7 @@ struct head_check {
 
 /// Retires what need not run, and hands out the next item if that is ready.
 struct claim {
-  hold lease;  ///< Its times are filled in.
+  lease_terms lease;  ///< Its times are filled in.
   std::optional<head_check> checked;
 };
 

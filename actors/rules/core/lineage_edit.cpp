@@ -22,7 +22,7 @@ std::string shortened(std::string_view note) {
 
 }  // namespace
 
-draft::draft(const lineage& original, const moment& at)
+lineage_edit::lineage_edit(const lineage& original, const decision_input& at)
     : at_{at},
       state_{original},
       change_{.lane = original.policy().name, .key = original.key()},
@@ -30,14 +30,14 @@ draft::draft(const lineage& original, const moment& at)
   if (original.record().stamp != 0) change_.before = original.record();
 }
 
-item_ptr draft::recalled_item(item_id id) const {
+item_ptr lineage_edit::recalled_item(item_id id) const {
   const auto found = std::ranges::find(at_.stored.items, id, &item::id);
   if (found == at_.stored.items.end()) return nullptr;
   const item& x = **found;
   return x.lane == change_.lane && x.key == change_.key && !x.removed ? *found : nullptr;
 }
 
-item draft::new_item(item_facts facts) {
+item lineage_edit::new_item(item_facts facts) {
   const serial arrival = draw();
   return {.id = {arrival},
           .lane = change_.lane,
@@ -47,14 +47,15 @@ item draft::new_item(item_facts facts) {
           .received_at = now()};
 }
 
-artifact draft::keep_body(const packed_body& body, std::optional<producer> made_by) {
+artifact lineage_edit::keep_body(const packed_body& body, std::optional<producer> made_by) {
   // A decision stores one body for each serial at most, so a body can borrow the latest.
   const body_id id{std::max(at_.fresh, fresh_ - 1)};
   change_.bodies.emplace_back(id, body);
   return {id, static_cast<std::int64_t>(body.size), std::move(made_by)};
 }
 
-void draft::move(item& x, item_state to, cause why, std::string_view note, std::optional<item_id> by) const {
+void lineage_edit::move(item& x, item_state to, cause why, std::string_view note,
+                        std::optional<item_id> by) const {
   x.state = to;
   x.changed_at = now();
   remark(x, why, note, by);
@@ -64,12 +65,12 @@ void draft::move(item& x, item_state to, cause why, std::string_view note, std::
   if (to != item_state::processing) x.lease.reset();
 }
 
-void draft::remark(item& x, cause why, std::string_view note, std::optional<item_id> by) const {
+void lineage_edit::remark(item& x, cause why, std::string_view note, std::optional<item_id> by) const {
   if (x.history.size() == max_history) x.history.erase(x.history.begin());
   x.history.push_back({now(), x.state, why, x.lease ? x.lease->worker : "", shortened(note), by});
 }
 
-void draft::reopen(item& x, cause why, std::optional<item_id> by) {
+void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by) {
   if (!x.live()) {
     count(total::reopened);
     if (record().reviewing == x.id) record().reviewing.reset();
@@ -80,14 +81,14 @@ void draft::reopen(item& x, cause why, std::optional<item_id> by) {
   move(x, item_state::pending, why, {}, by);
 }
 
-void draft::supersede(item& x, const retirement& why) {
+void lineage_edit::supersede(item& x, const retirement& why) {
   move(x, item_state::superseded, cause::superseded, name_of(why.reason), why.successor);
   x.superseded_by = why.successor;
   x.reason = why.reason;
   count(why.reason == supersede_reason::duplicate ? total::deduplicated : total::superseded);
 }
 
-item_ptr draft::put(const item_ptr& before, item after) {
+item_ptr lineage_edit::put(const item_ptr& before, item after) {
   ensure(after.lease.has_value() == (after.state == item_state::processing), "a leased item is processing");
   if (!after.removed) record().active_at = now();
   const bool held = after.live() || belongs_in_mark(state_, after);
@@ -96,15 +97,15 @@ item_ptr draft::put(const item_ptr& before, item after) {
   return made;
 }
 
-void draft::erase(const item_ptr& x) {
+void lineage_edit::erase(const item_ptr& x) {
   apply({.before = x});
 }
 
-void draft::hold_again(const item_ptr& x) {
+void lineage_edit::hold_again(const item_ptr& x) {
   if (!state_.holds(*x)) apply({.before = x, .after = x, .held = true});
 }
 
-void draft::apply(store::item_change change) {
+void lineage_edit::apply(store::item_change change) {
   change.was_held = change.before && state_.holds(*change.before);
   if (change.was_held) state_.drop(*change.before);
   if (change.held) state_.add(change.after);
@@ -118,24 +119,24 @@ void draft::apply(store::item_change change) {
   change_.items.push_back(std::move(change));
 }
 
-void draft::remember_alias(std::string delivery_id, item_id of) {
+void lineage_edit::remember_alias(std::string delivery_id, item_id of) {
   if (!delivery_id.empty()) change_.alias = {std::move(delivery_id), of, now()};
 }
 
-void draft::remember_import(std::string legacy_key) {
+void lineage_edit::remember_import(std::string legacy_key) {
   change_.imported.push_back(std::move(legacy_key));
 }
 
 /// True if there may be more to clear.
-bool draft::clear_mark() {
+bool lineage_edit::clear_mark() {
   const std::vector<item_ptr> outdated = outdated_in_mark(state_, max_step);
   for (const item_ptr& x : outdated) apply({.before = x, .after = x->removed ? nullptr : x});
   return outdated.size() == max_step;
 }
 
-decision draft::finish(answer reply) && {
+decision lineage_edit::finish(answer reply) && {
   const bool untidy = clear_mark();
-  record().next = outlook_of(state_, now());
+  record().next = next_visit_of(state_, now());
 
   const bool empty = record().retained == 0 && state_.size() == 0 && !record().greatest;
   const bool same = empty ? !change_.before : change_.before == record();

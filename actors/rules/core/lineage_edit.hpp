@@ -10,9 +10,9 @@ namespace headway::rules {
 
 /// A decision in the making: a copy of the lineage, and the change that leads to it. Every rule
 /// goes through it, so that the two always agree.
-class draft {
+class lineage_edit {
 public:
-  draft(const lineage& original, const moment& at);
+  lineage_edit(const lineage& original, const decision_input& at);
 
   const lineage& state() const { return state_; }
   lineage_record& record() { return state_.record(); }
@@ -60,7 +60,7 @@ private:
   void apply(store::item_change change);
   bool clear_mark();
 
-  const moment& at_;
+  const decision_input& at_;
   lineage state_;
   store::lineage_change change_;
   serial fresh_;

@@ -9,25 +9,25 @@ namespace headway::rules {
 namespace {
 
 /// Puts the fence at a tuple, and keeps what is known about that tuple.
-void move_fence(draft& next, const review_tuple& to) {
+void move_fence(lineage_edit& next, const review_tuple& to) {
   const item_ptr found = item_for(next.state(), to);
   next.record().greatest = {to, found ? std::optional{found->id} : std::nullopt,
                             is_published(next.state(), to)};
 }
 
-void raise_fence(draft& next, const review_tuple& to) {
+void raise_fence(lineage_edit& next, const review_tuple& to) {
   if (const auto& greatest = next.record().greatest; !greatest || to > greatest->tuple) move_fence(next, to);
 }
 
 /// What is left of a longer run goes at the next claim.
-void retire_below_fence(draft& next) {
+void retire_below_fence(lineage_edit& next) {
   const selection below{.with = trait::live,
                         .to = same_tuple(trait::any, next.record().greatest->tuple).from};
   for (const item_ptr& x : next.state().ranked().lowest(below, max_step))
     if (!x->lease) retire(next, *redundancy_of(next.state(), x));
 }
 
-item new_publication(draft& next, const publish& asked) {
+item new_publication(lineage_edit& next, const publish& asked) {
   item x = next.new_item(asked.facts);
   x.payload = next.keep_body(asked.body, asked.made_by);
   x.publishes = asked.tuple;
@@ -37,14 +37,14 @@ item new_publication(draft& next, const publish& asked) {
 }
 
 /// The answer to a delivery that makes no item of its own.
-answer absorbed(draft& next, const publish& asked, item_id into, enqueue_status status) {
+answer absorbed(lineage_edit& next, const publish& asked, item_id into, enqueue_status status) {
   next.remember_alias(asked.facts.delivery_id, into);
   if (status == enqueue_status::deduplicated) next.count(total::deduplicated);
   if (status == enqueue_status::superseded) next.count(total::superseded);
   return {.id = into, .status = status};
 }
 
-answer arrive_late(draft& next, const publish& asked) {
+answer arrive_late(lineage_edit& next, const publish& asked) {
   const std::vector<item_ptr>& known = next.stored().items;
   if (!known.empty() && known.front()->publishes == asked.tuple)
     return absorbed(next, asked, known.front()->id, enqueue_status::superseded);
@@ -54,7 +54,7 @@ answer arrive_late(draft& next, const publish& asked) {
   return {.item = next.put(nullptr, std::move(x)), .status = enqueue_status::superseded};
 }
 
-answer arrive_again(draft& next, const publish& asked, const item_ptr& existing) {
+answer arrive_again(lineage_edit& next, const publish& asked, const item_ptr& existing) {
   if (asked.made_by <= existing->standby.value_or(existing->payload).made_by)
     return absorbed(next, asked, existing->id, enqueue_status::deduplicated);
 
@@ -76,21 +76,21 @@ answer arrive_again(draft& next, const publish& asked, const item_ptr& existing)
   return reply;
 }
 
-answer arrive_first(draft& next, const publish& asked) {
+answer arrive_first(lineage_edit& next, const publish& asked) {
   const item_ptr added = next.put(nullptr, new_publication(next, asked));
   next.count(total::queued);
   if (auto& greatest = next.record().greatest; greatest->tuple == asked.tuple) greatest->item = added->id;
   return {.item = added, .artifact = artifact_fate::kept};
 }
 
-answer arrive_at_fence(draft& next, const publish& asked) {
+answer arrive_at_fence(lineage_edit& next, const publish& asked) {
   if (const fence& greatest = *next.record().greatest; greatest.published)
     return absorbed(next, asked, *greatest.item, enqueue_status::deduplicated);
   const item_ptr existing = item_for(next.state(), asked.tuple);
   return existing ? arrive_again(next, asked, existing) : arrive_first(next, asked);
 }
 
-item imported_item(draft& next, const imported_row& row) {
+item imported_item(lineage_edit& next, const imported_row& row) {
   item x = next.new_item(row.facts);
   x.payload = row.body ? next.keep_body(*row.body, row.made_by) : artifact{.made_by = row.made_by};
   x.publishes = row.tuple;
@@ -104,19 +104,19 @@ item imported_item(draft& next, const imported_row& row) {
   if (x.waiting()) x.changed_at = std::min(x.received_at, next.now());
   if (row.state == item_state::processing) {
     x.attempts = std::max(x.attempts, 1);
-    x.lease = hold{.token = row.lease,
-                   .period = std::max(row.expires_in, next.state().policy().lease),
-                   .first_period = row.expires_in,
-                   .since = next.now(),
-                   .ready_at = next.now(),
-                   .position = x.arrival};
+    x.lease = lease_terms{.token = row.lease,
+                          .period = std::max(row.expires_in, next.state().policy().lease),
+                          .first_period = row.expires_in,
+                          .since = next.now(),
+                          .ready_at = next.now(),
+                          .position = x.arrival};
   }
   return x;
 }
 
 }  // namespace
 
-result<answer> apply(draft& next, const publish& asked) {
+result<answer> apply(lineage_edit& next, const publish& asked) {
   if (asked.known) {
     next.count(total::duplicate);
     return answer{.id = asked.known->item, .status = enqueue_status::duplicate};
@@ -129,7 +129,7 @@ result<answer> apply(draft& next, const publish& asked) {
   return reply;
 }
 
-result<answer> apply(draft& next, const import_rows& asked) {
+result<answer> apply(lineage_edit& next, const import_rows& asked) {
   answer reply;
   std::set<std::string> seen = next.stored().imported;
   for (const imported_row& row : asked.rows) {
@@ -145,7 +145,7 @@ result<answer> apply(draft& next, const import_rows& asked) {
   return reply;
 }
 
-result<answer> apply(draft& next, const set_fence& asked) {
+result<answer> apply(lineage_edit& next, const set_fence& asked) {
   if (const auto& greatest = next.record().greatest; greatest && greatest->tuple == asked.tuple)
     return answer{};
   for (const item_ptr& x : next.stored().items)
@@ -154,7 +154,7 @@ result<answer> apply(draft& next, const set_fence& asked) {
   return answer{};
 }
 
-result<answer> apply(draft& next, const reconcile& asked) {
+result<answer> apply(lineage_edit& next, const reconcile& asked) {
   answer reply;
   for (std::optional<sort_key> from = selection{}.from; from && reply.changed < asked.limit;) {
     const redundant_items found = find_redundant(next.state(), asked.limit - reply.changed, *from);

@@ -11,7 +11,7 @@ namespace {
 constexpr hex_signature bitbucket_signature{"X-Hub-Signature", "sha256="};
 
 /// A push of several refs is about no one of them, and stands alone.
-void read_bitbucket_push(notice& read, const json_view& payload) {
+void read_bitbucket_push(parsed_webhook& read, const json_view& payload) {
   const auto change = payload.at("/push/changes/0");
   if (!change || payload.at("/push/changes/1")) return;
   const std::string side = change->at("/new/name") ? "/new" : "/old";
@@ -22,17 +22,17 @@ void read_bitbucket_push(notice& read, const json_view& payload) {
             string_or_empty(*change, "/old/target/hash"), string_or_empty(*change, "/new/target/hash"));
 }
 
-result<notice> read_bitbucket(const source&, const header_list& headers, const json_view& payload) {
+result<parsed_webhook> read_bitbucket(const source&, const header_list& headers, const json_view& payload) {
   const auto key = required_header(headers, "X-Event-Key");
   if (!key) return std::unexpected{key.error()};
   auto id = required_header(headers, "X-Request-UUID");
   if (!id) return std::unexpected{id.error()};
 
   const std::size_t colon = key->find(':');
-  notice read{.facts = {.delivery_id = std::move(*id),
-                        .event = key->substr(0, colon),
-                        .action = colon == std::string::npos ? "" : key->substr(colon + 1),
-                        .repository = string_or_empty(payload, "/repository/full_name")}};
+  parsed_webhook read{.facts = {.delivery_id = std::move(*id),
+                                .event = key->substr(0, colon),
+                                .action = colon == std::string::npos ? "" : key->substr(colon + 1),
+                                .repository = string_or_empty(payload, "/repository/full_name")}};
   item_facts& facts = read.facts;
   if (*key == "repo:push") read_bitbucket_push(read, payload);
   if (facts.event == "issue") about_number(read, payload.integer_at("/issue/id"));

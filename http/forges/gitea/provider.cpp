@@ -17,13 +17,13 @@ result<void> verify_gitea(std::span<const std::string> secrets, const envelope& 
   return hex_signature{gitea_header(arrived.headers, "Signature"), ""}.verify(secrets, arrived);
 }
 
-result<notice> read_gitea(const source&, const header_list& headers, const json_view& payload) {
+result<parsed_webhook> read_gitea(const source&, const header_list& headers, const json_view& payload) {
   auto event = required_header(headers, gitea_header(headers, "Event"));
   if (!event) return std::unexpected{event.error()};
   auto id = required_header(headers, gitea_header(headers, "Delivery"));
   if (!id) return std::unexpected{id.error()};
 
-  notice read = read_github_shape(std::move(*event), payload, "synchronized");
+  parsed_webhook read = read_github_shape(std::move(*event), payload, "synchronized");
   read.facts.delivery_id = std::move(*id);
   return read;
 }

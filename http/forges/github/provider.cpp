@@ -10,13 +10,13 @@ namespace {
 
 constexpr hex_signature github_signature{"X-Hub-Signature-256", "sha256="};
 
-result<notice> read_github(const source&, const header_list& headers, const json_view& payload) {
+result<parsed_webhook> read_github(const source&, const header_list& headers, const json_view& payload) {
   auto event = required_header(headers, "X-GitHub-Event");
   if (!event) return std::unexpected{event.error()};
   auto id = required_header(headers, "X-GitHub-Delivery");
   if (!id) return std::unexpected{id.error()};
 
-  notice read = read_github_shape(std::move(*event), payload, "synchronize");
+  parsed_webhook read = read_github_shape(std::move(*event), payload, "synchronize");
   read.facts.delivery_id = std::move(*id);
   read.ping = read.facts.event == "ping";
   return read;

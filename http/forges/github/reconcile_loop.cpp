@@ -21,7 +21,7 @@ namespace asio = boost::asio;
 
 class engine_access final : public queue_access {
 public:
-  engine_access(const service& queue, const source& from)
+  engine_access(const async_engine& queue, const source& from)
       : queue_{queue}, note_{"head_reconciler:" + from.name} {}
 
   task<result<bool>> is_current(lane_name lane, lineage_key key, std::string head) override {
@@ -50,11 +50,11 @@ public:
   }
 
 private:
-  const service& queue_;
+  const async_engine& queue_;
   std::string note_;
 };
 
-task<> reconcile_heads(const service& queue, source from) {
+task<> reconcile_heads(const async_engine& queue, source from) {
   const asio::any_io_executor strand = co_await asio::this_coro::executor;
   const std::stop_token closing = queue.closing();
   const auto timer = std::make_shared<asio::steady_timer>(strand);
@@ -79,15 +79,15 @@ task<> reconcile_heads(const service& queue, source from) {
 
 }  // namespace
 
-upkeep::upkeep(const asio::any_io_executor& executor, const service& queue,
-               const std::vector<source>& sources) {
+reconcile_loop::reconcile_loop(const asio::any_io_executor& executor, const async_engine& queue,
+                               const std::vector<source>& sources) {
   for (const source& from : sources)
     if (from.head_reconciler)
       running_.push_back(
           asio::co_spawn(asio::make_strand(executor), reconcile_heads(queue, from), asio::use_future));
 }
 
-task<> upkeep::ended() const {
+task<> reconcile_loop::ended() const {
   asio::steady_timer timer{co_await asio::this_coro::executor};
   for (const std::future<void>& each : running_) {
     while (each.wait_for(duration{0}) != std::future_status::ready) {

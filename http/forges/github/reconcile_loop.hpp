@@ -11,13 +11,13 @@
 namespace headway::http::github {
 
 /// Runs the head reconciler of each source that has one, at once and then after every `interval`, until
-/// the service ends its waits.
-class upkeep {
+/// the engine ends its waits.
+class reconcile_loop {
 public:
-  upkeep(const boost::asio::any_io_executor& executor, const service& queue,
-         const std::vector<source>& sources);
+  reconcile_loop(const boost::asio::any_io_executor& executor, const async_engine& queue,
+                 const std::vector<source>& sources);
 
-  /// Returns once none uses the service any more.
+  /// Returns once none uses the engine any more.
   [[nodiscard]] task<> ended() const;
 
 private:

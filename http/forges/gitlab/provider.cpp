@@ -25,7 +25,7 @@ result<void> verify_gitlab(std::span<const std::string> secrets, const envelope&
   return unproven("X-Gitlab-Token", token.has_value());
 }
 
-void read_merge_request(notice& read, const json_view& attributes) {
+void read_merge_request(parsed_webhook& read, const json_view& attributes) {
   item_facts& facts = read.facts;
   facts.head = string_or_empty(attributes, "/last_commit/id");
   facts.before = string_or_empty(attributes, "/oldrev");
@@ -38,16 +38,16 @@ void read_merge_request(notice& read, const json_view& attributes) {
   if (facts.action == "close" || facts.action == "merge") facts.role = item_role::closing;
 }
 
-result<notice> read_gitlab(const source&, const header_list& headers, const json_view& payload) {
+result<parsed_webhook> read_gitlab(const source&, const header_list& headers, const json_view& payload) {
   auto hook = required_header(headers, "X-Gitlab-Event");
   if (!hook) return std::unexpected{hook.error()};
   std::string kind = lower_case(hook->substr(0, hook->rfind(" Hook")));
   std::ranges::replace(kind, ' ', '_');
 
   // X-Gitlab-Event-UUID would not do for an id: hooks that set each other off share it.
-  notice read{.facts = {.delivery_id = optional_header(headers, "Idempotency-Key"),
-                        .event = payload.string_at("/object_kind").value_or(kind),
-                        .repository = string_or_empty(payload, "/project/path_with_namespace")}};
+  parsed_webhook read{.facts = {.delivery_id = optional_header(headers, "Idempotency-Key"),
+                                .event = payload.string_at("/object_kind").value_or(kind),
+                                .repository = string_or_empty(payload, "/project/path_with_namespace")}};
   item_facts& facts = read.facts;
   if (facts.delivery_id.empty()) facts.delivery_id = optional_header(headers, "webhook-id");
   if (facts.event == "push" || facts.event == "tag_push")

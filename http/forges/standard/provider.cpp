@@ -22,20 +22,22 @@ std::optional<item_version> version_at(const json_view& payload, std::string_vie
   return time_at(payload, pointer);
 }
 
-result<notice> read_standard(const source& from, const header_list& headers, const json_view& payload) {
+result<parsed_webhook> read_standard(const source& from, const header_list& headers,
+                                     const json_view& payload) {
   auto id = required_header(headers, "webhook-id");
   if (!id) return std::unexpected{id.error()};
   const fact_pointers& at = from.pointers;
   const auto version = version_at(payload, at.version);
-  return notice{.facts = {.role = version ? item_role::replaceable : item_role::plain,
-                          .delivery_id = std::move(*id),
-                          .event = name_at(payload, at.event),
-                          .version = version,
-                          .head = name_at(payload, at.head),
-                          .before = name_at(payload, at.before)},
-                .subject = name_at(payload, at.key),
-                // Without the version that was promised, arrival would decide, and might drop the newest.
-                .may_cover = version || at.version.empty()};
+  return parsed_webhook{
+      .facts = {.role = version ? item_role::replaceable : item_role::plain,
+                .delivery_id = std::move(*id),
+                .event = name_at(payload, at.event),
+                .version = version,
+                .head = name_at(payload, at.head),
+                .before = name_at(payload, at.before)},
+      .subject = name_at(payload, at.key),
+      // Without the version that was promised, arrival would decide, and might drop the newest.
+      .may_cover = version || at.version.empty()};
 }
 
 std::optional<std::string> standard_secret_fault(std::string_view secret) {

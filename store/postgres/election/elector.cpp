@@ -6,11 +6,11 @@ namespace headway::store::postgres {
 namespace {
 
 /// Counted from before the database was asked, and short enough for clocks that run at different rates.
-constexpr duration certain_period = claim_period * 9 / 10;
+constexpr duration certain_period = leader_period * 9 / 10;
 
 }  // namespace
 
-candidate::candidate(database at, node self, listener on_round)
+elector::elector(database at, member self, listener on_round)
     : database_{std::move(at)}, self_{std::move(self)}, on_round_{std::move(on_round)} {
   if (database_.is_up())
     make_round();
@@ -19,7 +19,7 @@ candidate::candidate(database at, node self, listener on_round)
   thread_ = std::jthread{[this](const std::stop_token& stop) { keep_going(stop); }};
 }
 
-candidate::~candidate() {
+elector::~elector() {
   thread_ = {};
   if (held_) held_->end();
   if (!table_) return;
@@ -31,7 +31,7 @@ candidate::~candidate() {
   }
 }
 
-std::shared_ptr<tenure> candidate::win(const std::stop_token& stop) {
+std::shared_ptr<leadership> elector::win(const std::stop_token& stop) {
   std::unique_lock lock{mutex_};
   wanted_ = hurry_ = true;
   changed_.notify_all();
@@ -40,12 +40,12 @@ std::shared_ptr<tenure> candidate::win(const std::stop_token& stop) {
   return std::exchange(won_, nullptr);
 }
 
-standing candidate::current() const {
+election_view elector::current() const {
   const std::scoped_lock lock{mutex_};
   return standing_;
 }
 
-void candidate::keep_going(const std::stop_token& stop) {
+void elector::keep_going(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
       make_round();
@@ -65,7 +65,7 @@ void candidate::keep_going(const std::stop_token& stop) {
   }
 }
 
-void candidate::make_round() {
+void elector::make_round() {
   if (!table_) table_.emplace(database_, self_);
   if (held_) {
     const auto asked_at = uptime();
@@ -77,21 +77,21 @@ void candidate::make_round() {
     }
   }
 
-  roll seen = table_->attend();
+  members seen = table_->attend();
   if (!current().trouble.empty()) spdlog::info("the database is back");
   const bool free = seen.active.expired || seen.active.holder == self_.id;
   publish({std::move(seen), std::chrono::steady_clock::now()});
   if (free && !held_) try_to_take();
 }
 
-void candidate::try_to_take() {
+void elector::try_to_take() {
   std::unique_lock lock{mutex_};
   if (!wanted_) return;
   lock.unlock();
   const auto asked_at = uptime();
   const auto epoch = table_->take();
   if (epoch) {
-    held_ = std::make_shared<tenure>(*epoch, self_.id);
+    held_ = std::make_shared<leadership>(*epoch, self_.id);
     held_->extend(asked_at + certain_period);
   }
   publish({table_->attend(), std::chrono::steady_clock::now()});
@@ -105,14 +105,14 @@ void candidate::try_to_take() {
   changed_.notify_all();
 }
 
-void candidate::note_trouble(const std::string& cause) {
-  standing now = current();
+void elector::note_trouble(const std::string& cause) {
+  election_view now = current();
   if (now.trouble != cause) spdlog::warn("the database is away; trying again: {}", cause);
   now.trouble = cause;
   publish(std::move(now));
 }
 
-void candidate::publish(standing now) {
+void elector::publish(election_view now) {
   if (on_round_) on_round_(now);
   const std::scoped_lock lock{mutex_};
   standing_ = std::move(now);

@@ -8,8 +8,8 @@
 namespace headway::store::postgres {
 namespace {
 
-/// An answer that takes longer comes too late to keep the claim.
-constexpr duration claim_patience = claim_period * 5 / 6;
+/// An answer that takes longer comes too late to keep the leader lock.
+constexpr duration lock_timeout = leader_period * 5 / 6;
 
 constexpr const char* forget_lost_nodes = R"(
 delete from headway.nodes where advertise in (
@@ -46,20 +46,20 @@ where holder = $1 and epoch = $2 returning epoch)";
 
 }  // namespace
 
-claim_table::claim_table(const database& at, node self)
-    : session_{at, {.name = "headway node", .patience = claim_patience}}, self_{std::move(self)} {
+leader_lock::leader_lock(const database& at, member self)
+    : session_{at, {.name = "headway node", .patience = lock_timeout}}, self_{std::move(self)} {
   create_schema(session_);
   check_schema(session_, at);
   session_.run({forget_lost_nodes});
 }
 
-roll claim_table::attend() {
+members leader_lock::attend() {
   const std::string started = bigint(self_.started_at.time_since_epoch().count());
   const std::vector<reply> replies = session_.run(std::array<statement, 3>{
       {{say_present, {self_.advertise, self_.id, self_.version, started}}, {read_claim}, {read_nodes}}});
   const reply& active = replies.at(1);
   const reply& nodes = replies.at(2);
-  roll out{{active.number(0, 0), active.text(0, 1), active.text(0, 2), active.number(0, 3) != 0}};
+  members out{{active.number(0, 0), active.text(0, 1), active.text(0, 2), active.number(0, 3) != 0}};
   for (int row = 0; row < nodes.rows(); ++row)
     out.nodes.push_back({nodes.text(row, 0), nodes.text(row, 1), nodes.text(row, 2),
                          time_point{time_point::duration{nodes.number(row, 3)}},
@@ -67,21 +67,21 @@ roll claim_table::attend() {
   return out;
 }
 
-void claim_table::leave() {
+void leader_lock::leave() {
   session_.run({"delete from headway.nodes where id = $1", {self_.id}});
 }
 
-std::optional<std::int64_t> claim_table::take() {
+std::optional<std::int64_t> leader_lock::take() {
   session_.run({end_old_sessions, {self_.id, epoch_session_prefix}});
-  const reply taken = session_.run({take_claim, {self_.id, self_.advertise, bigint(claim_period.count())}});
+  const reply taken = session_.run({take_claim, {self_.id, self_.advertise, bigint(leader_period.count())}});
   return taken.rows() > 0 ? std::optional{taken.number(0, 0)} : std::nullopt;
 }
 
-bool claim_table::renew(std::int64_t epoch) {
-  return session_.run({renew_claim, {self_.id, bigint(epoch), bigint(claim_period.count())}}).rows() > 0;
+bool leader_lock::renew(std::int64_t epoch) {
+  return session_.run({renew_claim, {self_.id, bigint(epoch), bigint(leader_period.count())}}).rows() > 0;
 }
 
-void claim_table::release() {
+void leader_lock::release() {
   session_.run({"update headway.claim set expires_at = '-infinity' where holder = $1", {self_.id}});
 }
 

@@ -14,20 +14,20 @@ namespace headway::store::postgres {
 /// The `application_name` of an epoch's sessions is this and its number, so that a takeover can end them.
 inline constexpr const char* epoch_session_prefix = "headway epoch ";
 
-/// One node's hold on the claim, for one epoch. Safe on any thread.
-class tenure {
+/// One node's hold on the leader lock, for one epoch. Safe on any thread.
+class leadership {
 public:
-  tenure(std::int64_t epoch, std::string holder) : epoch_{epoch}, holder_{std::move(holder)} {}
+  leadership(std::int64_t epoch, std::string holder) : epoch_{epoch}, holder_{std::move(holder)} {}
 
   [[nodiscard]] std::int64_t epoch() const { return epoch_; }
   [[nodiscard]] const std::string& holder() const { return holder_; }
 
   /// No other node can have taken over yet, so what this one has in memory is the truth. It may become
-  /// true again, until the tenure has ended.
+  /// true again, until the leadership has ended.
   [[nodiscard]] bool certain() const { return !end_.stop_requested() && uptime() < certain_until_.load(); }
   void extend(std::chrono::nanoseconds until) { certain_until_ = until; }
 
-  /// For good. It cuts the store's connections, and lets the claim be released.
+  /// For good. It cuts the store's connections, and lets the leader lock be released.
   void end() { end_.request_stop(); }
   [[nodiscard]] std::stop_token ended() const { return end_.get_token(); }
 

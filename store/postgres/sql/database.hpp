@@ -9,7 +9,7 @@ struct pg_conn;
 
 namespace headway::store::postgres {
 
-/// A failure that may pass by itself: the database is away or slow, or the claim has moved on.
+/// A failure that may pass by itself: the database is away or slow, or the leader lock has moved on.
 struct outage : failure {
   explicit outage(const std::string& message, std::string code = {})
       : failure{message}, sqlstate{std::move(code)} {}

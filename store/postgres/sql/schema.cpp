@@ -10,7 +10,7 @@ namespace {
 constexpr const char* schema_exists =
     "select from pg_catalog.pg_tables where schemaname = 'headway' and tablename = 'version'";
 
-// Because `epoch` is unique, a commit's key-share lock on the claim holds up a takeover but no renewal.
+// Because `epoch` is unique, a commit's key-share lock on the leader lock holds up a takeover but no renewal.
 // The table of nodes is only for show, and so need not be logged.
 constexpr const char* shared_objects = R"(
 create table headway.sizes (name text primary key, bytes bigint not null default 0) with (fillfactor = 10);

@@ -45,7 +45,7 @@ rules::lineage story::load() {
 
 result<rules::answer> story::submit(rules::command asked) {
   const rules::lineage state = load();
-  rules::moment at{now_, ledger().serials().draw(rules::serials_for(asked))};
+  rules::decision_input at{now_, ledger().serials().draw(rules::serials_for(asked))};
   if (const auto wanted = rules::needs_of(state, asked)) {
     store::view stored{*store_};
     at.stored = {wanted->from_tuple

@@ -68,9 +68,10 @@ private:
     return ioctl(keyboard_.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY);
   }
 
-  descriptor keyboard_ = work::opened(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK), "open a pseudo-terminal");
-  descriptor device_ = work::opened(open_device(), "open a pseudo-terminal");
-  work::process process_;
+  descriptor keyboard_ =
+      worker::opened(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK), "open a pseudo-terminal");
+  descriptor device_ = worker::opened(open_device(), "open a pseudo-terminal");
+  worker::process process_;
   std::string unread_;
 };
 

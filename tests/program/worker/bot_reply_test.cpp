@@ -4,12 +4,12 @@
 
 #include "tools/headway/worker/outage_schedule.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 using namespace std::chrono_literals;
 
 TEST_CASE("a bot's status decides the outcome") {
-  const auto outcome_of = [](int status) { return name_of(verdict_on({.status = status}, true, {}).result); };
+  const auto outcome_of = [](int status) { return name_of(report_for({.status = status}, true, {}).result); };
   for (const int status : {200, 202, 204}) CHECK(outcome_of(status) == "completed");
   for (const int status : {403, 408, 429, 500, 502, 599}) CHECK(outcome_of(status) == "retry");
   for (const int status : {301, 307, 400, 401, 404, 422}) CHECK(outcome_of(status) == "failed");
@@ -43,4 +43,4 @@ TEST_CASE("an hour's outage takes a few tries, at delays that double up to the l
   CHECK(down.delay() == 10s);
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

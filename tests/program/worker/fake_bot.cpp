@@ -16,7 +16,7 @@ struct fake_bot::state {
       const std::scoped_lock lock{mutex};
       posts.push_back(message);
     }
-    if (reply.status == 0) co_await work::pause_until(work::never, message.abandoned, message.abandoned);
+    if (reply.status == 0) co_await worker::pause_until(worker::never, message.abandoned, message.abandoned);
     co_return reply;
   }
 

@@ -57,10 +57,10 @@ disk::~disk() {
   ::munmap(controls_, sizeof(disk_controls));
 }
 
-work::environment disk::variables() const {
+worker::environment disk::variables() const {
   return {{"LD_PRELOAD", in_build("libdisk_shim.so")},
           {"DISK_SHIM", folder_.path()},
-          {"ASAN_OPTIONS", work::current_environment()["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}};
+          {"ASAN_OPTIONS", worker::current_environment()["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}};
 }
 
 void disk::fail_next(disk_call call, int error) {

@@ -17,7 +17,7 @@ public:
   disk(const disk&) = delete;
   disk& operator=(const disk&) = delete;
 
-  [[nodiscard]] work::environment variables() const;
+  [[nodiscard]] worker::environment variables() const;
   disk_controls& controls() { return *controls_; }
 
   void fail_next(disk_call call, int error);

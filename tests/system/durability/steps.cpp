@@ -5,7 +5,7 @@
 namespace headway::test {
 
 int effort() {
-  const std::string asked = work::current_environment()["HEADWAY_EFFORT"];
+  const std::string asked = worker::current_environment()["HEADWAY_EFFORT"];
   return asked.empty() ? 1 : std::stoi(asked);
 }
 

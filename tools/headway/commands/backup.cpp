@@ -12,11 +12,11 @@ struct backup_options {
 };
 
 int back_up(const backup_options& given) {
-  const auto source = upkeep::open_existing(upkeep::locate(given.store));
-  upkeep::shown_progress progress;
+  const auto source = maintenance::open_existing(maintenance::locate(given.store));
+  maintenance::shown_progress progress;
   const store::backup_summary made = store::write_backup(*source->read(), given.file, progress);
   progress.end();
-  fmt::print("Backed up {} to {} ({}).\n", upkeep::contents(made.rows), printable(given.file),
+  fmt::print("Backed up {} to {} ({}).\n", maintenance::contents(made.rows), printable(given.file),
              format_size(made.bytes));
   if (made.rows.damaged > 0)
     throw cli::failure{fmt::format("the backup can be restored, but leaves out {}; run headway check",
@@ -34,7 +34,7 @@ cli::command backup_command() {
               "Write the store, as it is at one moment, to a file\n\n"
               "The server may be running. The file holds payloads, and none of the configured secrets.",
           .examples = "headway backup /backups/headway.backup --data /var/lib/headway",
-          .options = upkeep::with_store_options(
+          .options = maintenance::with_store_options(
               given->store,
               {{"file", "FILE", "A new file, or an earlier backup to replace", &given->file, true}}),
           .run = [given] { return back_up(*given); }};

@@ -14,7 +14,7 @@ struct check_options {
 };
 
 /// Prints each problem, and returns how many there are.
-std::int64_t list_problems(store::backend& of, upkeep::shown_progress& progress) {
+std::int64_t list_problems(store::backend& of, maintenance::shown_progress& progress) {
   std::int64_t problems = 0;
   const auto print = [&](const store::finding& fault) {
     ++problems;
@@ -27,7 +27,7 @@ std::int64_t list_problems(store::backend& of, upkeep::shown_progress& progress)
 
 /// Damage to a key puts a table out of order, which no change in place can mend. So what is sound is
 /// taken out, and a new store is built from it.
-void repair_store(const store::location& where, upkeep::shown_progress& progress) {
+void repair_store(const store::location& where, maintenance::shown_progress& progress) {
   const std::filesystem::path salvage = where.folder / "repair.backup";
   std::filesystem::create_directories(where.folder);
   store::write_backup(*store::open(where)->read(), salvage, progress);
@@ -44,9 +44,9 @@ void repair_store(const store::location& where, upkeep::shown_progress& progress
 }
 
 int check_store(const check_options& given) {
-  const store::location where = upkeep::locate(given.store);
-  upkeep::shown_progress progress;
-  const std::int64_t problems = list_problems(*upkeep::open_existing(where), progress);
+  const store::location where = maintenance::locate(given.store);
+  maintenance::shown_progress progress;
+  const std::int64_t problems = list_problems(*maintenance::open_existing(where), progress);
   if (problems == 0) {
     fmt::print("The store is sound.\n");
     return 0;
@@ -78,7 +78,7 @@ cli::command check_command() {
           .examples =
               "headway check --data /var/lib/headway\n"
               "headway check --repair",
-          .options = upkeep::with_store_options(
+          .options = maintenance::with_store_options(
               given->store,
               {{"--repair", "", "Drop what is unreadable, and rebuild indexes and counts", &given->repair}}),
           .run = [given] { return check_store(*given); }};

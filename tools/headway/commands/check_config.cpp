@@ -29,7 +29,7 @@ std::string what_source_does(const http::source& source) {
 void warn_of_missing_programs(const config::settings& loaded) {
   for (const config::lane_settings& lane : loaded.lanes) {
     try {
-      if (lane.command) std::ignore = work::find_program(lane.command->argv.front());
+      if (lane.command) std::ignore = worker::find_program(lane.command->argv.front());
     } catch (const std::runtime_error& cause) {
       spdlog::warn("a server would not start here: lane {} {}", lane.policy.name.value, cause.what());
     }

@@ -54,7 +54,7 @@ int migrate(const migrate_flags& given) {
   store::location to = place_named("TO", given.to);
 
   // Opening it for this process alone would create a store where a mistyped name has none.
-  std::ignore = upkeep::open_existing(from);
+  std::ignore = maintenance::open_existing(from);
   const auto source = store::open(from);
   store::view original{*source};
 
@@ -65,7 +65,7 @@ int migrate(const migrate_flags& given) {
     throw cli::failure{
         fmt::format("{} already holds a store, or part of one; add --replace to replace it", describe(to))};
 
-  upkeep::shown_progress progress;
+  maintenance::shown_progress progress;
   const std::int64_t rows = copy(original.rows(), *target, progress).total();
   if (const auto differing = first_difference(original.rows(), *target->read(), progress))
     throw cli::failure{fmt::format("the copy differs from the original in the table {}; do not use it",

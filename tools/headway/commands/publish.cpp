@@ -70,7 +70,7 @@ boost::json::object publication_fields(const publish_options& given) {
 std::string publication_payload(const publish_options& given) {
   if (given.file.empty() && isatty(STDIN_FILENO) == 1)
     throw cli::usage_error{"name the result's FILE, or pipe the result in"};
-  if (given.file.empty() && work::reads_payload())
+  if (given.file.empty() && worker::reads_payload())
     throw cli::usage_error{
         "standard input is the item's own payload; name the result's FILE, or pipe the result in"};
   const std::string file = given.file.empty() ? "-" : given.file;

@@ -18,7 +18,7 @@ struct restore_options {
 };
 
 std::shared_ptr<store::backend> open_to_restore(const restore_options& given) {
-  const store::location where = upkeep::locate(given.store);
+  const store::location where = maintenance::locate(given.store);
   if (given.replace) return store::open(where, store::open_mode::replace);
   auto opened = store::open(where);
   if (!store::is_empty(*opened->read()))
@@ -29,10 +29,10 @@ std::shared_ptr<store::backend> open_to_restore(const restore_options& given) {
 }
 
 int restore_store(const restore_options& given) {
-  upkeep::shown_progress progress;
+  maintenance::shown_progress progress;
   const store::backup_summary found = store::read_backup(given.file, [](const store::row&) {}, progress);
   progress.end();
-  fmt::print("{} is sound. It has {}, as of {}.\n", printable(given.file), upkeep::contents(found.rows),
+  fmt::print("{} is sound. It has {}, as of {}.\n", printable(given.file), maintenance::contents(found.rows),
              format_time(found.taken_at));
   if (found.rows.damaged > 0)
     fmt::print("It lacks {} of its store.\n", counted(found.rows.damaged, "damaged row"));
@@ -59,7 +59,7 @@ cli::command restore_command() {
           .examples =
               "headway restore headway.backup --data /var/lib/headway\n"
               "headway restore headway.backup --dry-run",
-          .options = upkeep::with_store_options(
+          .options = maintenance::with_store_options(
               given->store, {{"file", "FILE", "What headway backup wrote", &given->file, true},
                              {"--replace", "", "Restore in place of the store that is there, damaged or not",
                               &given->replace},

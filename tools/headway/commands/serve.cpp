@@ -22,7 +22,7 @@ cli::command serve_command() {
           .run = [given] {
             config::settings settings = config::load(*given);
             cli::start_logging(settings.log);
-            return serve::run(std::move(settings));
+            return server::run(std::move(settings));
           }};
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 struct work_options {
   client::flags server;
-  work::worker_settings worker{.lane = "webhooks"};
+  worker::worker_settings worker{.lane = "webhooks"};
   std::vector<std::string> argv;
   std::int64_t concurrency = 1;
   std::optional<std::int64_t> batch;
@@ -20,10 +20,10 @@ struct work_options {
   std::optional<duration> grace;
 };
 
-work::command_settings command_to_run(const work_options& given) {
-  work::command_settings settings{.argv = given.argv, .timeout = given.timeout};
-  settings.concurrency = cli::within("--concurrency", given.concurrency, 1, work::max_concurrency);
-  if (given.batch) settings.batch = cli::within("--batch", *given.batch, 1, work::max_batch);
+worker::command_settings command_to_run(const work_options& given) {
+  worker::command_settings settings{.argv = given.argv, .timeout = given.timeout};
+  settings.concurrency = cli::within("--concurrency", given.concurrency, 1, worker::max_concurrency);
+  if (given.batch) settings.batch = cli::within("--batch", *given.batch, 1, worker::max_batch);
   if (given.timeout == duration{})
     throw cli::usage_error{"--timeout must be above zero; leave it out for none"};
   settings.grace = given.grace.value_or(settings.grace);
@@ -43,12 +43,12 @@ void warn_if_paused(const client::endpoint& server, const std::string& lane) {
 }
 
 int run_worker(const work_options& given) {
-  work::command_settings settings = command_to_run(given);
+  worker::command_settings settings = command_to_run(given);
   const client::endpoint server = client::find_endpoint(given.server);
   boost::asio::io_context context{1};
   const http::handler api = client::connect(context.get_executor(), server);
-  work::worker worker{api, given.worker,
-                      work::make_command_runner(context, std::move(settings), {.api = api})};
+  worker::worker worker{api, given.worker,
+                        worker::make_command_runner(context, std::move(settings), {.api = api})};
 
   const cli::stop_signals signals{context, [&] {
                                     spdlog::info("stopping; what cannot be finished is released");

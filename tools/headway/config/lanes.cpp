@@ -31,14 +31,14 @@ lane_policy read_policy(section& table) {
   return policy;
 }
 
-work::command_settings read_command(section& table) {
-  work::command_settings command;
+worker::command_settings read_command(section& table) {
+  worker::command_settings command;
   assign(command.argv, table.texts("command"));
-  assign(command.concurrency, table.count("concurrency", {1, work::max_concurrency}));
+  assign(command.concurrency, table.count("concurrency", {1, worker::max_concurrency}));
   command.timeout = table.span("timeout", instant);
   assign(command.grace, table.span("grace"));
   assign(command.cancel_stale, table.flag("cancel_stale"));
-  command.batch = table.count("batch", {1, work::max_batch});
+  command.batch = table.count("batch", {1, worker::max_batch});
   if (table.has("command") &&
       (!table.is_list("command") || command.argv.empty() || command.argv.front().empty()))
     table.fail(
@@ -47,8 +47,8 @@ work::command_settings read_command(section& table) {
   return command;
 }
 
-work::idle_probe read_idle_probe(section& table) {
-  work::idle_probe probe;
+worker::idle_probe read_idle_probe(section& table) {
+  worker::idle_probe probe;
   assign(probe.url, table.url("url"));
   assign(probe.busy, table.pointer("busy"));
   assign(probe.closing, table.pointer("closing"));
@@ -58,10 +58,10 @@ work::idle_probe read_idle_probe(section& table) {
   return probe;
 }
 
-work::forward_settings read_forward(section& table) {
-  work::forward_settings forward;
+worker::forward_settings read_forward(section& table) {
+  worker::forward_settings forward;
   assign(forward.url, table.url("url"));
-  assign(forward.concurrency, table.count("concurrency", {1, work::max_concurrency}));
+  assign(forward.concurrency, table.count("concurrency", {1, worker::max_concurrency}));
   assign(forward.timeout, table.span("timeout", instant));
   assign(forward.hold, table.span("hold"));
   assign(forward.ca_file, table.ca_file("ca_file"));

@@ -21,8 +21,8 @@ namespace headway::config {
 /// It has a `command` or a `forward` or neither, never both.
 struct lane_settings {
   lane_policy policy;
-  std::optional<work::command_settings> command;
-  std::optional<work::forward_settings> forward;
+  std::optional<worker::command_settings> command;
+  std::optional<worker::forward_settings> forward;
 };
 
 /// For people: where a secret comes from. Never the secret itself.

@@ -38,7 +38,7 @@ stage::scratch_folder::~scratch_folder() {
 stage::stage(std::string_view lanes)
     : token_{random_hex(16)},
       github_{.secrets = {random_hex(16)}},
-      nowhere_{work::opened(open("/dev/null", O_RDWR | O_CLOEXEC), "cannot open /dev/null")} {
+      nowhere_{worker::opened(open("/dev/null", O_RDWR | O_CLOEXEC), "cannot open /dev/null")} {
   write_text(folder() / "headway.toml", fmt::format(R"(data = "data"
 listen = "127.0.0.1:0"
 api_listen = "127.0.0.1:0"
@@ -50,7 +50,7 @@ provider = "github"
 secret = "{}"
 {})",
                                                     token_, github_.secrets.front(), lanes));
-  work::launch how = launch_of({"serve", "--config", "headway.toml"});
+  worker::launch how = launch_of({"serve", "--config", "headway.toml"});
   how.errors = server_log_.get();
   server_.emplace(how);
   hooks_.emplace(client::endpoint{.url = await_address("webhooks on ")});
@@ -60,8 +60,8 @@ secret = "{}"
 
 stage::~stage() {
   try {
-    for (const work::process& worker : workers_) worker.signal_group(SIGTERM);
-    for (const work::process& worker : workers_) worker.wait(stop_limit);
+    for (const worker::process& worker : workers_) worker.signal_group(SIGTERM);
+    for (const worker::process& worker : workers_) worker.wait(stop_limit);
   } catch (const std::system_error& failed) {
     std::fputs(failed.what(), stderr);
   }
@@ -82,14 +82,14 @@ std::string stage::await_address(std::string_view label) {
   throw cli::failure{"the demo's server did not start:\n" + server_log_.contents()};
 }
 
-work::launch stage::launch_of(std::vector<std::string> arguments) const {
+worker::launch stage::launch_of(std::vector<std::string> arguments) const {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");
   arguments.insert(arguments.begin(), self);
   // Nothing of the user's own set-up may leak in, and no real run id.
-  work::environment variables{{"PATH", client::variable("PATH").value_or("/usr/bin:/bin")},
-                              {"HEADWAY", self},
-                              {"HEADWAY_API", api_url_},
-                              {"HEADWAY_TOKEN", token_}};
+  worker::environment variables{{"PATH", client::variable("PATH").value_or("/usr/bin:/bin")},
+                                {"HEADWAY", self},
+                                {"HEADWAY_API", api_url_},
+                                {"HEADWAY_TOKEN", token_}};
   for (const char* name : {"LD_LIBRARY_PATH", "TMPDIR"})
     if (const auto value = client::variable(name)) variables[name] = *value;
   return {std::move(arguments), std::move(variables), folder(),
@@ -105,14 +105,14 @@ void stage::write_script(const std::string& name, std::string_view body) const {
 }
 
 std::string stage::run(std::vector<std::string> arguments, std::string_view input) {
-  const work::memory_file in{input};
-  const work::memory_file out;
-  const work::memory_file errors;
-  work::launch how = launch_of(std::move(arguments));
+  const worker::memory_file in{input};
+  const worker::memory_file out;
+  const worker::memory_file errors;
+  worker::launch how = launch_of(std::move(arguments));
   how.input = in.get();
   how.output = out.get();
   how.errors = errors.get();
-  const work::process command{how};
+  const worker::process command{how};
   for (duration waited{}; waited < step_limit && !command.wait(look_again); waited += look_again) pause({});
   if (const auto end = command.wait(); end && end->status == 0) return out.contents();
   throw cli::failure{fmt::format("`headway {}` failed:\n{}", how.argv[1], errors.contents())};

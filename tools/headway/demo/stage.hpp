@@ -54,7 +54,7 @@ private:
     std::filesystem::path path;
   };
 
-  work::launch launch_of(std::vector<std::string> arguments) const;
+  worker::launch launch_of(std::vector<std::string> arguments) const;
   std::string await_address(std::string_view label);
 
   boost::asio::io_context signal_context_{1};
@@ -64,9 +64,9 @@ private:
   std::string token_;
   http::source github_;
   descriptor nowhere_;
-  work::memory_file server_log_;
-  std::optional<work::process> server_;
-  std::list<work::process> workers_;
+  worker::memory_file server_log_;
+  std::optional<worker::process> server_;
+  std::list<worker::process> workers_;
   std::string api_url_;
   std::optional<client::blocking> api_;
   std::optional<client::blocking> hooks_;

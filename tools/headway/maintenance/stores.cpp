@@ -8,7 +8,7 @@
 #include "store/base/text.hpp"
 #include "store/meta.hpp"
 
-namespace headway::upkeep {
+namespace headway::maintenance {
 
 std::vector<cli::option> with_store_options(config::flags& into, std::vector<cli::option> own) {
   for (cli::option& each : config::server_options(into))
@@ -42,4 +42,4 @@ void shown_progress::print(std::string_view line) {
   std::fflush(stdout);
 }
 
-}  // namespace headway::upkeep
+}  // namespace headway::maintenance

@@ -10,7 +10,7 @@
 #include "tools/headway/cli/progress.hpp"
 #include "tools/headway/config/settings.hpp"
 
-namespace headway::upkeep {
+namespace headway::maintenance {
 
 /// The command's own options, followed by `--config` and `--data`.
 [[nodiscard]] std::vector<cli::option> with_store_options(config::flags& into, std::vector<cli::option> own);
@@ -41,4 +41,4 @@ private:
   std::optional<cli::progress> line_;
 };
 
-}  // namespace headway::upkeep
+}  // namespace headway::maintenance

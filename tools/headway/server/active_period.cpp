@@ -11,7 +11,7 @@
 #include "store/base/any_stop.hpp"
 #include "store/postgres/backend.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 namespace {
 
 /// The workers go through the relay, so that their last reports reach whichever node is active by then.
@@ -25,30 +25,31 @@ http::handler through(http::relay& front, const config::settings& settings) {
 
 }  // namespace
 
-term::term(const premises& given, http::relay& front, const store::postgres::database& at,
-           std::shared_ptr<store::postgres::tenure> held, http::route nodes)
+active_period::active_period(const server_context& given, http::relay& front,
+                             const store::postgres::database& at,
+                             std::shared_ptr<store::postgres::leadership> held, http::route nodes)
     : context_{given.context},
       front_{front},
       held_{std::move(held)},
-      node_{given.context,
-            given.settings,
-            store::postgres::open(at, *held_, given.settings.max_store),
-            given.counted,
-            std::move(nodes),
-            [held = held_](const std::string& cause) {
-              spdlog::warn("a commit's result is unknown, so all that is in memory is dropped: {}", cause);
-              held->end();
-            }},
-      routes_{.admit = std::bind_front(&node::admit, &node_),
+      queue_{given.context,
+             given.settings,
+             store::postgres::open(at, *held_, given.settings.max_store),
+             given.counted,
+             std::move(nodes),
+             [held = held_](const std::string& cause) {
+               spdlog::warn("a commit's result is unknown, so all that is in memory is dropped: {}", cause);
+               held->end();
+             }},
+      routes_{.admit = std::bind_front(&open_queue::admit, &queue_),
 
               .certain = [this] { return held_->certain(); }} {
-  node_.start(through(front_, given.settings));
+  queue_.start(through(front_, given.settings));
   const auto dropped = std::make_shared<std::promise<void>>();
   unused_ = dropped->get_future();
   front_.serve_with({&routes_, [dropped](const http::local_node*) { dropped->set_value(); }});
 }
 
-bool term::outlasts(const std::stop_token& stop) const {
+bool active_period::outlasts(const std::stop_token& stop) const {
   const any_stop either{held_->ended(), stop};
   std::mutex mutex;
   std::unique_lock lock{mutex};
@@ -56,16 +57,16 @@ bool term::outlasts(const std::stop_token& stop) const {
   return !held_->ended().stop_requested();
 }
 
-void term::withdraw() {
+void active_period::withdraw() {
   if (std::exchange(serving_, false)) front_.serve_with(nullptr);
-  node_.end_waits();
+  queue_.end_waits();
 }
 
-void term::finish() {
-  boost::asio::co_spawn(context_, node_.wind_down(), boost::asio::use_future).get();
+void active_period::finish() {
+  boost::asio::co_spawn(context_, queue_.wind_down(), boost::asio::use_future).get();
   withdraw();
   unused_.wait();
   held_->end();
 }
 
-}  // namespace headway::serve
+}  // namespace headway::server

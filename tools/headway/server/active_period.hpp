@@ -8,36 +8,37 @@
 #include "tools/headway/server/open_queue.hpp"
 #include "tools/headway/server/role.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 
-/// A member's time as the active node. All that it has in memory is loaded for one tenure, and goes with it.
+/// A node's time as the active node. All that it has in memory is loaded for one epoch, and goes with it.
 /// Its functions block, so they are not for the context's threads.
-class term {
+class active_period {
 public:
   /// Loads the store, starts the workers and chores, and has the relay serve from here.
-  term(const premises& given, http::relay& front, const store::postgres::database& at,
-       std::shared_ptr<store::postgres::tenure> held, http::route nodes);
-  term(const term&) = delete;
-  term& operator=(const term&) = delete;
+  active_period(const server_context& given, http::relay& front, const store::postgres::database& at,
+                std::shared_ptr<store::postgres::leadership> held, http::route nodes);
+  active_period(const active_period&) = delete;
+  active_period& operator=(const active_period&) = delete;
 
-  /// Returns once the tenure has ended or `stop` is requested, and says whether the tenure still holds.
+  /// Returns once the leadership has ended or `stop` is requested, and says whether the leadership still
+  /// holds.
   [[nodiscard]] bool outlasts(const std::stop_token& stop) const;
 
   /// Takes no further request, and ends the long polls.
   void withdraw();
 
-  /// Stops the workers and chores, lets the requests in flight end, and ends the tenure. It must come
+  /// Stops the workers and chores, lets the requests in flight end, and ends the leadership. It must come
   /// before the destructor.
   void finish();
 
 private:
   boost::asio::io_context& context_;
   http::relay& front_;
-  std::shared_ptr<store::postgres::tenure> held_;
-  node node_;
+  std::shared_ptr<store::postgres::leadership> held_;
+  open_queue queue_;
   http::local_node routes_;
   bool serving_ = true;
   std::future<void> unused_;  ///< Ready once neither the relay nor any request has `routes_`.
 };
 
-}  // namespace headway::serve
+}  // namespace headway::server

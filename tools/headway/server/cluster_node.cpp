@@ -1,4 +1,4 @@
-// A member stands by until it wins the claim, is active for a term, and then stands by again.
+// A node stands by until it wins the leader lock, is active for a period, and then stands by again.
 #include <algorithm>
 #include <thread>
 #include <utility>
@@ -13,7 +13,7 @@
 #include "tools/headway/server/active_period.hpp"
 #include "tools/headway/worker/process.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 namespace {
 
 namespace pg = store::postgres;
@@ -36,9 +36,9 @@ std::string advertised(const config::settings& settings, const http::address& ap
   return "http://" + to_string(api);
 }
 
-class member_role final : public role {
+class cluster_role final : public role {
 public:
-  explicit member_role(premises given)
+  explicit cluster_role(server_context given)
       : given_{std::move(given)},
         database_{given_.settings.store},
         access_{given_.settings.tokens, given_.settings.open},
@@ -51,19 +51,19 @@ public:
   void start(const http::address& api) override {
     // A takeover is no time to learn that a command is missing.
     for (const config::lane_settings& lane : given_.settings.lanes)
-      if (lane.command) std::ignore = work::find_program(lane.command->argv.front());
+      if (lane.command) std::ignore = worker::find_program(lane.command->argv.front());
 
-    const pg::node self{id_, advertised(given_.settings, api), HEADWAY_VERSION, wall_time()};
-    candidate_.emplace(database_, self, [this](const pg::standing& now) { follow(now); });
-    terms_ = std::jthread{[this] { serve_terms(stopping_.get_token()); }};
+    const store::member self{id_, advertised(given_.settings, api), HEADWAY_VERSION, wall_time()};
+    elector_.emplace(database_, self, [this](const pg::election_view& now) { follow(now); });
+    turns_ = std::jthread{[this] { take_turns(stopping_.get_token()); }};
     while (takeovers_ == 0 && !retired_ && current() != http::node_role::detached && !another_is_active())
       std::this_thread::sleep_for(look_again);
   }
 
   http::node_role current() const override {
     if (const auto node = front_.local(); node && node->certain()) return http::node_role::active;
-    const pg::standing now = candidate_->current();
-    const bool attached = now.trouble.empty() && steady::now() - now.read_at < pg::claim_period;
+    const pg::election_view now = elector_->current();
+    const bool attached = now.trouble.empty() && steady::now() - now.read_at < store::leader_period;
     return attached ? http::node_role::standby : http::node_role::detached;
   }
 
@@ -82,11 +82,11 @@ public:
       return timer.async_wait(boost::asio::use_awaitable);
     };
     stopping_.request_stop();
-    follow(candidate_->current());
+    follow(elector_->current());
     while (!retired_) co_await pause(look_again);
 
     // Until each standby has seen the successor, it may send requests here, which must not be cut off.
-    if (handed_over_ && has_company(candidate_->current())) {
+    if (handed_over_ && has_company(elector_->current())) {
       for (const auto limit = steady::now() + max_handover; !another_is_active() && steady::now() < limit;)
         co_await pause(look_again);
       co_await pause(2 * pg::round_interval);
@@ -96,25 +96,26 @@ public:
 
 private:
   bool another_is_active() const {
-    const pg::claim active = candidate_->current().latest.active;
+    const store::leader active = elector_->current().latest.active;
     return !active.expired && active.holder != id_;
   }
 
-  bool has_company(const pg::standing& now) const {
+  bool has_company(const pg::election_view& now) const {
     return std::ranges::any_of(now.latest.nodes,
-                               [&](const pg::node& x) { return x.id != id_ && x.present(); });
+                               [&](const store::member& x) { return x.id != id_ && x.present(); });
   }
 
-  void follow(const pg::standing& now) {
+  void follow(const pg::election_view& now) {
     const bool last_to_leave = stopping_.stop_requested() && !has_company(now);
     front_.follow(now.latest.active, last_to_leave ? steady::time_point{} : now.read_at + max_held_outage);
   }
 
-  void serve_terms(const std::stop_token& stop) {
+  void take_turns(const std::stop_token& stop) {
     // A lost term's commands may take their whole grace to end, and the next term does not wait for that.
     std::jthread finishing;
-    while (const std::shared_ptr<pg::tenure> held = stop.stop_requested() ? nullptr : candidate_->win(stop)) {
-      std::unique_ptr<term> active = begin_term(held);
+    while (const std::shared_ptr<pg::leadership> held =
+               stop.stop_requested() ? nullptr : elector_->win(stop)) {
+      std::unique_ptr<active_period> active = become_active(held);
       if (!active) continue;
       if (active->outlasts(stop)) {
         active->finish();
@@ -129,10 +130,10 @@ private:
     retired_ = true;
   }
 
-  std::unique_ptr<term> begin_term(const std::shared_ptr<pg::tenure>& held) {
+  std::unique_ptr<active_period> become_active(const std::shared_ptr<pg::leadership>& held) {
     try {
-      auto begun = std::make_unique<term>(given_, front_, database_, held,
-                                          http::nodes_route([this] { return candidate_->current().latest; }));
+      auto begun = std::make_unique<active_period>(
+          given_, front_, database_, held, http::nodes_route([this] { return elector_->current().latest; }));
       spdlog::info("this node is active, in epoch {}", held->epoch());
       ++takeovers_;
       return begun;
@@ -162,7 +163,7 @@ private:
     co_return http::metrics_response(std::move(text));
   }
 
-  premises given_;
+  server_context given_;
   std::string id_ = random_hex(16);
   pg::database database_;
   http::access_rules access_;
@@ -170,15 +171,15 @@ private:
   std::atomic<std::uint64_t> takeovers_ = 0;
   std::stop_source stopping_;
   std::atomic<bool> handed_over_ = false;  ///< It was active when it was told to stop.
-  std::atomic<bool> retired_ = false;      ///< Its last term is over.
-  std::optional<pg::candidate> candidate_;
-  std::jthread terms_;
+  std::atomic<bool> retired_ = false;      ///< It will not be active again.
+  std::optional<pg::elector> elector_;
+  std::jthread turns_;
 };
 
 }  // namespace
 
-std::unique_ptr<role> member(premises given) {
-  return std::make_unique<member_role>(std::move(given));
+std::unique_ptr<role> cluster_node(server_context given) {
+  return std::make_unique<cluster_role>(std::move(given));
 }
 
-}  // namespace headway::serve
+}  // namespace headway::server

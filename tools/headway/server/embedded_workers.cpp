@@ -11,7 +11,7 @@
 #include "tools/headway/worker/forwarder.hpp"
 #include "tools/headway/worker/worker.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 /// Makes the routes fail as a server elsewhere would, which is the failure that a worker waits out.
@@ -79,4 +79,4 @@ task<> embedded_workers::stop() {
   }
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -10,7 +10,7 @@
 #include "http/wire/message.hpp"
 #include "tools/headway/config/settings.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// Each lane's worker has a strand of its own, so any number of threads may run the context. They must
 /// not end before `stop` has, since a command is tied to the thread that started it.
@@ -30,4 +30,4 @@ private:
   std::vector<std::shared_ptr<running>> workers_;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -13,7 +13,7 @@
 #include "store/open.hpp"
 #include "tools/headway/config/warnings.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 namespace {
 
 /// Where a client on this machine finds a server that may listen on every address.
@@ -78,4 +78,4 @@ void greet(const config::settings& settings, const http::address& hooks, const h
              console_link(settings, api), flags, flags);
 }
 
-}  // namespace headway::serve
+}  // namespace headway::server

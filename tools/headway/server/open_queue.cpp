@@ -8,7 +8,7 @@
 #include "http/forges/github/live_heads.hpp"
 #include "http/inspect/routes.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 namespace {
 
 /// They mostly wait for the store, so their number does not follow the cores.
@@ -25,7 +25,7 @@ std::vector<http::route> all_routes(const config::settings& settings,
   http::add_item_routes(routes);
   http::add_lane_routes(routes);
   http::add_import_routes(routes);
-  http::add_pass_routes(routes);
+  http::add_bulk_routes(routes);
   http::add_lineage_routes(routes, std::move(sources));
   http::add_actor_routes(routes);
   http::add_metrics_routes(routes, std::move(counted));
@@ -34,9 +34,9 @@ std::vector<http::route> all_routes(const config::settings& settings,
 
 }  // namespace
 
-node::node(boost::asio::io_context& context, const config::settings& settings,
-           std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted, http::route nodes,
-           std::function<void(const std::string&)> on_failure)
+open_queue::open_queue(boost::asio::io_context& context, const config::settings& settings,
+                       std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted,
+                       http::route nodes, std::function<void(const std::string&)> on_failure)
     : context_{context},
       settings_{settings},
       threads_{threads_per_role()},
@@ -53,16 +53,16 @@ node::node(boost::asio::io_context& context, const config::settings& settings,
       inbox_{api_, settings.sources, settings.open},
       router_{api_, {settings.tokens, settings.open}, all_routes(settings, counted, std::move(nodes))} {}
 
-result<http::handler> node::admit(http::port entry, const http::request& head) const {
+result<http::handler> open_queue::admit(http::port entry, const http::request& head) const {
   return entry == http::port::hooks ? inbox_.admit(head) : router_.admit(head);
 }
 
-void node::start(const http::handler& api) {
+void open_queue::start(const http::handler& api) {
   workers_.emplace(context_, api, settings_, api_.outages());
   reconcilers_.emplace(context_.get_executor(), api_, settings_.sources);
 }
 
-http::task<> node::wind_down() {
+http::task<> open_queue::wind_down() {
   if (workers_) co_await workers_->stop();
   api_.end_waits();
   end_lookups_.request_stop();
@@ -73,4 +73,4 @@ unsigned threads_per_role() {
   return std::clamp(std::thread::hardware_concurrency() / 2, 1U, 4U);
 }
 
-}  // namespace headway::serve
+}  // namespace headway::server

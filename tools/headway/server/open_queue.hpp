@@ -19,16 +19,16 @@
 #include "tools/headway/config/settings.hpp"
 #include "tools/headway/server/embedded_workers.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 
 /// All that runs on an open store: the actors, the routes before them, and the workers and chores
 /// inside the server. Destroy it only when none of its requests is in flight.
-class node {
+class open_queue {
 public:
   /// `on_failure` is called, from any thread, if the store can no longer be trusted.
-  node(boost::asio::io_context& context, const config::settings& settings,
-       std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted, http::route nodes,
-       std::function<void(const std::string&)> on_failure);
+  open_queue(boost::asio::io_context& context, const config::settings& settings,
+             std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted, http::route nodes,
+             std::function<void(const std::string&)> on_failure);
 
   [[nodiscard]] result<http::handler> admit(http::port entry, const http::request& head) const;
   [[nodiscard]] const http::router& router() const { return router_; }
@@ -50,14 +50,14 @@ private:
   scheduler threads_;
   engine queue_;
   boost::asio::thread_pool helpers_;
-  http::service api_;
+  http::async_engine api_;
   http::inbox inbox_;
   http::router router_;
-  std::optional<work::embedded_workers> workers_;
-  std::optional<http::github::upkeep> reconcilers_;
+  std::optional<worker::embedded_workers> workers_;
+  std::optional<http::github::reconcile_loop> reconcilers_;
 };
 
 /// How many threads serve connections, and how many run actors.
 [[nodiscard]] unsigned threads_per_role();
 
-}  // namespace headway::serve
+}  // namespace headway::server

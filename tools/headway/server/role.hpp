@@ -10,10 +10,10 @@
 #include "http/metrics/metrics.hpp"
 #include "tools/headway/config/settings.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 
 /// What the server process lends to whatever stands behind its ports. It outlives that.
-struct premises {
+struct server_context {
   boost::asio::io_context& context;
   const config::settings& settings;
   std::shared_ptr<http::metrics> counted;
@@ -29,7 +29,7 @@ public:
   virtual void start(const http::address& api) = 0;
 
   [[nodiscard]] virtual http::node_role current() const = 0;
-  /// The gate of either port.
+  /// The admission of either port.
   [[nodiscard]] virtual result<http::handler> admit(http::port entry, const http::request& head) = 0;
 
   /// Stops the workers and chores, and ends all long polls. Other requests are still answered.
@@ -37,9 +37,9 @@ public:
 };
 
 /// The only node of a store in a folder. It is always active, and stops if the store fails.
-[[nodiscard]] std::unique_ptr<role> standalone(premises given, std::shared_ptr<store::backend> store);
+[[nodiscard]] std::unique_ptr<role> standalone(server_context given, std::shared_ptr<store::backend> store);
 
 /// One of the nodes that share a PostgreSQL store.
-[[nodiscard]] std::unique_ptr<role> member(premises given);
+[[nodiscard]] std::unique_ptr<role> cluster_node(server_context given);
 
-}  // namespace headway::serve
+}  // namespace headway::server

@@ -19,7 +19,7 @@
 #include "tools/headway/server/open_queue.hpp"
 #include "tools/headway/server/role.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 namespace {
 
 /// How long requests in flight have to answer once the server is stopping.
@@ -32,7 +32,7 @@ public:
       : settings_{std::move(settings)},
         room_{std::make_shared<http::capacity>(settings_.capacity)},
         counted_{std::make_shared<http::metrics>(settings_.policies())},
-        role_{store ? standalone(lend(), std::move(store)) : member(lend())},
+        role_{store ? standalone(lend(), std::move(store)) : cluster_node(lend())},
         hooks_{listen(settings_.listen, http::port::hooks)},
         api_{listen(settings_.api_listen, http::port::api)} {}
 
@@ -47,7 +47,7 @@ public:
   }
 
 private:
-  premises lend() {
+  server_context lend() {
     return {context_, settings_, counted_, [this](const std::string& cause) { fail(cause); }};
   }
 
@@ -124,4 +124,4 @@ int run(config::settings settings) {
   return server_process{std::move(settings), std::move(store)}.run();
 }
 
-}  // namespace headway::serve
+}  // namespace headway::server

@@ -2,10 +2,10 @@
 
 #include "tools/headway/config/settings.hpp"
 
-namespace headway::serve {
+namespace headway::server {
 
 /// Serves until a signal asks it to stop, or the store fails, and returns the exit status.
 /// Throws, with a message for the user, if it cannot start.
 [[nodiscard]] int run(config::settings settings);
 
-}  // namespace headway::serve
+}  // namespace headway::server

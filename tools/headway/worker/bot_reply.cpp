@@ -8,7 +8,7 @@
 
 #include "store/base/text.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 constexpr std::size_t max_quoted = 500;
@@ -32,7 +32,7 @@ std::optional<duration> parse_retry_after(std::string_view text, time_point now)
   return std::nullopt;
 }
 
-report verdict_on(const http::response& reply, bool quote, time_point now) {
+report report_for(const http::response& reply, bool quote, time_point now) {
   const int status = reply.status;
   if (status / 100 == 2) return {outcome::completed};
 
@@ -49,4 +49,4 @@ report verdict_on(const http::response& reply, bool quote, time_point now) {
   return said;
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -11,7 +11,7 @@
 #include "tools/headway/worker/publish_proxy.hpp"
 #include "tools/headway/worker/results_file.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 constexpr std::array well_known_secrets{"HEADWAY_TOKEN", "GITHUB_WEBHOOK_SECRET"};
@@ -43,17 +43,17 @@ public:
   command_runner(boost::asio::io_context& context, command_settings settings, command_host host)
       : settings_{std::move(settings)},
         log_errors_{host.log_errors},
-        relay_{context, std::move(host.api), settings_.concurrency} {
+        proxy_{context, std::move(host.api), settings_.concurrency} {
     for (const char* name : well_known_secrets) inherited_.erase(name);
     for (const std::string& name : host.secret_variables) inherited_.erase(name);
-    inherited_["HEADWAY_PUBLISH_URL"] = relay_.url();
+    inherited_["HEADWAY_PUBLISH_URL"] = proxy_.url();
   }
 
-  appetite wants() override { return {settings_.concurrency, settings_.batch.value_or(1)}; }
+  demand wants() override { return {settings_.concurrency, settings_.batch.value_or(1)}; }
   duration grace() const override { return settings_.grace; }
 
   task<reports> run(const job& work) override {
-    const publish_relay::pass may_publish{relay_, work};
+    const publish_proxy::pass may_publish{proxy_, work};
     std::optional<results_file> results;
     invocation call = invocation_for(work);
     call.variables["HEADWAY_PUBLISH_TOKEN"] = may_publish.token();
@@ -104,7 +104,7 @@ private:
 
   command_settings settings_;
   bool log_errors_;
-  publish_relay relay_;
+  publish_proxy proxy_;
   environment inherited_ = current_environment();
 };
 
@@ -116,4 +116,4 @@ std::unique_ptr<runner> make_command_runner(boost::asio::io_context& context, co
   return std::make_unique<command_runner>(context, std::move(settings), std::move(host));
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

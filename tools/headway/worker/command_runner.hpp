@@ -9,7 +9,7 @@
 #include "tools/headway/worker/runner.hpp"
 #include "tools/headway/worker/settings.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// What a command's runner needs from the program around it.
 struct command_host {
@@ -24,4 +24,4 @@ struct command_host {
 [[nodiscard]] std::unique_ptr<runner> make_command_runner(boost::asio::io_context& context,
                                                           command_settings settings, command_host host);
 
-}  // namespace headway::work
+}  // namespace headway::worker

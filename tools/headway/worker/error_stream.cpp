@@ -8,7 +8,7 @@
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 /// A pipe's capacity, so that one read takes all there is, and a flood cannot hold up the heartbeats.
@@ -81,4 +81,4 @@ std::string error_stream::close() {
   return boost::trim_copy(without_colours(tail_));
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -9,7 +9,7 @@
 
 #include "tools/headway/worker/process.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// A command's standard error: passed on as it comes, and its end kept for the item's `error`.
 class error_stream : public std::enable_shared_from_this<error_stream> {
@@ -39,4 +39,4 @@ private:
   std::string tail_;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

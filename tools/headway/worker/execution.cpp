@@ -5,7 +5,7 @@
 #include "store/base/any_stop.hpp"
 #include "tools/headway/worker/error_stream.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 /// Lets a helper such as `tee` end by itself, just after the command.
@@ -64,4 +64,4 @@ task<execution> execute(const command_settings& settings, const job& work, invoc
   co_return result;
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -7,7 +7,7 @@
 #include "tools/headway/worker/runner.hpp"
 #include "tools/headway/worker/settings.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 struct invocation {
   std::string input;
@@ -28,4 +28,4 @@ struct execution {
 /// the next run of its lineage. Throws if it cannot be started.
 [[nodiscard]] task<execution> execute(const command_settings& settings, const job& work, invocation call);
 
-}  // namespace headway::work
+}  // namespace headway::worker

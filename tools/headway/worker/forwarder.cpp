@@ -11,7 +11,7 @@
 #include "tools/headway/worker/outage_schedule.hpp"
 #include "tools/headway/worker/probe.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 constexpr std::size_t max_bot_reply = std::size_t{64} << 10U;
@@ -48,7 +48,7 @@ public:
     if (settings_.idle) probe_.emplace(executor, settings_);
   }
 
-  appetite wants() override {
+  demand wants() override {
     if (board_.take_hurry({lane_})) outage_.hurry();
     return {.concurrency = outage_.ongoing() ? 1 : settings_.concurrency, .not_before = outage_.next_try()};
   }
@@ -112,7 +112,7 @@ private:
     if (outage_.ongoing()) spdlog::info("{}: the bot can be reached again", lane_);
     outage_.end();
     board_.end({lane_});
-    co_return reply ? verdict_on(*reply, quote, wall_time()) : report{outcome::retry, reply.error().detail};
+    co_return reply ? report_for(*reply, quote, wall_time()) : report{outcome::retry, reply.error().detail};
   }
 
   /// Keeps the item after a 2xx until the bot has done the work. A stop ends the wait, not that work.
@@ -173,4 +173,4 @@ std::unique_ptr<runner> make_forwarder(const boost::asio::any_io_executor& execu
                                      std::move(sources), board);
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -11,7 +11,7 @@
 #include "tools/headway/worker/runner.hpp"
 #include "tools/headway/worker/settings.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// Posts each item's original bytes and headers to a bot, and keeps the item until the bot is done.
 /// The sources supply the headers that are never stored, such as a token or a fresh signature.
@@ -23,4 +23,4 @@ namespace headway::work {
                                                      http::handler api, std::vector<http::source> sources,
                                                      http::outage_board& board);
 
-}  // namespace headway::work
+}  // namespace headway::worker

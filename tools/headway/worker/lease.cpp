@@ -9,7 +9,7 @@
 
 #include "store/base/text.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 /// Work that is done sooner needs no heartbeat.
@@ -175,4 +175,4 @@ void held_lease::log(const std::vector<report>& results, duration took) const {
   }
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -8,7 +8,7 @@
 #include "tools/headway/client/api.hpp"
 #include "tools/headway/worker/runner.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// How long a claim or a heartbeat waits at the server: well inside the client's timeout.
 inline constexpr duration long_poll = client::default_timeout / 2;
@@ -51,4 +51,4 @@ private:
   std::stop_source reported_;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -4,7 +4,7 @@
 
 #include "tools/headway/worker/pause.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// When to try a bot that cannot be reached: after a delay that doubles up to a limit.
 class outage_schedule {
@@ -37,4 +37,4 @@ private:
   instant next_try_;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -4,7 +4,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
-namespace headway::work {
+namespace headway::worker {
 
 task<> pause_until(instant time, std::stop_token first, std::stop_token second) {
   if (first.stop_requested() || second.stop_requested()) co_return;
@@ -18,4 +18,4 @@ task<> pause_until(instant time, std::stop_token first, std::stop_token second) 
   co_await timer.async_wait(token);
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

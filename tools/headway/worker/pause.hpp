@@ -7,7 +7,7 @@
 #include "http/wire/message.hpp"
 #include "store/base/time.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 using http::task;
 using instant = std::chrono::steady_clock::time_point;
@@ -21,4 +21,4 @@ inline constexpr instant never = instant::max();
 /// Ends at that time, or as soon as either token is stopped.
 [[nodiscard]] task<> pause_until(instant time, std::stop_token first, std::stop_token second = {});
 
-}  // namespace headway::work
+}  // namespace headway::worker

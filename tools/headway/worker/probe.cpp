@@ -4,7 +4,7 @@
 
 #include "http/json/view.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 constexpr std::size_t max_status_page = std::size_t{1} << 20U;
@@ -40,4 +40,4 @@ bot_status status_probe::read(const http::response& reply) const {
   return {.busy = *busy, .closing = !settings_.closing.empty() && truth_at(*page, settings_.closing) == true};
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -7,7 +7,7 @@
 #include "tools/headway/worker/pause.hpp"
 #include "tools/headway/worker/settings.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// What a bot says about itself.
 struct bot_status {
@@ -33,4 +33,4 @@ private:
   http::client page_;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

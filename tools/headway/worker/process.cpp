@@ -17,7 +17,7 @@
 #include "store/base/text.hpp"
 #include "tools/headway/client/endpoint.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 bool is_runnable(const std::filesystem::path& file) {
@@ -179,4 +179,4 @@ bool process::group_remains() {
   return !gone_ && has_living_member(id_);
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

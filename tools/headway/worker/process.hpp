@@ -14,7 +14,7 @@
 #include "store/base/time.hpp"
 #include "tools/headway/worker/stdio.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 using environment = std::map<std::string, std::string>;
 
@@ -69,4 +69,4 @@ private:
   bool gone_ = false;  ///< From then on it must not be signalled.
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

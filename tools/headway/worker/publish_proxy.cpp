@@ -8,7 +8,7 @@
 #include "store/base/text.hpp"
 #include "tools/headway/client/api.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 constexpr std::size_t max_relayed_body = std::size_t{128} << 20U;
@@ -54,7 +54,7 @@ bool is_ambiguous(const http::json_view& body) {
 
 }  // namespace
 
-struct publish_relay::ledger {
+struct publish_proxy::ledger {
   explicit ledger(http::handler api) : api{std::move(api)} {}
 
   result<std::vector<stated_tuple>> admit(const http::request& message) {
@@ -108,7 +108,7 @@ struct publish_relay::ledger {
   std::unordered_map<std::string, std::vector<stated_tuple>> tuples;  ///< By `Authorization` header.
 };
 
-publish_relay::publish_relay(boost::asio::io_context& context, http::handler api, int concurrency)
+publish_proxy::publish_proxy(boost::asio::io_context& context, http::handler api, int concurrency)
     : ledger_{std::make_shared<ledger>(std::move(api))},
       server_{context, ledger::options(concurrency),
               [self = ledger_](const http::request& head) -> result<http::handler> {
@@ -116,20 +116,20 @@ publish_relay::publish_relay(boost::asio::io_context& context, http::handler api
                 return [self](http::request message) { return ledger::pass_on(self, std::move(message)); };
               }} {}
 
-std::string publish_relay::url() const {
+std::string publish_proxy::url() const {
   return "http://" + to_string(server_.bound());
 }
 
-publish_relay::pass::pass(const publish_relay& relay, const job& work)
-    : ledger_{relay.ledger_}, token_{random_hex(24)} {
+publish_proxy::pass::pass(const publish_proxy& proxy, const job& work)
+    : ledger_{proxy.ledger_}, token_{random_hex(24)} {
   const std::scoped_lock lock{ledger_->mutex};
   auto& allowed = ledger_->tuples["Bearer " + token_];
   for (const http::json_view& item : work.items) allowed.emplace_back(item);
 }
 
-publish_relay::pass::~pass() {
+publish_proxy::pass::~pass() {
   const std::scoped_lock lock{ledger_->mutex};
   ledger_->tuples.erase("Bearer " + token_);
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

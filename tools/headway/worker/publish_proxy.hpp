@@ -7,23 +7,23 @@
 #include "http/wire/server.hpp"
 #include "tools/headway/worker/runner.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// A loopback server that passes publications on to the API under the worker's own access. Each run
 /// gets a token of its own, which is good only while it lasts and only for its items' review tuples.
 /// So a command that runs a stranger's code can publish that stranger's result, and nothing else.
-class publish_relay {
+class publish_proxy {
   struct ledger;
 
 public:
-  publish_relay(boost::asio::io_context& context, http::handler api, int concurrency);
+  publish_proxy(boost::asio::io_context& context, http::handler api, int concurrency);
 
   [[nodiscard]] std::string url() const;
 
   /// A job's right to publish, which ends when this goes.
   class pass {
   public:
-    pass(const publish_relay& relay, const job& work);
+    pass(const publish_proxy& proxy, const job& work);
     ~pass();
     pass(const pass&) = delete;
     pass& operator=(const pass&) = delete;
@@ -40,4 +40,4 @@ private:
   http::server server_;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -12,7 +12,7 @@
 #include "tools/headway/worker/error_stream.hpp"
 #include "tools/headway/worker/process.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 using line_fault = std::unexpected<std::string>;
@@ -80,4 +80,4 @@ results_file::contents results_file::read(const job& work) const {
   return found;
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

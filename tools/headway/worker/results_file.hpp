@@ -4,7 +4,7 @@
 
 #include "tools/headway/worker/runner.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 /// The file in which a command may report on single items, in JSON Lines:
 /// `{"id": "12", "outcome": "retry", "error": "rate limited", "retry_in_ms": 60000}`.
@@ -30,4 +30,4 @@ private:
   std::filesystem::path path_;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

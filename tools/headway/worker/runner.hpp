@@ -10,7 +10,7 @@
 #include "store/model/item.hpp"
 #include "tools/headway/worker/pause.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 inline constexpr duration max_retry_in = std::chrono::hours{24};
 
@@ -33,7 +33,7 @@ struct job {
 using reports = std::vector<std::optional<report>>;
 
 /// How much a runner will take on.
-struct appetite {
+struct demand {
   int concurrency = 1;
   int batch = 1;
   instant not_before;
@@ -45,7 +45,7 @@ public:
   virtual ~runner() = default;
 
   /// Asked before each claim.
-  virtual appetite wants() = 0;
+  virtual demand wants() = 0;
 
   /// The longest that `run` goes on after its job is cancelled or stopping.
   virtual duration grace() const = 0;
@@ -54,4 +54,4 @@ public:
   virtual task<reports> run(const job& work) = 0;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -11,7 +11,7 @@
 #include "actors/requests.hpp"
 #include "store/base/time.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 inline constexpr int max_concurrency = 256;
 inline constexpr int max_batch = max_batch_items;
@@ -40,9 +40,9 @@ struct forward_settings {
   std::string url;      ///< Required. `http` or `https`.
   int concurrency = 4;  ///< From 1 to `max_concurrency`.
   duration timeout = std::chrono::seconds{30};
-  duration hold{0};               ///< Keeps the item leased this long after a 2xx, before any probe.
+  duration lease_terms{0};        ///< Keeps the item leased this long after a 2xx, before any probe.
   std::filesystem::path ca_file;  ///< Empty for the system's certificates.
   std::optional<idle_probe> idle;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

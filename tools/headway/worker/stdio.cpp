@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-namespace headway::work {
+namespace headway::worker {
 
 void throw_errno(const std::string& what, int number) {
   throw std::system_error{number, std::generic_category(), what};
@@ -48,4 +48,4 @@ bool reads_payload() {
       .starts_with(std::string{"/memfd:"} + payload_label);
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

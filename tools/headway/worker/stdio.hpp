@@ -7,7 +7,7 @@
 
 #include "store/base/descriptor.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 [[noreturn]] void throw_errno(const std::string& what, int number = errno);
 
@@ -33,4 +33,4 @@ inline constexpr const char* payload_label = "headway-payload";
 /// Whether our own standard input is what a worker gave its command.
 [[nodiscard]] bool reads_payload();
 
-}  // namespace headway::work
+}  // namespace headway::worker

@@ -10,7 +10,7 @@
 
 #include "store/base/text.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 namespace {
 
 using namespace std::chrono_literals;
@@ -61,7 +61,7 @@ task<> worker::dispatch() {
     if (bug) std::rethrow_exception(bug);
   };
   while (!stopping_.stop_requested()) {
-    const appetite wanted = runner_->wants();
+    const demand wanted = runner_->wants();
     if (running_ >= wanted.concurrency || from_now() < wanted.not_before) {
       const instant check = from_now(appetite_check);
       const instant latest = running_ > 0 ? check : std::min(check, wanted.not_before);
@@ -144,4 +144,4 @@ task<> worker::until_a_lease_ends(instant latest, std::stop_token or_else) {
   return pause_until(latest, lease_ended_.get_token(), std::move(or_else));
 }
 
-}  // namespace headway::work
+}  // namespace headway::worker

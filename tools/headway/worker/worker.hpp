@@ -9,7 +9,7 @@
 
 #include "tools/headway/worker/lease.hpp"
 
-namespace headway::work {
+namespace headway::worker {
 
 struct worker_settings {
   std::string lane;
@@ -51,4 +51,4 @@ private:
   std::optional<instant> away_since_;
 };
 
-}  // namespace headway::work
+}  // namespace headway::worker

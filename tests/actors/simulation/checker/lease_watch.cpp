@@ -10,7 +10,7 @@ bool means(const std::string& id, const item& x) {
   return id == to_string(x.id) || id == x.legacy_key;
 }
 
-bool is_imported(const hold& terms) {
+bool is_imported(const lease_terms& terms) {
   return terms.worker.empty();
 }
 
@@ -113,7 +113,7 @@ lease_watch::heartbeat_ticket lease_watch::heartbeat_sent(const lease_token& tok
   return {token, server_.elapsed(), too_late};
 }
 
-void lease_watch::heartbeat_answered(const heartbeat_ticket& sent, const result<pulse>& answer) {
+void lease_watch::heartbeat_answered(const heartbeat_ticket& sent, const result<heartbeat_reply>& answer) {
   lease& it = leases_.at(sent.token);
   if (answer) {
     out_.require(!sent.too_late, "a heartbeat does not revive a lease", sent.token.value);

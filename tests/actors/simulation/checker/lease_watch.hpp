@@ -36,7 +36,7 @@ public:
     bool too_late = false;
   };
   [[nodiscard]] heartbeat_ticket heartbeat_sent(const lease_token& token);
-  void heartbeat_answered(const heartbeat_ticket& sent, const result<pulse>& answer);
+  void heartbeat_answered(const heartbeat_ticket& sent, const result<heartbeat_reply>& answer);
 
   /// No actor has a message left. A lineage that is troubled may still owe word of an imported lease.
   void all_heard(bool untroubled);
@@ -55,7 +55,7 @@ private:
     std::map<item_id, member> members;
     std::vector<member_report> timely_reports;
     const lane_policy* policy = nullptr;
-    hold terms;
+    lease_terms terms;
     time_point last_proposed;         ///< A batch begins between this and `terms.since`, its first proposal.
     duration lasts_until{};           ///< At least.
     std::optional<duration> over_by;  ///< Nothing while a renewal may be on its way.

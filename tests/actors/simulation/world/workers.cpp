@@ -14,7 +14,7 @@ workers::job job_of(const lane_name& lane, const grant& got) {
 
 }  // namespace
 
-patience workers::any_patience() const {
+wait_limit workers::any_wait_limit() const {
   return {in_.roll.one_in(2) ? in_.roll.up_to(longest_wait) : duration{}, {}};
 }
 
@@ -56,7 +56,7 @@ void workers::claim() {
              .period = roll.one_in(4) ? std::optional{min_lease + roll.up_to(std::chrono::seconds{2})}
                                       : std::nullopt};
   }
-  asked.wait = any_patience();
+  asked.wait = any_wait_limit();
   keep_latest(claims_, asked, max_claims_kept);
   send(asked, [this, lane = asked.lane](const grant& got) {
     if (got.items.empty()) return;
@@ -80,12 +80,12 @@ void workers::heartbeat() {
   if (among.empty()) return;
   const job held = in_.roll.member_of(among);
   ++waiting_;
-  in_.server->heartbeat(
-      {held.lane, held.token, any_patience()},
-      reply<pulse>{[this, sent = in_.check.leases.heartbeat_sent(held.token)](const result<pulse>& answer) {
-        --waiting_;
-        in_.check.leases.heartbeat_answered(sent, answer);
-      }});
+  in_.server->heartbeat({held.lane, held.token, any_wait_limit()},
+                        reply<heartbeat_reply>{[this, sent = in_.check.leases.heartbeat_sent(held.token)](
+                                                   const result<heartbeat_reply>& answer) {
+                          --waiting_;
+                          in_.check.leases.heartbeat_answered(sent, answer);
+                        }});
 }
 
 member_report workers::any_report(std::optional<std::string> id) const {

@@ -43,7 +43,7 @@ private:
   void send(const claim_request& asked, std::move_only_function<void(const grant&)> then);
   void send(const finish_request& asked);
   [[nodiscard]] member_report any_report(std::optional<std::string> id) const;
-  [[nodiscard]] patience any_patience() const;
+  [[nodiscard]] wait_limit any_wait_limit() const;
 
   const scene& in_;
   std::deque<claim_request> claims_;
