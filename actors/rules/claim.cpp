@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "actors/rules/apply.hpp"
-#include "actors/rules/publication/tuples.hpp"
+#include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/schedule.hpp"
 
 namespace headway::rules {
@@ -55,28 +55,14 @@ std::size_t sweep(lineage_edit& next, const claim& asked) {
   for (const retirement& each : found)
     if (has_live_head(*each.retired, asked))
       keep(next, each);
+    else if (next.state().publishes())
+      retire_redundant(next, each);
     else
-      retire(next, each);
+      next.retire(each);
   return found.size();
 }
 
 }  // namespace
-
-void retire(lineage_edit& next, const retirement& why) {
-  item x = *why.retired;
-  if (why.reason == supersede_reason::duplicate) {
-    const item_ptr kept = item_for(next.state(), *x.publishes);
-    if (kept && kept->id == why.successor && kept->live() && x.payload.made_by > kept->payload.made_by) {
-      item fresher = *kept;
-      fresher.payload = x.payload;
-      x.payload.body.reset();
-      next.remark(fresher, cause::replaced, {}, x.id);
-      next.put(kept, std::move(fresher));
-    }
-  }
-  next.supersede(x, why);
-  next.put(why.retired, std::move(x));
-}
 
 result<answer> apply(lineage_edit& next, const claim& asked) {
   answer reply;

@@ -3,7 +3,11 @@
 #include <algorithm>
 
 #include "actors/rules/apply.hpp"
+#include "actors/rules/coalescing/arrival.hpp"
+#include "actors/rules/mark.hpp"
+#include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/publication/tuples.hpp"
+#include "actors/rules/schedule.hpp"
 #include "store/base/overloaded.hpp"
 
 namespace headway::rules {
@@ -16,6 +20,20 @@ needs legacy_keys_of(const import_rows& asked) {
   needs out;
   for (const imported_row& row : asked.rows) out.legacy_keys.push_back(row.legacy_key);
   return out;
+}
+
+/// What follows every rule: the mark is cleared, and the next visit is planned.
+decision conclude(lineage_edit& next, answer reply) {
+  const std::vector<item_ptr> outdated = outdated_in_mark(next.state(), max_step);
+  for (const item_ptr& x : outdated) next.let_go(x);
+  next.record().next = next_visit_of(next.state(), next.now());
+  std::optional<store::lineage_change> change = next.take_change();
+
+  reply.lane = next.state().policy().name;
+  reply.key = next.state().key();
+  if (reply.item) reply.id = reply.item->id;
+  if (const auto& greatest = next.record().greatest) reply.fence = greatest->tuple;
+  return {next.state(), std::move(change), std::move(reply), next.unfinished(), outdated.size() == max_step};
 }
 
 }  // namespace
@@ -66,10 +84,10 @@ item_ptr unchecked_head(const lineage& state, const command& asked) {
 }
 
 result<decision> decide(const lineage& state, const command& asked, const decision_input& at) {
-  lineage_edit next{state, at};
+  lineage_edit next{state, at, belongs_in_mark};
   result<answer> reply = std::visit([&](const auto& each) { return rules::apply(next, each); }, asked);
   if (!reply) return std::unexpected{std::move(reply.error())};
-  return std::move(next).finish(std::move(*reply));
+  return conclude(next, std::move(*reply));
 }
 
 }  // namespace headway::rules

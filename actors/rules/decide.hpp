@@ -3,11 +3,11 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "actors/rules/core/commands.hpp"
+#include "actors/rules/core/decision_input.hpp"
 #include "actors/rules/core/lineage.hpp"
 #include "store/model/refusal.hpp"
 
@@ -19,18 +19,6 @@ struct needs {
   std::optional<review_tuple> from_tuple;  ///< The first `tuple_limit` items from it on.
   std::size_t tuple_limit = 0;
   std::vector<std::string> legacy_keys;  ///< Which of these have been imported.
-};
-
-struct recalled {
-  std::vector<item_ptr> items;
-  std::set<std::string> imported;
-};
-
-/// The outside world, as far as a decision knows it.
-struct decision_input {
-  time_point now;
-  serial fresh = 0;  ///< The first of `serials_for(command)` that nothing else uses.
-  recalled stored;   ///< What `needs_of` asked for, read while no write was in flight.
 };
 
 struct decision {

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "actors/rules/apply.hpp"
-#include "actors/rules/coalescing/mark.hpp"
+#include "actors/rules/mark.hpp"
 
 namespace headway::rules {
 namespace {

@@ -19,7 +19,7 @@
 #include "actors/engine.hpp"
 #include "actors/read_store.hpp"
 #include "http/api/outage_board.hpp"
-#include "http/wire/message.hpp"
+#include "http/wire/task.hpp"
 
 namespace headway::http {
 

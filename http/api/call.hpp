@@ -12,7 +12,7 @@
 #include "http/api/access.hpp"
 #include "http/api/async_engine.hpp"
 #include "http/api/refused.hpp"
-#include "http/wire/message.hpp"
+#include "http/wire/task.hpp"
 
 namespace headway::http {
 

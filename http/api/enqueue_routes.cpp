@@ -9,6 +9,7 @@
 #include "http/api/import_row.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
+#include "store/format/body.hpp"
 
 namespace headway::http {
 namespace {

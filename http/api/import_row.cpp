@@ -4,6 +4,7 @@
 
 #include "http/api/fields.hpp"
 #include "store/base/text.hpp"
+#include "store/format/body.hpp"
 #include "store/model/policy.hpp"
 
 namespace headway::http {

@@ -7,6 +7,7 @@
 #include "http/json/payload.hpp"
 #include "http/wire/crypto.hpp"
 #include "store/base/text.hpp"
+#include "store/format/body.hpp"
 
 namespace headway::http {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "http/wire/message.hpp"
+#include "http/wire/task.hpp"
 #include "store/model/refusal.hpp"
 
 namespace headway::http {

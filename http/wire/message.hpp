@@ -1,21 +1,15 @@
 // Requests and responses as plain values, so that only the server and the client see Beast.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include <boost/asio/awaitable.hpp>
-
 #include "store/model/body.hpp"
 
 namespace headway::http {
-
-template <class T = void>
-using task = boost::asio::awaitable<T>;
 
 /// A target without its query.
 [[nodiscard]] inline std::string_view path_of(std::string_view target) {
@@ -37,9 +31,6 @@ struct response {
   header_list headers;
   std::string body;
 };
-
-/// Whatever answers requests: the routes behind a server, or a client of a server elsewhere.
-using handler = std::function<task<response>(request)>;
 
 /// The first header of that name, in any letter case.
 [[nodiscard]] std::optional<std::string_view> find_header(const header_list& headers, std::string_view name);

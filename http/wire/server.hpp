@@ -10,7 +10,7 @@
 #include "http/wire/address.hpp"
 #include "http/wire/admission.hpp"
 #include "http/wire/capacity.hpp"
-#include "http/wire/message.hpp"
+#include "http/wire/task.hpp"
 #include "store/base/time.hpp"
 #include "store/model/refusal.hpp"
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "store/check/auditor.hpp"
+#include "store/format/body.hpp"
 #include "store/format/keys.hpp"
 #include "store/format/seal.hpp"
 

@@ -1,4 +1,4 @@
-#include "store/model/body.hpp"
+#include "store/format/body.hpp"
 
 #include <utility>
 

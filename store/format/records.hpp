@@ -12,6 +12,10 @@ namespace headway::store {
 /// Rises with any change to the keys, the fields or the order of an enumeration that is stored.
 inline constexpr std::int64_t format_version = 1;
 
+[[nodiscard]] constexpr bool is_known_format(std::int64_t format) {
+  return format >= 1 && format <= format_version;
+}
+
 /// A long key is hashed in its row's key, so these rows repeat it in their values.
 using lineage_row = std::pair<lineage_key, lineage_record>;
 using ready_row = std::pair<lineage_key, next_visit>;

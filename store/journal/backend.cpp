@@ -11,7 +11,6 @@
 #include "store/format/rows.hpp"
 #include "store/format/seal.hpp"
 #include "store/journal/snapshot.hpp"
-#include "store/view.hpp"
 
 namespace headway::store {
 namespace {
@@ -82,7 +81,9 @@ journal_state replay(snapshot& tables, std::deque<std::string>& page_keys) {
 
 /// A store of another format is opened only to be refused, and must be left as it is.
 bool is_foreign(backend& tables) {
-  return view{tables}.find_meta(format_key).value_or(format_version) != format_version;
+  const std::string key{format_key};
+  const std::optional<std::string> stored = tables.read()->get(table::meta, {&key, 1}).front();
+  return stored && !is_known_format(decode<std::int64_t>(key, *stored));
 }
 
 class journaled_backend final : public backend {

@@ -29,10 +29,4 @@ struct packed_body {
   std::size_t size = 0;  ///< Before compression.
 };
 
-[[nodiscard]] packed_body pack_body(std::string_view bytes, body_format format = body_format::json,
-                                    const header_list& headers = {});
-
-/// `key` is that of its row, once it has been stored. Throws `store::damaged`.
-[[nodiscard]] body unpack_body(std::string_view record, std::string_view key = {});
-
 }  // namespace headway

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "store/format/body.hpp"
 #include "store/lmdb/backend.hpp"
 
 namespace headway::test {

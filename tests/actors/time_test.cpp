@@ -1,4 +1,5 @@
 // Retention, the mark, and a system clock that is set.
+#include "store/format/body.hpp"
 #include "tests/actors/rig.hpp"
 
 namespace headway::test {

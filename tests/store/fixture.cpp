@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "store/format/body.hpp"
 #include "store/lmdb/backend.hpp"
 #include "store/postgres/backend.hpp"
 #include "store/postgres/election/leader_lock.hpp"

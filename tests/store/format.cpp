@@ -5,6 +5,7 @@
 #include <catch2/catch.hpp>
 
 #include "store/base/text.hpp"
+#include "store/format/body.hpp"
 #include "store/format/keys.hpp"
 #include "store/format/lenient.hpp"
 #include "store/format/seal.hpp"

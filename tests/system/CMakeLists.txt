@@ -8,6 +8,7 @@ target_compile_options(disk_shim PRIVATE -fno-sanitize=all)
 target_link_options(disk_shim PRIVATE -fno-sanitize=all)
 add_dependencies(test_system disk_shim)
 
+headway_script_test("system: no folders include each other" layout_test.py)
 headway_script_test("system: the example workers claim, send heartbeats and report" examples/workers_test.py)
 if(NOT HEADWAY_SANITIZED)
   headway_script_test("system: the manual's commands and configurations work" examples/manual_test.py)

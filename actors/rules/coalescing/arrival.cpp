@@ -1,7 +1,6 @@
-// A delivery reaches a coalescing lineage, for the first time or again.
-#include <utility>
+#include "actors/rules/coalescing/arrival.hpp"
 
-#include "actors/rules/apply.hpp"
+#include <utility>
 
 namespace headway::rules {
 namespace {

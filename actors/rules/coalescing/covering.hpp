@@ -18,13 +18,6 @@ inline constexpr std::size_t max_ties = 32;
 /// found as the lineage moves on, and always before their turn.
 inline constexpr std::size_t max_uncovered = 64;
 
-/// An item that need not run, and why.
-struct retirement {
-  item_ptr retired;
-  std::optional<item_id> successor;
-  supersede_reason reason;
-};
-
 /// The arrival of the first waiting barrier after an item, or `greatest`.
 [[nodiscard]] serial next_barrier(const lineage& state, const item& x);
 

@@ -13,6 +13,13 @@ namespace headway::rules {
 /// The most items that one decision retires or clears away. A longer run takes several decisions.
 inline constexpr std::size_t max_step = 256;
 
+/// An item that need not run, and why.
+struct retirement {
+  item_ptr retired;
+  std::optional<item_id> successor;
+  supersede_reason reason;
+};
+
 /// All that the rules know about one key in one lane: its record, its live items and its mark.
 /// It is a value, and cheap to copy whatever its size.
 class lineage {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "actors/rules/coalescing/mark.hpp"
-#include "actors/rules/schedule.hpp"
 #include "store/base/ensure.hpp"
 #include "store/base/text.hpp"
 
@@ -22,8 +20,9 @@ std::string shortened(std::string_view note) {
 
 }  // namespace
 
-lineage_edit::lineage_edit(const lineage& original, const decision_input& at)
+lineage_edit::lineage_edit(const lineage& original, const decision_input& at, mark_test belongs_in_mark)
     : at_{at},
+      belongs_in_mark_{belongs_in_mark},
       state_{original},
       change_{.lane = original.policy().name, .key = original.key()},
       fresh_{at.fresh} {
@@ -91,7 +90,7 @@ void lineage_edit::supersede(item& x, const retirement& why) {
 item_ptr lineage_edit::put(const item_ptr& before, item after) {
   ensure(after.lease.has_value() == (after.state == item_state::processing), "a leased item is processing");
   if (!after.removed) record().active_at = now();
-  const bool held = after.live() || belongs_in_mark(state_, after);
+  const bool held = after.live() || belongs_in_mark_(state_, after);
   auto made = std::make_shared<const item>(std::move(after));
   apply({.before = before, .after = made, .held = held});
   return made;
@@ -103,6 +102,16 @@ void lineage_edit::erase(const item_ptr& x) {
 
 void lineage_edit::hold_again(const item_ptr& x) {
   if (!state_.holds(*x)) apply({.before = x, .after = x, .held = true});
+}
+
+void lineage_edit::let_go(const item_ptr& x) {
+  apply({.before = x, .after = x->removed ? nullptr : x});
+}
+
+void lineage_edit::retire(const retirement& why) {
+  item x = *why.retired;
+  supersede(x, why);
+  put(why.retired, std::move(x));
 }
 
 void lineage_edit::apply(store::item_change change) {
@@ -127,17 +136,7 @@ void lineage_edit::remember_import(std::string legacy_key) {
   change_.imported.push_back(std::move(legacy_key));
 }
 
-/// True if there may be more to clear.
-bool lineage_edit::clear_mark() {
-  const std::vector<item_ptr> outdated = outdated_in_mark(state_, max_step);
-  for (const item_ptr& x : outdated) apply({.before = x, .after = x->removed ? nullptr : x});
-  return outdated.size() == max_step;
-}
-
-decision lineage_edit::finish(answer reply) && {
-  const bool untidy = clear_mark();
-  record().next = next_visit_of(state_, now());
-
+std::optional<store::lineage_change> lineage_edit::take_change() {
   const bool empty = record().retained == 0 && state_.size() == 0 && !record().greatest;
   const bool same = empty ? !change_.before : change_.before == record();
   const bool writes = !same || !change_.items.empty() || change_.totals != per<total, std::int64_t>{};
@@ -148,12 +147,7 @@ decision lineage_edit::finish(answer reply) && {
     change_.after = record();
   }
 
-  reply.lane = change_.lane;
-  reply.key = change_.key;
-  if (reply.item) reply.id = reply.item->id;
-  if (record().greatest) reply.fence = record().greatest->tuple;
-  return {std::move(state_), writes ? std::optional{std::move(change_)} : std::nullopt, std::move(reply),
-          unfinished_, untidy};
+  return writes ? std::optional{std::move(change_)} : std::nullopt;
 }
 
 }  // namespace headway::rules

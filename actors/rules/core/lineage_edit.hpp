@@ -3,16 +3,21 @@
 #include <optional>
 #include <string_view>
 
-#include "actors/rules/coalescing/covering.hpp"
-#include "actors/rules/decide.hpp"
+#include "actors/rules/core/commands.hpp"
+#include "actors/rules/core/decision_input.hpp"
+#include "actors/rules/core/lineage.hpp"
+#include "store/model/refusal.hpp"
 
 namespace headway::rules {
+
+/// Whether a lineage holds on to a finished item. Each kind of lane has its own answer.
+using mark_test = bool (*)(const lineage& state, const item& finished);
 
 /// A decision in the making: a copy of the lineage, and the change that leads to it. Every rule
 /// goes through it, so that the two always agree.
 class lineage_edit {
 public:
-  lineage_edit(const lineage& original, const decision_input& at);
+  lineage_edit(const lineage& original, const decision_input& at, mark_test belongs_in_mark);
 
   const lineage& state() const { return state_; }
   lineage_record& record() { return state_.record(); }
@@ -46,6 +51,10 @@ public:
 
   /// Brings a finished item back from the store into the mark.
   void hold_again(const item_ptr& x);
+  /// Takes a finished item out of the mark. One that is past its retention is gone with that.
+  void let_go(const item_ptr& x);
+  /// Supersedes a waiting or parked item.
+  void retire(const retirement& why);
 
   void count(total which) { ++change_.totals[which]; }
   void remember_alias(std::string delivery_id, item_id of);
@@ -54,13 +63,16 @@ public:
   /// Says that this is one step, and the command must be decided again.
   void leave_unfinished() { unfinished_ = true; }
 
-  [[nodiscard]] decision finish(answer reply) &&;
+  [[nodiscard]] bool unfinished() const { return unfinished_; }
+
+  /// Stamps the record and gives up the change. Nothing if there is nothing to write.
+  [[nodiscard]] std::optional<store::lineage_change> take_change();
 
 private:
   void apply(store::item_change change);
-  bool clear_mark();
 
   const decision_input& at_;
+  mark_test belongs_in_mark_;
   lineage state_;
   store::lineage_change change_;
   serial fresh_;

@@ -1,8 +1,8 @@
-// Results reach a publication lineage, one by one or from an older queue.
+#include "actors/rules/publication/arrival.hpp"
+
 #include <algorithm>
 #include <utility>
 
-#include "actors/rules/apply.hpp"
 #include "actors/rules/publication/tuples.hpp"
 
 namespace headway::rules {
@@ -24,7 +24,7 @@ void retire_below_fence(lineage_edit& next) {
   const selection below{.with = trait::live,
                         .to = same_tuple(trait::any, next.record().greatest->tuple).from};
   for (const item_ptr& x : next.state().ranked().lowest(below, max_step))
-    if (!x->lease) retire(next, *redundancy_of(next.state(), x));
+    if (!x->lease) retire_redundant(next, *redundancy_of(next.state(), x));
 }
 
 item new_publication(lineage_edit& next, const publish& asked) {
@@ -116,6 +116,22 @@ item imported_item(lineage_edit& next, const imported_row& row) {
 
 }  // namespace
 
+void retire_redundant(lineage_edit& next, const retirement& why) {
+  item x = *why.retired;
+  if (why.reason == supersede_reason::duplicate) {
+    const item_ptr kept = item_for(next.state(), *x.publishes);
+    if (kept && kept->id == why.successor && kept->live() && x.payload.made_by > kept->payload.made_by) {
+      item fresher = *kept;
+      fresher.payload = x.payload;
+      x.payload.body.reset();
+      next.remark(fresher, cause::replaced, {}, x.id);
+      next.put(kept, std::move(fresher));
+    }
+  }
+  next.supersede(x, why);
+  next.put(why.retired, std::move(x));
+}
+
 result<answer> apply(lineage_edit& next, const publish& asked) {
   if (asked.known) {
     next.count(total::duplicate);
@@ -158,7 +174,7 @@ result<answer> apply(lineage_edit& next, const reconcile& asked) {
   answer reply;
   for (std::optional<sort_key> from = selection{}.from; from && reply.changed < asked.limit;) {
     const redundant_items found = find_redundant(next.state(), asked.limit - reply.changed, *from);
-    for (const retirement& each : found.eligible) retire(next, each);
+    for (const retirement& each : found.eligible) retire_redundant(next, each);
     reply.changed += found.eligible.size();
     from = found.next;
   }

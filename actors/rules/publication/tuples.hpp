@@ -5,7 +5,6 @@
 #include <optional>
 #include <vector>
 
-#include "actors/rules/coalescing/covering.hpp"
 #include "actors/rules/core/lineage.hpp"
 
 namespace headway::rules {

@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 
 #include "actors/rules/decide.hpp"
+#include "store/format/body.hpp"
 
 namespace headway::rules {
 

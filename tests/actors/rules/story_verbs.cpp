@@ -8,6 +8,7 @@
 #include "actors/rules/publication/legacy_key.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
+#include "store/format/body.hpp"
 #include "store/view.hpp"
 #include "tests/actors/rules/story.hpp"
 

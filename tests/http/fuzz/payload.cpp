@@ -10,6 +10,7 @@
 #include "http/webhooks/receive.hpp"
 #include "store/base/ensure.hpp"
 #include "store/base/text.hpp"
+#include "store/format/body.hpp"
 #include "tests/http/fuzz/targets.hpp"
 
 namespace headway::fuzz {

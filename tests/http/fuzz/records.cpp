@@ -2,6 +2,7 @@
 #include "store/format/records.hpp"
 
 #include "store/base/ensure.hpp"
+#include "store/format/body.hpp"
 #include "store/format/rows.hpp"
 #include "store/format/seal.hpp"
 #include "tests/http/fuzz/targets.hpp"

@@ -1,5 +1,6 @@
 #include "http/json/payload.hpp"
 #include "store/base/text.hpp"
+#include "store/format/body.hpp"
 #include "tests/http/webhooks/delivering.hpp"
 
 namespace headway::http {

@@ -1,5 +1,6 @@
 #include "http/forges/provider.hpp"
 #include "http/wire/crypto.hpp"
+#include "store/format/body.hpp"
 #include "tests/http/webhooks/delivering.hpp"
 
 namespace headway::http {

@@ -7,7 +7,7 @@
 #include <boost/asio/io_context.hpp>
 
 #include "http/api/outage_board.hpp"
-#include "http/wire/message.hpp"
+#include "http/wire/task.hpp"
 #include "tools/headway/config/settings.hpp"
 
 namespace headway::worker {

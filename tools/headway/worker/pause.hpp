@@ -4,7 +4,7 @@
 #include <chrono>
 #include <stop_token>
 
-#include "http/wire/message.hpp"
+#include "http/wire/task.hpp"
 #include "store/base/time.hpp"
 
 namespace headway::worker {

@@ -40,7 +40,7 @@ struct forward_settings {
   std::string url;      ///< Required. `http` or `https`.
   int concurrency = 4;  ///< From 1 to `max_concurrency`.
   duration timeout = std::chrono::seconds{30};
-  duration lease_terms{0};        ///< Keeps the item leased this long after a 2xx, before any probe.
+  duration hold{0};               ///< Keeps the item leased this long after a 2xx, before any probe.
   std::filesystem::path ca_file;  ///< Empty for the system's certificates.
   std::optional<idle_probe> idle;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "store/format/body.hpp"
+
 namespace headway::sim {
 namespace {
 

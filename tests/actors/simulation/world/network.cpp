@@ -1,5 +1,7 @@
 #include "tests/actors/simulation/world/network.hpp"
 
+#include "store/format/body.hpp"
+
 namespace headway::sim {
 namespace {
 

@@ -1,4 +1,4 @@
-#include "actors/rules/coalescing/mark.hpp"
+#include "actors/rules/mark.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,16 @@
+// Results reach a publication lineage, one by one or from an older queue.
+#pragma once
+
+#include "actors/rules/core/lineage_edit.hpp"
+
+namespace headway::rules {
+
+result<answer> apply(lineage_edit& next, const publish& asked);
+result<answer> apply(lineage_edit& next, const import_rows& asked);
+result<answer> apply(lineage_edit& next, const set_fence& asked);
+result<answer> apply(lineage_edit& next, const reconcile& asked);
+
+/// Supersedes a waiting or parked item. A duplicate leaves the fresher artifact with its successor.
+void retire_redundant(lineage_edit& next, const retirement& why);
+
+}  // namespace headway::rules
