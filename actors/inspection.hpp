@@ -52,6 +52,7 @@ struct lane_reading {
   std::size_t waiting_claims = 0;
   std::optional<time_point> last_claim_at;  ///< When a worker last asked or was waiting, since the start.
   std::vector<lineage_vitals> lineages;
+  std::optional<duration> next_timer;  ///< Until a claim that is waiting gets work that is delayed.
 };
 
 BOOST_DEFINE_ENUM_CLASS(lineage_activity, idle, reading, writing, asking_forge, proposing, resting)
@@ -75,8 +76,7 @@ struct lease_reading {
 struct supervisor_reading {
   vitals actor;
   std::size_t lease_count = 0;
-  std::vector<lease_reading> leases;           ///< Those that expire soonest.
-  std::map<lane_name, duration> retry_timers;  ///< Until a lane that has workers waiting is woken.
+  std::vector<lease_reading> leases;  ///< Those that expire soonest.
 };
 
 struct writer_reading {

@@ -32,10 +32,10 @@ public:
   lane_reading read(const lineage_query& query) const {
     const time_point now = shared_->now();
     const auto age = [&](time_point since) { return std::chrono::floor<duration>(now - since); };
-    lane_reading out{activity_.read(),     lineages_.size(),
-                     ready_->size(),       ready_->oldest_ready(now).transform(age),
-                     claims_.waiting(),    claims_.last_claim_at(),
-                     lineages_.read(query)};
+    lane_reading out{activity_.read(),      lineages_.size(),
+                     ready_->size(),        ready_->oldest_ready(now).transform(age),
+                     claims_.waiting(),     claims_.last_claim_at(),
+                     lineages_.read(query), claims_.next_timer()};
     out.actor.restarts = lineages_.restarts();
     return out;
   }

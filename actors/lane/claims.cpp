@@ -151,19 +151,15 @@ void lane_claims::serve_waiting() {
     active_.splice(active_.end(), waiting_, waiting_.begin());
     gather(std::prev(active_.end()));
   }
-  set_retry_timer();
+  if (const auto delay = next_timer()) alarm_.set(self_, self_->clock().now() + *delay);
 }
 
-void lane_claims::set_retry_timer() {
+std::optional<duration> lane_claims::next_timer() const {
   const std::optional<time_point> due = waiting_.empty() || paused() ? std::nullopt : ready_.next_due();
-  if (std::exchange(retry_timer_, due) == due || !due) return;
-  self_->send(shared_.supervisor,
-              msg::wake_lane{policy_.name, std::chrono::ceil<duration>(*due - shared_.now())});
+  return due.transform([this](time_point at) { return std::chrono::ceil<duration>(at - shared_.now()); });
 }
 
 void lane_claims::end_waits() {
-  // The timer runs on the steady clock, so it may have gone off before its time on the other.
-  retry_timer_.reset();
   serve_waiting();
   const steady_time now = self_->clock().now();
   std::optional<steady_time> next;

@@ -35,6 +35,7 @@ public:
 
   [[nodiscard]] std::size_t waiting() const { return waiting_.size(); }
   [[nodiscard]] std::optional<time_point> last_claim_at() const;
+  [[nodiscard]] std::optional<duration> next_timer() const;
 
 private:
   struct offer {
@@ -61,7 +62,6 @@ private:
   void conclude(claim_ref claim, const store::commit_result& written);
   void let_go(const offer& of, msg::verdict_kind verdict);
   void end(claim_list& from, claim_ref claim, result<std::vector<item_ptr>> items);
-  void set_retry_timer();
   [[nodiscard]] bool paused() const { return paused_ || pauses_in_flight_ > 0; }
 
   lane_actor::pointer self_;
@@ -76,7 +76,6 @@ private:
   alarm alarm_;
   bool paused_;
   int pauses_in_flight_ = 0;
-  std::optional<time_point> retry_timer_;
   std::optional<time_point> last_claim_at_;
 };
 

@@ -161,12 +161,6 @@ struct finish {
   reply<std::vector<member_result>> answer;
 };
 
-/// Sets the lane's retry timer.
-struct wake_lane {
-  lane_name lane;
-  duration in{};
-};
-
 // To the janitor.
 
 struct save_note {
@@ -218,7 +212,6 @@ using supervisor_actor = caf::typed_actor<reacts_to<msg::claim>,        //
                                           reacts_to<msg::heartbeat>,    //
                                           reacts_to<msg::finish>,       //
                                           reacts_to<msg::holding>,      //
-                                          reacts_to<msg::wake_lane>,    //
                                           reacts_to<msg::tick>,         //
                                           reacts_to<inspect_supervisor>>;
 

@@ -59,7 +59,6 @@ public:
       out.leases.push_back({it.lane, it.expired ? duration{} : until(deadline), until(it.limit), it.expired,
                             items_of(it), stale_in(it)});
     }
-    for (const auto& [lane, at] : retry_timers_) out.retry_timers[lane] = until(at);
     return out;
   }
 
@@ -131,13 +130,7 @@ private:
     }
   }
 
-  void handle(const msg::wake_lane& asked) { retry_timers_[asked.lane] = now() + asked.in; }
-
   void handle(msg::tick) {
-    std::erase_if(retry_timers_, [&](const auto& timer) {
-      if (timer.second <= now()) self_->send(shared_->lanes.at(timer.first), msg::tick{});
-      return timer.second <= now();
-    });
     for (const lease_id& id : std::exchange(listened_to_, {}))
       if (lease* held = book_.find(id)) answer_listeners(*held);
   }
@@ -207,7 +200,6 @@ private:
 
   void set_alarm() {
     if (!book_.by_deadline().empty()) alarm_.set(self_, book_.by_deadline().begin()->first);
-    for (const auto& [lane, at] : retry_timers_) alarm_.set(self_, at);
   }
 
   steady_time now() const { return self_->clock().now(); }
@@ -225,7 +217,6 @@ private:
   lease_table book_;
   std::set<lease_id> listened_to_;  ///< The leases that may have a heartbeat waiting.
   std::map<claim_identity, claim_under_way> under_way_;
-  std::map<lane_name, steady_time> retry_timers_;
 };
 
 }  // namespace
@@ -239,7 +230,6 @@ supervisor_actor::behavior_type supervisor_behavior(supervisor_actor::pointer se
           [state](msg::heartbeat& x) { state->receive(x); },
           [state](msg::finish& x) { state->receive(x); },
           [state](msg::holding& x) { state->receive(x); },
-          [state](msg::wake_lane& x) { state->receive(x); },
           [state](msg::tick& x) { state->receive(x); },
           [state](const inspect_supervisor& x) { x.answer(state->read(x.query)); }};
 }

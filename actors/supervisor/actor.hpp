@@ -1,4 +1,4 @@
-// The supervisor owns time: lease deadlines, heartbeats, retry timers and the retry budget. Every
+// The supervisor owns time: lease deadlines, heartbeats and the retry budget. Every
 // request of a worker passes through it. It writes nothing, so a restart grants each lease a full period.
 #pragma once
 

@@ -11,7 +11,7 @@
 
 #include "http/api/access.hpp"
 #include "http/api/async_engine.hpp"
-#include "http/api/refused.hpp"
+#include "http/wire/refused.hpp"
 #include "http/wire/task.hpp"
 
 namespace headway::http {
@@ -43,6 +43,9 @@ struct route {
   std::string_view pattern;  ///< Such as `/v1/lanes/{lane}/claim`.
   scope needs;
   std::function<task<response>(call&)> run;
+  bool repeatable = false;           ///< Sending it twice does no harm, as with any `GET`.
+  std::string_view repeatable_with;  ///< Or it does none if its body has this field.
+  bool long_poll = false;
 };
 
 /// The lane, if it exists and the token reaches it.

@@ -105,8 +105,16 @@ void expect_legacy_window(const call& asked) {
 }
 
 void add_enqueue_routes(std::vector<route>& routes) {
-  routes.push_back({"POST", "/v1/lanes/{lane}/items", scope::enqueue, post_item});
-  routes.push_back({"POST", "/v1/lanes/{lane}/publications", scope::enqueue, post_publication});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/items",
+                    .needs = scope::enqueue,
+                    .run = post_item,
+                    .repeatable_with = "/delivery_id"});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/publications",
+                    .needs = scope::enqueue,
+                    .run = post_publication,
+                    .repeatable_with = "/delivery_id"});
 }
 
 }  // namespace headway::http

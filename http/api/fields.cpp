@@ -29,7 +29,7 @@ fields::fields(const json_view& object, names known) : members_{object.members(k
                   fmt::format("expected a JSON object, not this {}", name_of(object.kind()))};
   for (const auto& [name, value] : members_) {
     if (std::ranges::find(known, name) == known.end())
-      reject(fmt::format("\"{}\"", valid_utf8(name.substr(0, max_quoted_name))),
+      reject(fmt::format("\"{}\"", start_of(name, max_quoted_name)),
              known.size() == 0 ? "is not a field here; there are none"
                                : fmt::format("is not a field here; there are {}", fmt::join(known, ", ")));
     if (std::ranges::count(members_, name, &json_view::member::first) > 1) reject(name, "is given twice");
@@ -94,9 +94,7 @@ std::optional<review_tuple> fields::tuple() const {
 }
 
 std::string fields::error_text() const {
-  std::string error = text("error", std::numeric_limits<std::size_t>::max()).value_or("");
-  return error.size() <= max_error_size ? error
-                                        : "…" + valid_utf8(error.substr(error.size() - max_error_size));
+  return end_of(text("error", std::numeric_limits<std::size_t>::max()).value_or(""), max_error_size);
 }
 
 void fields::reject(std::string_view name, std::string_view complaint) {

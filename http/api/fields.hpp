@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "http/api/refused.hpp"
 #include "http/json/view.hpp"
+#include "http/wire/refused.hpp"
 #include "store/base/time.hpp"
 #include "store/model/facts.hpp"
 #include "store/model/item.hpp"

@@ -50,11 +50,7 @@ rules::imported_row row_in(std::string_view line) {
 }  // namespace
 
 result<std::optional<rules::imported_row>> read_import_line(std::string_view line, std::size_t number) {
-  line = without_bom(line);
-  if (is_blank(line)) return std::nullopt;
-  if (line.contains('\0'))
-    return refuse(refusal_code::invalid_json,
-                  fmt::format("line {}: it has NUL bytes; save the file as UTF-8, not UTF-16", number));
+  if (is_blank(without_bom(line))) return std::nullopt;
   try {
     return row_in(line);
   } catch (const refused& thrown) {

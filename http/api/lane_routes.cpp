@@ -95,8 +95,16 @@ void add_lane_routes(std::vector<route>& routes) {
   routes.push_back({"GET", "/v1/lanes", scope::read, list_lanes});
   routes.push_back({"GET", "/v1/lanes/{lane}", scope::read, get_lane});
   routes.push_back({"GET", "/v1/lanes/{lane}/coverage", scope::read, get_coverage});
-  routes.push_back({"POST", "/v1/lanes/{lane}/pause", scope::admin, set_paused<true>});
-  routes.push_back({"POST", "/v1/lanes/{lane}/resume", scope::admin, set_paused<false>});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/pause",
+                    .needs = scope::admin,
+                    .run = set_paused<true>,
+                    .repeatable = true});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/resume",
+                    .needs = scope::admin,
+                    .run = set_paused<false>,
+                    .repeatable = true});
   routes.push_back({"PUT", "/v1/lanes/{lane}/fence", scope::admin, put_fence});
 }
 

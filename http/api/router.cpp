@@ -43,15 +43,13 @@ result<const route*> find_route(const std::vector<route>& routes, const request&
                                              : "there is no such route");
 }
 
-task<response> run_route(const route& to, call& asked) {
-  try {
-    co_return co_await to.run(asked);
-  } catch (const refused& thrown) {
-    co_return problem(thrown.why);
-  }
-}
-
 }  // namespace
+
+const route* route_of(const std::vector<route>& routes, const request& head) {
+  const auto url = boost::urls::parse_origin_form(head.target);
+  return url ? find_route(routes, head, {url->segments().begin(), url->segments().end()}).value_or(nullptr)
+             : nullptr;
+}
 
 router::router(const async_engine& api, access_rules access, std::vector<route> routes)
     : api_{api}, access_{std::move(access)}, routes_{std::move(routes)} {}
@@ -79,7 +77,7 @@ result<handler> router::resolve(const request& head, const token& caller) const 
 
   return [to = *to, asked = std::move(asked)](request message) mutable {
     asked.message = std::move(message);
-    return run_route(*to, asked);
+    return to->run(asked);
   };
 }
 

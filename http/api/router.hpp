@@ -7,6 +7,9 @@
 
 namespace headway::http {
 
+/// Null if none of them takes the request.
+[[nodiscard]] const route* route_of(const std::vector<route>& routes, const request& head);
+
 /// Serves the API port: finds a request's route, checks its token, and runs it.
 class router {
 public:

@@ -155,9 +155,23 @@ task<response> post_finish(call& asked) {
 }  // namespace
 
 void add_work_routes(std::vector<route>& routes) {
-  routes.push_back({"POST", "/v1/lanes/{lane}/claim", scope::work, post_claim});
-  routes.push_back({"POST", "/v1/lanes/{lane}/leases/{lease}/heartbeat", scope::work, post_heartbeat});
-  routes.push_back({"POST", "/v1/lanes/{lane}/leases/{lease}/finish", scope::work, post_finish});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/claim",
+                    .needs = scope::work,
+                    .run = post_claim,
+                    .repeatable_with = "/claim_id",
+                    .long_poll = true});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/leases/{lease}/heartbeat",
+                    .needs = scope::work,
+                    .run = post_heartbeat,
+                    .repeatable = true,
+                    .long_poll = true});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/leases/{lease}/finish",
+                    .needs = scope::work,
+                    .run = post_finish,
+                    .repeatable = true});
 }
 
 }  // namespace headway::http

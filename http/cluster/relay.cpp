@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/this_coro.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <spdlog/spdlog.h>
 
-#include "http/cluster/repeatable.hpp"
+#include "http/api/router.hpp"
+#include "http/json/view.hpp"
+#include "http/webhooks/inbox.hpp"
+#include "http/wire/pause.hpp"
 #include "http/wire/problem.hpp"
 
 namespace headway::http {
@@ -20,6 +22,21 @@ constexpr duration hold_step{40};
 constexpr duration max_passing_time = std::chrono::seconds{90};
 
 }  // namespace
+
+bool is_repeatable(port entry, const request& message, const relay_options& known) {
+  if (message.method == "GET") return true;
+  if (entry == port::hooks) {
+    // One that is refused or ignored changes nothing, and any other is known again by its delivery id.
+    const result<const source*> from = source_of(known.sources, message);
+    if (!from) return false;
+    const result<delivery> read = receive(**from, message, /*open=*/true, wall_time());
+    return !read || read->ignored || !read->facts.delivery_id.empty();
+  }
+  const route* to = route_of(known.routes, message);
+  if (!to || to->repeatable_with.empty()) return to && to->repeatable;
+  const auto body = json_view::parse(message.body);
+  return body && !body->string_at(to->repeatable_with).value_or("").empty();
+}
 
 relay::relay(boost::asio::any_io_executor executor, relay_options options)
     : executor_{std::move(executor)}, options_{std::move(options)} {}
@@ -70,15 +87,15 @@ task<response> relay::respond(port entry, request message) {
     co_return co_await respond_to_standby(std::move(*passing), std::move(message));
 
   std::stop_token give_up;
-  if (is_long_poll(entry, message)) give_up = closing_.get_token();
-  boost::asio::steady_timer timer{co_await boost::asio::this_coro::executor};
+  const route* to = entry == port::api ? route_of(options_.routes, message) : nullptr;
+  if (to && to->long_poll) give_up = closing_.get_token();
   auto deadline = clock::time_point::max();
   for (bool touched = false;;) {
     attempt made = co_await try_once(entry, message, give_up);
     if (made) co_return std::move(*made);
 
     if (!made.error().untouched && !std::exchange(touched, true)) {
-      if (!is_repeatable(entry, message, options_.sources)) co_return refuse_after(made.error(), touched);
+      if (!is_repeatable(entry, message, options_)) co_return refuse_after(made.error(), touched);
       // A forge's own redelivery would reopen a completed item, and this is none.
       message.headers.emplace_back("Headway-Repeated", "1");
     }
@@ -87,8 +104,7 @@ task<response> relay::respond(port entry, request message) {
       co_return problem({refusal_code::unavailable, "the request was interrupted; send it again"});
     if (clock::now() >= std::min(deadline, current().hope_until))
       co_return refuse_after(made.error(), touched);
-    timer.expires_after(hold_step);
-    co_await timer.async_wait(boost::asio::use_awaitable);
+    co_await pause_until(from_now(hold_step), message.abandoned, give_up);
   }
 }
 

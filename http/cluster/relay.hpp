@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "http/api/access.hpp"
+#include "http/api/call.hpp"
 #include "http/cluster/attempt.hpp"
 #include "http/forges/source.hpp"
 #include "store/base/throttle.hpp"
@@ -18,9 +19,13 @@ struct relay_options {
   std::string node_id;
   access_rules access;
   std::vector<source> sources;
+  std::vector<route> routes;  ///< Only to know how each behaves.
   std::size_t max_reply = std::size_t{64} << 20U;
   duration max_hold = std::chrono::seconds{8};  ///< GitHub waits for ten.
 };
+
+/// Whether a request that may have been acted on can be sent again without harm.
+[[nodiscard]] bool is_repeatable(port entry, const request& message, const relay_options& known);
 
 /// Stands behind both ports of a node, and gets each request to the active one. While there is none, it
 /// holds the request. It repeats one that may have been acted on only if that is harmless. Safe on any

@@ -63,7 +63,8 @@ boost::json::object actor_json(actor_kind kind, const vitals& read, const std::o
           {"idle_ms", read.idle.count()}};
 }
 
-boost::json::object state_json(const supervisor_reading& read, std::span<const lane_policy> lanes) {
+boost::json::object state_json(const supervisor_reading& read, std::span<const lane_policy> lanes,
+                               const std::map<lane_name, duration>& timers) {
   boost::json::array leased;
   for (const lease_reading& lease : read.leases) {
     const auto policy = std::ranges::find(lanes, lease.lane, &lane_policy::name);
@@ -73,15 +74,15 @@ boost::json::object state_json(const supervisor_reading& read, std::span<const l
   }
   boost::json::array budgets;
   for (const lane_policy& lane : lanes) {
-    const auto timer = read.retry_timers.find(lane.name);
+    const auto timer = timers.find(lane.name);
     budgets.push_back(boost::json::object{
         {"lane", lane.name.value},
         {"max_attempts", lane.max_attempts},
         {"lease_ms", lane.lease.count()},
         {"retry_delay_ms", lane.retry_delay.count()},
         {"retry_delay_max_ms", lane.retry_delay_max.count()},
-        {"next_timer_ms", timer == read.retry_timers.end() ? boost::json::value()
-                                                           : boost::json::value(timer->second.count())}});
+        {"next_timer_ms",
+         timer == timers.end() ? boost::json::value() : boost::json::value(timer->second.count())}});
   }
   return {{"leases", read.lease_count}, {"leased_items", std::move(leased)}, {"budgets", std::move(budgets)}};
 }

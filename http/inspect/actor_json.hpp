@@ -23,7 +23,8 @@ inline constexpr std::size_t max_listed = 100;
 
 /// Leaves out what belongs to other lanes than these.
 [[nodiscard]] boost::json::object state_json(const supervisor_reading& read,
-                                             std::span<const lane_policy> lanes);
+                                             std::span<const lane_policy> lanes,
+                                             const std::map<lane_name, duration>& timers);
 [[nodiscard]] boost::json::object state_json(const writer_reading& read);
 [[nodiscard]] boost::json::object state_json(const lane_reading& read);
 [[nodiscard]] boost::json::object state_json(const lineage_reading& read);

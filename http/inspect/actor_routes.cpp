@@ -65,7 +65,15 @@ task<boost::json::array> shared_actors(const engine& queue, const actor_filter& 
     const supervisor_reading read = must(co_await ask<supervisor_reading>(
         [&](auto answer) { queue.inspect_supervisor(filter.detail ? max_listed : 0, std::move(answer)); }));
     actors.push_back(actor_json(actor_kind::supervisor, read.actor));
-    if (filter.detail) actors.back().get_object()["state"] = state_json(read, filter.lanes);
+    if (filter.detail) {
+      std::map<lane_name, duration> timers;
+      for (const lane_policy& lane : filter.lanes) {
+        const lane_reading seen = must(co_await ask<lane_reading>(
+            [&](auto answer) { queue.inspect_lane(lane.name, {}, std::move(answer)); }));
+        if (seen.next_timer) timers[lane.name] = *seen.next_timer;
+      }
+      actors.back().get_object()["state"] = state_json(read, filter.lanes, timers);
+    }
   }
   if (filter.wants(actor_kind::writer)) {
     const writer_reading read =

@@ -8,6 +8,7 @@
 #include "http/api/access.hpp"
 #include "http/api/item_json.hpp"
 #include "http/wire/problem.hpp"
+#include "http/wire/refused.hpp"
 
 namespace headway::http {
 namespace {
@@ -17,13 +18,7 @@ constexpr std::size_t max_inline_body = std::size_t{512} << 10U;
 
 }  // namespace
 
-inbox::inbox(const async_engine& api, std::vector<source> sources, bool open)
-    : api_{api}, sources_{std::move(sources)}, open_{open} {}
-
-result<handler> inbox::admit(const request& head) const {
-  if (auto local = open_ ? check_local(head.headers) : result<void>{}; !local)
-    return std::unexpected{std::move(local.error())};
-
+result<const source*> source_of(const std::vector<source>& sources, const request& head) {
   constexpr std::string_view prefix = "/hooks/";
   std::string_view path = head.path();
   if (!path.starts_with(prefix))
@@ -32,33 +27,43 @@ result<handler> inbox::admit(const request& head) const {
   path.remove_prefix(prefix.size());
   if (path.ends_with('/')) path.remove_suffix(1);
 
-  const auto found = std::ranges::find(sources_, path, &source::name);
-  if (found == sources_.end()) return refuse(refusal_code::not_found, "no source of that name is configured");
+  const auto found = std::ranges::find(sources, path, &source::name);
+  if (found == sources.end()) return refuse(refusal_code::not_found, "no source of that name is configured");
   if (head.method != "POST") return refuse(refusal_code::method_not_allowed, "a webhook must be a POST");
-  return [this, from = &*found](request message) { return take(*from, std::move(message)); };
+  return &*found;
+}
+
+inbox::inbox(const async_engine& api, std::vector<source> sources, bool open)
+    : api_{api}, sources_{std::move(sources)}, open_{open} {}
+
+result<handler> inbox::admit(const request& head) const {
+  if (auto local = open_ ? check_local(head.headers) : result<void>{}; !local)
+    return std::unexpected{std::move(local.error())};
+
+  const result<const source*> from = source_of(sources_, head);
+  if (!from) return std::unexpected{from.error()};
+  return [this, from = *from](request message) { return take(*from, std::move(message)); };
 }
 
 task<response> inbox::take(const source& from, request message) const {
   const auto verify = [&] { return receive(from, message, open_, api_.queue().now()); };
-  result<delivery> verified;
+  delivery verified;
   if (message.body.size() > max_inline_body)
-    verified = co_await api_.aside(verify);
+    verified = must(co_await api_.aside(verify));
   else
-    verified = verify();
-  if (!verified) co_return problem(verified.error());
-  if (const item_facts& facts = verified->facts; verified->ignored) {
+    verified = must(verify());
+  if (const item_facts& facts = verified.facts; verified.ignored) {
     spdlog::info("source {} ignored delivery {}: {:.100}{}{:.100}", from.name, facts.delivery_id, facts.event,
                  facts.action.empty() ? "" : ".", facts.action);
     co_return json_response(202, R"({"status":"ignored","id":null,"lane":null,"key":null})");
   }
 
   // A standby node that repeats a webhook after a takeover is not a person asking for a redelivery.
-  if (find_header(message.headers, "Headway-Repeated")) verified->reopens_completed = false;
+  if (find_header(message.headers, "Headway-Repeated")) verified.reopens_completed = false;
 
-  const result<rules::answer> decided = co_await enqueue(api_, std::move(*verified));
-  if (!decided) co_return problem(decided.error());
-  spdlog::debug("{} is {} as item {}", decided->key.value, name_of(decided->status), decided->id->value);
-  co_return accepted(*decided);
+  const rules::answer decided = must(co_await enqueue(api_, std::move(verified)));
+  spdlog::debug("{} is {} as item {}", decided.key.value, name_of(decided.status), decided.id->value);
+  co_return accepted(decided);
 }
 
 task<result<rules::answer>> enqueue(const async_engine& api, delivery verified) {

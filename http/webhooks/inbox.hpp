@@ -7,6 +7,9 @@
 
 namespace headway::http {
 
+/// The source that a webhook is posted to.
+[[nodiscard]] result<const source*> source_of(const std::vector<source>& sources, const request& head);
+
 /// Serves the webhook port: `POST /hooks/{source}`.
 class inbox {
 public:

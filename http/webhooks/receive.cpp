@@ -16,18 +16,16 @@ namespace {
 std::string within(std::size_t limit, std::string name) {
   if (name.size() <= limit) return name;
   const std::string digest = '~' + to_hex(sha256(name));
-  std::size_t kept = limit - digest.size();
-  while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xc0U) == 0x80)
-    --kept;  // Not inside a character.
-  return name.substr(0, kept) + digest;
+  return start_of(name, limit - digest.size()) + digest;
 }
 
 /// curl calls whatever it posts a form, so JSON under that name is still JSON.
 bool is_form(const request& message) {
   const std::string type = lower_case(find_header(message.headers, "Content-Type").value_or(""));
-  const std::size_t first = message.body.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  const std::string_view text = without_bom(message.body);
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
   return type.starts_with("application/x-www-form-urlencoded") && first != std::string::npos &&
-         message.body[first] != '{' && message.body[first] != '[';
+         text[first] != '{' && text[first] != '[';
 }
 
 bool lists(const event_list& events, const item_facts& facts) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "http/wire/problem.hpp"
+#include "http/wire/refused.hpp"
 
 namespace headway::http {
 
@@ -18,7 +19,11 @@ handler answer_with(response known) {
 
 task<response> respond(result<handler> admitted, request message) {
   if (!admitted) co_return problem(admitted.error());
-  co_return co_await (*admitted)(std::move(message));
+  try {
+    co_return co_await (*admitted)(std::move(message));
+  } catch (const refused& thrown) {
+    co_return problem(thrown.why);
+  }
 }
 
 }  // namespace headway::http

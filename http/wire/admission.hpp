@@ -17,7 +17,8 @@ using admission = std::function<result<handler>(const request& head)>;
 /// A handler whose answer is known already.
 [[nodiscard]] handler answer_with(response known);
 
-/// For a request that is here whole: the handler's answer, or the refusal as a problem document.
+/// For a request that is here whole: the handler's answer. The admission's refusal, or one that the
+/// handler throws, becomes a problem document.
 [[nodiscard]] task<response> respond(result<handler> admitted, request message);
 
 }  // namespace headway::http

@@ -1,123 +1,191 @@
 #include "http/wire/client.hpp"
 
-#include <algorithm>
-#include <mutex>
+#include <array>
 #include <stdexcept>
-#include <vector>
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <openssl/x509_vfy.h>
 
-#include "http/wire/channel.hpp"
+#include "http/wire/framing.hpp"
+#include "http/wire/transfers.hpp"
+#include "http/wire/url.hpp"
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
 
-namespace asio = boost::asio;
-
-constexpr std::size_t max_idle_channels = 256;
 /// A firewall may forget an idle connection without telling either end, and a call on it would hang.
-constexpr std::chrono::seconds max_idle_time{60};
+constexpr long max_idle_seconds = 60;
 
-asio::ssl::context verifying_context(const std::filesystem::path& ca_file) {
-  asio::ssl::context tls{asio::ssl::context::tls_client};
-  SSL_CTX_set_min_proto_version(tls.native_handle(), TLS1_2_VERSION);
-  tls.set_verify_mode(asio::ssl::verify_peer);
-  if (ca_file.empty())
-    tls.set_default_verify_paths();
-  else if (error_code error; tls.load_verify_file(ca_file, error))
-    throw std::invalid_argument{
-        fmt::format("cannot read PEM certificates from {}", printable(ca_file.string()))};
-  return tls;
+std::string url_for(const url& base, std::string_view target) {
+  if (target.empty()) return base.origin() + base.path + base.query;
+  std::string whole = base.origin() + base.path.substr(0, base.path.find_last_not_of('/') + 1);
+  for (const char c : target) whole += c > ' ' && c < 0x7f ? std::string{c} : '%' + to_hex({&c, 1});
+  return whole;
 }
+
+/// One request and its reply, as a libcurl transfer.
+class exchange {
+public:
+  exchange(const url& base, const client_options& options, const request& message, duration timeout)
+      : peer_{base.authority}, options_{options} {
+    set(CURLOPT_URL, url_for(base, message.target).c_str());
+    set(CURLOPT_PATH_AS_IS, 1L);
+    set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+    set(CURLOPT_TIMEOUT_MS, std::max<long>(1, timeout.count()));
+    set(CURLOPT_MAXAGE_CONN, max_idle_seconds);
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_QUICK_EXIT, 1L);  // A call that ends does not wait for the look-up of a name.
+    set(CURLOPT_ERRORBUFFER, cause_.data());
+    set(CURLOPT_WRITEFUNCTION, on_body);
+    set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_PREREQFUNCTION, on_connected);
+    set(CURLOPT_PREREQDATA, this);
+    if (is_loopback(base.server.host)) set(CURLOPT_PROXY, "");
+    if (base.secure) set_trust();
+    set_message(message);
+  }
+
+  CURL* transfer() const { return easy_.get(); }
+
+  call_result result_of(CURLcode code) {
+    const auto fault = [&]<class... T>(call_fault kind, fmt::format_string<const std::string&, T...> text,
+                                       T&&... more) {
+      return std::unexpected{call_error{kind, fmt::format(text, peer_, std::forward<T>(more)...)}};
+    };
+    const char* const cause = cause_[0] != 0 ? cause_.data() : curl_easy_strerror(code);
+    if (code == CURLE_OK || (too_long_ && options_.truncate_reply)) return take_reply();
+    if (too_long_)
+      return fault(call_fault::broken, "the reply from {} is over the {} limit",
+                   format_size(options_.max_reply));
+    if (sends_ > 1 && !options_.resend) return fault(call_fault::broken, "{} closed the connection");
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+      return fault(call_fault::abandoned, "the call to {} was abandoned");
+    if (sends_ == 0 || (code == CURLE_COULDNT_CONNECT && options_.resend))
+      return fault(call_fault::unreachable, "cannot reach {}: {}", why_unreachable(code, cause));
+    if (code == CURLE_OPERATION_TIMEDOUT) return fault(call_fault::timed_out, "{} did not answer in time");
+    return fault(call_fault::broken, "no whole reply from {}: {}", cause);
+  }
+
+private:
+  void set(CURLoption option, auto value) const { curl_easy_setopt(easy_.get(), option, value); }
+
+  /// libcurl by itself does not heed OpenSSL's two variables.
+  void set_trust() const {
+    set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
+    if (!options_.ca_file.empty()) {
+      set(CURLOPT_CAINFO, options_.ca_file.c_str());
+      set(CURLOPT_CAPATH, nullptr);
+      return;
+    }
+    if (const auto file = environment_variable("SSL_CERT_FILE")) set(CURLOPT_CAINFO, file->c_str());
+    if (const auto folder = environment_variable("SSL_CERT_DIR")) set(CURLOPT_CAPATH, folder->c_str());
+  }
+
+  void set_message(const request& message) {
+    if (message.method == "HEAD") {
+      set(CURLOPT_NOBODY, 1L);
+    } else if (message.method != "GET" || !message.body.empty()) {
+      set(CURLOPT_CUSTOMREQUEST, message.method.c_str());
+      set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t{std::ssize(message.body)});
+      set(CURLOPT_POSTFIELDS, message.body.data());
+    }
+    const auto add = [this](const std::string& line) {
+      headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
+    };
+    // To libcurl, `Name:` drops a header of its own making, and `Name;` is an empty one.
+    for (const char* unasked : {"Accept:", "Content-Type:", "Expect:"}) add(unasked);
+    for (const auto& [name, value] : message.headers)
+      if (!is_framing(name)) add(on_one_line(is_blank(value) ? name + ';' : name + ": " + value));
+    set(CURLOPT_USERAGENT, "headway");
+    set(CURLOPT_HTTPHEADER, headers_.get());
+  }
+
+  /// Comes before each sending of the request, also when libcurl repeats it on a new connection.
+  static int on_connected(void* self, char*, char*, int, int) {
+    auto& call = *static_cast<exchange*>(self);
+    return ++call.sends_ > 1 && !call.options_.resend ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+  }
+
+  static std::size_t on_body(const char* bytes, std::size_t, std::size_t count, void* self) {
+    auto& call = *static_cast<exchange*>(self);
+    const std::size_t room = call.options_.max_reply - call.reply_.body.size();
+    call.reply_.body.append(bytes, std::min(count, room));
+    call.too_long_ = count > room;
+    return std::min(count, room);
+  }
+
+  std::string why_unreachable(CURLcode code, const char* cause) const {
+    long number = 0;
+    curl_easy_getinfo(easy_.get(), CURLINFO_OS_ERRNO, &number);
+    if (code == CURLE_OPERATION_TIMEDOUT) return "no answer in time";
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+      return fmt::format("its certificate is not trusted: {}", cause);
+    return code == CURLE_COULDNT_CONNECT && number != 0
+               ? std::generic_category().message(static_cast<int>(number))
+               : cause;
+  }
+
+  response take_reply() {
+    long status = 0;
+    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
+    reply_.status = static_cast<int>(status);
+    for (curl_header* each = nullptr;
+         (each = curl_easy_nextheader(easy_.get(), CURLH_HEADER, -1, each)) != nullptr;)
+      reply_.headers.emplace_back(each->name, each->value);
+    return std::move(reply_);
+  }
+
+  const std::string& peer_;
+  const client_options& options_;
+  response reply_;
+  int sends_ = 0;
+  bool too_long_ = false;
+  std::array<char, CURL_ERROR_SIZE> cause_{};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+};
 
 }  // namespace
 
 struct client::state {
-  using clock = std::chrono::steady_clock;
+  url base;
+  client_options options;
+  std::shared_ptr<transfers> pool;
 
-  asio::any_io_executor executor;
-  std::shared_ptr<origin> peer = std::make_shared<origin>();
-  std::mutex mutex;  ///< Guards `idle`.
-  std::vector<std::pair<std::shared_ptr<channel>, clock::time_point>> idle;
-
-  std::shared_ptr<channel> take_idle() {
-    const std::scoped_lock lock{mutex};
-    while (!idle.empty()) {
-      auto [latest, since] = std::move(idle.back());
-      idle.pop_back();
-      if (clock::now() - since < max_idle_time && latest->is_quiet()) return latest;
-    }
-    return nullptr;
-  }
-
-  void keep(std::shared_ptr<channel> used) {
-    const std::scoped_lock lock{mutex};
-    if (used->reusable() && idle.size() < max_idle_channels) idle.emplace_back(std::move(used), clock::now());
-  }
-
-  std::string head_of(const request& message) const {
-    const std::string& path = peer->base.path;
-    std::string head = message.method + ' ';
-    if (message.target.empty())
-      head += (path.empty() ? "/" : path) + peer->base.query;
-    else
-      head.append(path, 0, path.find_last_not_of('/') + 1);
-    for (const unsigned char c : message.target) {
-      if (c > 0x20 && c < 0x7f)
-        head += static_cast<char>(c);
-      else
-        head += fmt::format("%{:02X}", c);
-    }
-    head += fmt::format(" HTTP/1.1\r\nHost: {}\r\n", peer->base.authority);
-    if (!find_header(message.headers, "User-Agent")) head += "User-Agent: headway\r\n";
-    const bool bare = message.body.empty() && (message.method == "GET" || message.method == "HEAD");
-    append_headers(head, message.headers, bare ? std::nullopt : std::optional{message.body.size()});
-    return head;
-  }
-
-  static task<call_result> send(std::shared_ptr<state> self, request message, duration timeout) {
-    const auto deadline = clock::now() + timeout;
-    const std::string head = self->head_of(message);
-    for (auto carrier = self->take_idle();; carrier = nullptr) {
-      if (message.abandoned.stop_requested())
-        co_return std::unexpected{call_error{call_fault::abandoned, "the call was abandoned"}};
-      const bool reused = carrier != nullptr;
-      if (!reused) carrier = std::make_shared<channel>(self->executor, self->peer);
-      call_result reply = co_await asio::co_spawn(carrier->executor(), carrier->call(head, message, deadline),
-                                                  asio::use_awaitable);
-      const bool stale = reused && !reply && reply.error().fault == call_fault::broken && !carrier->heard();
-      if (stale && self->peer->options.resend) continue;
-      self->keep(std::move(carrier));
-      co_return reply;
-    }
+  static task<call_result> send(std::shared_ptr<const state> self, request message, duration timeout) {
+    exchange call{self->base, self->options, message, timeout};
+    CURLcode code = CURLE_ABORTED_BY_CALLBACK;
+    if (!message.abandoned.stop_requested())
+      code = co_await self->pool->perform(call.transfer(), message.abandoned);
+    co_return call.result_of(code);
   }
 };
 
 std::optional<std::string> ca_file_fault(const std::filesystem::path& file) {
-  try {
-    verifying_context(file);
-    return std::nullopt;
-  } catch (const std::invalid_argument& error) {
-    return fmt::format("is unusable: {}", error.what());
-  }
+  const std::unique_ptr<X509_STORE, decltype(&X509_STORE_free)> trusted{X509_STORE_new(), X509_STORE_free};
+  if (X509_STORE_load_file(trusted.get(), file.c_str()) == 1) return std::nullopt;
+  return fmt::format("is unusable: cannot read PEM certificates from {}", printable(file.string()));
 }
 
-client::client(asio::any_io_executor executor, std::string_view base_url, client_options options)
-    : state_{std::make_shared<state>()} {
+client::client(boost::asio::any_io_executor executor, std::string_view base_url, client_options options) {
   auto base = parse_url(base_url);
   if (!base) throw std::invalid_argument{"the server's address " + base.error()};
-  origin& peer = *state_->peer;
-  if (base->secure) peer.tls = verifying_context(options.ca_file);
-  peer.base = std::move(*base);
-  peer.options = std::move(options);
-  state_->executor = std::move(executor);
+  if (const auto fault =
+          base->secure && !options.ca_file.empty() ? ca_file_fault(options.ca_file) : std::nullopt)
+    throw std::invalid_argument{"ca_file " + *fault};
+  state_ =
+      std::make_shared<state>(std::move(*base), std::move(options), std::make_shared<transfers>(executor));
 }
 
 task<call_result> client::send(request message, std::optional<duration> timeout) const {
-  return state::send(state_, std::move(message), timeout.value_or(state_->peer->options.timeout));
+  return boost::asio::co_spawn(
+      state_->pool->strand(),
+      state::send(state_, std::move(message), timeout.value_or(state_->options.timeout)),
+      boost::asio::use_awaitable);
 }
 
 }  // namespace headway::http

@@ -45,7 +45,8 @@ struct client_options {
 [[nodiscard]] std::optional<std::string> ca_file_fault(const std::filesystem::path& file);
 
 /// Calls one HTTP or HTTPS server. It verifies certificates and host names, reuses connections and
-/// follows no redirects. Any number of coroutines, on any threads, may call at once, and copies
+/// follows no redirects. It goes through the proxy that the environment names, but never to loopback.
+/// Any number of coroutines, on any threads, may call at once, and copies
 /// share their connections. It must not outlive the executor's context.
 class client {
 public:

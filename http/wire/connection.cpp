@@ -44,6 +44,7 @@ connection::connection(asio::ip::tcp::socket socket, std::shared_ptr<site> home)
 connection::~connection() {
   const std::scoped_lock lock{site_->mutex};
   site_->connections.erase(listed_);
+  if (site_->stopping && site_->connections.empty()) site_->emptied.request_stop();
 }
 
 void connection::start(asio::ip::tcp::socket socket, std::shared_ptr<site> home) {
@@ -86,7 +87,7 @@ task<bool> connection::exchange() {
   }
 
   enter(phase::reading);
-  message_parser<true> parser;
+  request_parser parser;
   auto message = co_await read_request(parser);
   if (!socket_.is_open()) co_return false;
   std::string{}.swap(parser.body);
@@ -124,7 +125,7 @@ task<response> connection::handle(admitted_request admitted) {
   deadline_ = clock::time_point::max();
   watch_peer();
   try {
-    co_return co_await admitted.respond(std::move(admitted.message));
+    co_return co_await respond(std::move(admitted.respond), std::move(admitted.message));
   } catch (const std::exception& error) {
     spdlog::error("a request could not be handled: {}", printable(error.what()));
   } catch (...) {

@@ -23,7 +23,8 @@ struct site {
   admission admit;
   std::atomic<std::size_t> in_flight = 0;
   std::atomic<bool> stopping = false;
-  std::mutex mutex;  ///< Guards `connections`.
+  std::stop_source emptied;  ///< When the last connection ends while it is stopping.
+  std::mutex mutex;          ///< Guards `connections`.
   std::list<std::weak_ptr<connection>> connections;
 };
 
@@ -56,8 +57,8 @@ private:
   task<response> handle(admitted_request admitted);
 
   // connection_reading.cpp
-  task<result<admitted_request>> read_request(message_parser<true>& parser);
-  result<void> make_room(message_parser<true>& parser, std::size_t& held);
+  task<result<admitted_request>> read_request(request_parser& parser);
+  result<void> make_room(request_parser& parser, std::size_t& held);
 
   task<error_code> read_more();
   task<bool> write(std::string_view head, std::string_view body);

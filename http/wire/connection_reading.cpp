@@ -28,7 +28,7 @@ std::unexpected<refusal> unreadable(error_code error, const server_options& opti
 
 }  // namespace
 
-task<result<connection::admitted_request>> connection::read_request(message_parser<true>& parser) {
+task<result<connection::admitted_request>> connection::read_request(request_parser& parser) {
   error_code error = parser.feed(buffer_);
   while (!error && !parser.is_header_done()) {
     error = co_await read_more();
@@ -67,7 +67,7 @@ task<result<connection::admitted_request>> connection::read_request(message_pars
 }
 
 /// Holds the length that was stated or, for a chunked body, enough for all that has arrived.
-result<void> connection::make_room(message_parser<true>& parser, std::size_t& held) {
+result<void> connection::make_room(request_parser& parser, std::size_t& held) {
   const std::size_t limit = site_->options.max_body;
   const auto stated = parser.content_length();
   if (stated.value_or(parser.body.size()) > limit)

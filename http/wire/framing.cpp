@@ -1,31 +1,22 @@
 #include "http/wire/framing.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <boost/beast/core/string.hpp>
 
 #include "http/wire/problem.hpp"
 
 namespace headway::http {
-namespace {
 
-void append_on_one_line(std::string& head, std::string_view text) {
-  for (const char c : text) head += static_cast<unsigned char>(c) < 0x20 || c == 0x7f ? ' ' : c;
+bool is_framing(std::string_view header) {
+  return std::ranges::any_of(std::array{"Content-Length", "Transfer-Encoding", "Connection", "Host"},
+                             [header](const char* name) { return boost::beast::iequals(header, name); });
 }
 
-}  // namespace
-
-void append_headers(std::string& head, const header_list& headers, std::optional<std::size_t> length) {
-  using boost::beast::iequals;
-  for (const auto& [name, value] : headers) {
-    if (iequals(name, "Content-Length") || iequals(name, "Transfer-Encoding") ||
-        iequals(name, "Connection") || iequals(name, "Host"))
-      continue;
-    append_on_one_line(head, name);
-    head += ": ";
-    append_on_one_line(head, value);
-    head += "\r\n";
-  }
-  if (length) head.append("Content-Length: ").append(std::to_string(*length)).append("\r\n");
-  head += "\r\n";
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return text;
 }
 
 bool has_body(const response& reply) {
@@ -39,7 +30,12 @@ std::string head_of(const response& reply, bool keep_alive, int version) {
   head.append(reason_phrase(reply.status)).append("\r\n");
   if (!keep_alive) head += "Connection: close\r\n";
   if (keep_alive && version < 11) head += "Connection: keep-alive\r\n";
-  append_headers(head, reply.headers, has_body(reply) ? std::optional{reply.body.size()} : std::nullopt);
+  for (const auto& [name, value] : reply.headers)
+    if (!is_framing(name))
+      head.append(on_one_line(name)).append(": ").append(on_one_line(value)).append("\r\n");
+  if (has_body(reply))
+    head.append("Content-Length: ").append(std::to_string(reply.body.size())).append("\r\n");
+  head += "\r\n";
   return head;
 }
 

@@ -27,28 +27,28 @@ inline boost::asio::mutable_buffer free_space(read_buffer& buffer) {
   return buffer.prepare(buffer.max_size() - buffer.size());
 }
 
-/// Ends a head: the headers, the body's length if it is to be stated, and the empty line. Headers that
-/// frame a message are left out, and no text can start a line of its own.
-void append_headers(std::string& head, const header_list& headers, std::optional<std::size_t> length);
+/// Whether only the sender of the bytes may set a header, as with `Content-Length`.
+[[nodiscard]] bool is_framing(std::string_view header);
+/// So that no text in a header can start a line of its own.
+[[nodiscard]] std::string on_one_line(std::string text);
 
 [[nodiscard]] bool has_body(const response& reply);
 /// All of a response but its body, for a request of that version of HTTP.
 [[nodiscard]] std::string head_of(const response& reply, bool keep_alive, int version = 11);
 
-/// Parses one message straight into plain values. The caller limits the body.
-template <bool IsRequest>
-class message_parser final : public boost::beast::http::basic_parser<IsRequest> {
+/// Parses one request straight into plain values. The caller limits the body.
+class request_parser final : public boost::beast::http::basic_parser<true> {
 public:
-  message_parser() {
-    this->header_limit(max_head);
-    this->body_limit(boost::none);
+  request_parser() {
+    header_limit(max_head);
+    body_limit(boost::none);
   }
 
   /// Consumes what it can, but stops once at the end of the head. Needing more is no error.
   error_code feed(read_buffer& buffer) {
-    this->eager(this->is_header_done());
+    eager(is_header_done());
     error_code error;
-    if (buffer.size() > 0) buffer.consume(this->put(boost::asio::const_buffer{buffer.data()}, error));
+    if (buffer.size() > 0) buffer.consume(put(boost::asio::const_buffer{buffer.data()}, error));
     if (error != boost::beast::http::error::need_more) return error;
     return buffer.size() == buffer.max_size() ? boost::beast::http::error::buffer_overflow : error_code{};
   }
@@ -56,7 +56,6 @@ public:
   std::string method;
   std::string target;
   int version = 11;
-  int status = 0;
   bool encoded = false;  ///< It names a Transfer-Encoding.
   header_list headers;
   std::string body;
@@ -70,9 +69,9 @@ private:
     version = http;
     headers.reserve(16);
   }
-  void on_response_impl(int code, text, int, error_code&) override { status = code; }
+  void on_response_impl(int, text, int, error_code&) override {}
   void on_field_impl(boost::beast::http::field which, text name, text value, error_code& error) override {
-    if (this->is_header_done()) return;  // A trailer must not pass for a header.
+    if (is_header_done()) return;  // A trailer must not pass for a header.
     encoded = encoded || which == boost::beast::http::field::transfer_encoding;
     if (headers.size() == max_headers) error = boost::beast::http::error::header_limit;
     if (!error) headers.emplace_back(name, value);

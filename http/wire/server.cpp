@@ -9,11 +9,11 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/strand.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
 #include "http/wire/connection.hpp"
+#include "http/wire/pause.hpp"
 
 namespace headway::http {
 
@@ -27,7 +27,6 @@ public:
       const asio::ip::tcp::endpoint endpoint =
           *asio::ip::tcp::resolver{context}.resolve(bound_.host, std::to_string(bound_.port)).begin();
       acceptor_.open(endpoint.protocol());
-      keep_from_children(acceptor_.native_handle());
       acceptor_.set_option(asio::socket_base::reuse_address{true});
       acceptor_.bind(endpoint);
       acceptor_.listen();
@@ -57,27 +56,26 @@ public:
 
   const address& bound() const { return bound_; }
 
-  /// How long to wait before looking again for free files, or for the last connection to end.
-  static constexpr duration pause{10};
+  /// Is stopped once it has been shut and its last connection has ended.
+  std::stop_token emptied() const {
+    if (connections().empty()) site_->emptied.request_stop();
+    return site_->emptied.get_token();
+  }
 
 private:
-  /// A worker's command would otherwise keep the port, or a connection, open after we have closed it.
-  static void keep_from_children(int file) { ::fcntl(file, F_SETFD, FD_CLOEXEC); }
+  static constexpr duration wait_for_free_files{10};
 
   static task<> accept(std::shared_ptr<listener> self) {
-    asio::steady_timer timer{self->acceptor_.get_executor()};
     for (error_code previous; !self->site_->stopping;) {
       error_code error;
       asio::ip::tcp::socket socket{asio::make_strand(self->context_)};
       co_await self->acceptor_.async_accept(socket, asio::redirect_error(asio::use_awaitable, error));
       if (!error) {
-        keep_from_children(socket.native_handle());
         connection::start(std::move(socket), self->site_);
       } else if (!self->site_->stopping) {
         if (error != previous)
           spdlog::warn("cannot accept on {}: {}", to_string(self->bound_), error.message());
-        timer.expires_after(pause);
-        co_await timer.async_wait(asio::use_awaitable);
+        co_await pause_until(from_now(wait_for_free_files), {});
       }
       previous = error;
     }
@@ -103,13 +101,8 @@ const address& server::bound() const {
 }
 
 task<> server::stop(duration grace) {
-  const auto deadline = capacity::clock::now() + grace;
-  asio::steady_timer timer{co_await asio::this_coro::executor};
   listener_->shut(&connection::close_if_idle);
-  while (!listener_->connections().empty() && capacity::clock::now() < deadline) {
-    timer.expires_after(listener::pause);
-    co_await timer.async_wait(asio::use_awaitable);
-  }
+  co_await pause_until(from_now(grace), listener_->emptied());
   listener_->shut(&connection::close);
 }
 

@@ -1,43 +1,32 @@
 #include "http/wire/url.hpp"
 
-#include <algorithm>
-#include <cctype>
+#include <memory>
 
-#include <boost/url/parse.hpp>
-#include <boost/url/url_view.hpp>
-
-#include "store/base/text.hpp"
+#include <curl/curl.h>
 
 namespace headway::http {
 
-// Boost.URL 1.81 sees only the path. It reads the host 10.0.0.1.example.com as 10.0.0.1, and wraps a port
-// past 65535 around, either of which would send a token to the wrong server.
 std::expected<url, std::string> parse_url(std::string_view text) {
-  const std::unexpected<std::string> malformed{
-      "is not a URL such as http://HOST:PORT/PATH or https://HOST/PATH"};
-  const std::size_t scheme_end = text.find("://");
-  const std::string scheme = lower_case(text.substr(0, scheme_end));
-  if (scheme_end == std::string_view::npos || (scheme != "http" && scheme != "https")) return malformed;
-  text.remove_prefix(scheme_end + 3);
-
-  url parts{.secure = scheme == "https", .authority = std::string{text.substr(0, text.find_first_of("/?#"))}};
-  if (parts.authority.contains('@'))
-    return std::unexpected{"holds a user name or password, which would not be sent"};
-  const auto fits = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view{".-_:[]"}.contains(c);
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed{curl_url(), curl_url_cleanup};
+  const auto part = [&parsed](CURLUPart which, unsigned flags = 0) -> std::optional<std::string> {
+    char* found = nullptr;
+    if (curl_url_get(parsed.get(), which, &found, flags) != CURLUE_OK) return std::nullopt;
+    return std::unique_ptr<char, decltype(&curl_free)>{found, curl_free}.get();
   };
-  const bool has_port = parts.authority.contains(':') && !parts.authority.ends_with(']');
-  const char* const usual_port = parts.secure ? ":443" : ":80";
-  const auto server = parse_address(has_port ? parts.authority : parts.authority + usual_port);
-  const std::string rest = "//host" + std::string{text.substr(parts.authority.size())};
-  const auto target = boost::urls::parse_relative_ref(rest);
-  if (!server || server->port == 0 || !std::ranges::all_of(parts.authority, fits) || !target)
-    return malformed;
+  const bool read =
+      !text.contains('\0') &&
+      curl_url_set(parsed.get(), CURLUPART_URL, std::string{text}.c_str(), CURLU_PATH_AS_IS) == CURLUE_OK;
+  const std::string host = part(CURLUPART_HOST).value_or("");
+  const auto server = parse_address(host + ':' + part(CURLUPART_PORT, CURLU_DEFAULT_PORT).value_or(""));
+  const auto scheme = part(CURLUPART_SCHEME);
+  if (!read || (scheme != "http" && scheme != "https") || !server || server->port == 0)
+    return std::unexpected{"is not a URL such as http://HOST:PORT/PATH or https://HOST/PATH"};
+  if (part(CURLUPART_USER)) return std::unexpected{"holds a user name or password, which would not be sent"};
 
-  parts.server = *server;
-  parts.path = target->encoded_path();
-  if (target->has_query()) parts.query = '?' + std::string{target->encoded_query()};
-  return parts;
+  const auto port = part(CURLUPART_PORT);
+  const auto query = part(CURLUPART_QUERY);
+  return url{scheme == "https", port ? host + ':' + *port : host, *server, *part(CURLUPART_PATH),
+             query ? '?' + *query : ""};
 }
 
 std::optional<std::string> url_fault(std::string_view text) {

@@ -14,7 +14,7 @@ struct url {
   bool secure = false;
   std::string authority;  ///< The host, and the port if one was written.
   address server;
-  std::string path;   ///< Percent-encoded, and empty if there is none.
+  std::string path;   ///< Percent-encoded, and at least `/`.
   std::string query;  ///< With its `?`, if there is one.
 
   /// Without the path and the query, which may hold a secret.

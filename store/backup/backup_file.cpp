@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "store/backend/files.hpp"
-#include "store/backup/new_file.hpp"
+#include "store/backend/new_file.hpp"
 #include "store/format/archive.hpp"
 #include "store/format/seal.hpp"
 #include "store/meta.hpp"

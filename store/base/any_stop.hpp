@@ -1,7 +1,9 @@
 #pragma once
 
+#include <condition_variable>
 #include <initializer_list>
 #include <list>
+#include <mutex>
 #include <stop_token>
 
 namespace headway {
@@ -16,6 +18,13 @@ public:
   [[nodiscard]] const std::stop_source& source() const { return source_; }
   [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
   [[nodiscard]] bool stopped() const { return source_.stop_requested(); }
+
+  /// Blocks the thread until it is stopped.
+  void wait() const {
+    std::mutex mutex;
+    std::unique_lock lock{mutex};
+    std::condition_variable_any{}.wait(lock, token(), [] { return false; });
+  }
 
 private:
   struct stopper {

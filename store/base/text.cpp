@@ -4,38 +4,13 @@
 #include <array>
 #include <cmath>
 
-#include <boost/nowide/utf/utf.hpp>
 #include <fmt/core.h>
 #include <openssl/rand.h>
+#include <utf8.h>
 
 #include "store/base/ensure.hpp"
 
 namespace headway {
-namespace {
-
-namespace utf = boost::nowide::utf;
-
-/// Copies the text, spelling out the code points that `escaped` picks.
-template <class Predicate>
-std::string transcribe(std::string_view text, Predicate escaped) {
-  std::string out;
-  out.reserve(text.size());
-  for (const char* next = text.begin(); next != text.end();) {
-    const char* const start = next;
-    const utf::code_point point = utf::utf_traits<char>::decode(next, text.end());
-    if (point == utf::illegal || point == utf::incomplete) {
-      out += "\uFFFD";
-      next = start + 1;
-    } else if (escaped(point)) {
-      out += fmt::format("\\u{:04x}", point);
-    } else {
-      out.append(start, next);
-    }
-  }
-  return out;
-}
-
-}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string out{text};
@@ -73,15 +48,36 @@ std::string random_hex(std::size_t count) {
 }
 
 std::string valid_utf8(std::string_view text) {
-  return transcribe(text, [](utf::code_point) { return false; });
+  return utf8::replace_invalid(text);
+}
+
+std::string start_of(std::string_view text, std::size_t max_size) {
+  constexpr std::size_t max_character_size = 4;
+  std::string start = valid_utf8(text.substr(0, max_size + max_character_size)).substr(0, max_size);
+  start.erase(utf8::find_invalid(start.begin(), start.end()), start.end());
+  return start;
+}
+
+std::string end_of(std::string_view text, std::size_t max_size) {
+  if (text.size() <= max_size) return valid_utf8(text);
+  return "…" + valid_utf8(text.substr(text.size() - max_size));
+}
+
+std::size_t characters_in(std::string_view valid) {
+  return static_cast<std::size_t>(utf8::distance(valid.begin(), valid.end()));
 }
 
 std::string printable(std::string_view text) {
-  return transcribe(text, [](utf::code_point point) {
+  std::string out;
+  for (const char32_t point : utf8::utf8to32(valid_utf8(text))) {
     const bool control = point < 0x20 || (point >= 0x7f && point < 0xa0);
     const bool reorders = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
-    return control || reorders;
-  });
+    if (control || reorders)
+      out += fmt::format("\\u{:04x}", std::uint32_t{point});
+    else
+      utf8::append(point, out);
+  }
+  return out;
 }
 
 std::string counted(std::int64_t count, std::string_view noun, std::string_view plural) {

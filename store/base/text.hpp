@@ -34,8 +34,15 @@ template <std::integral T = std::int64_t>
 /// Hex of `count` bytes from the system's random source, fit for a secret.
 [[nodiscard]] std::string random_hex(std::size_t count);
 
-/// The text with each byte that is not UTF-8 replaced by U+FFFD, so that JSON can carry it.
+/// The text with whatever is not UTF-8 replaced by U+FFFD, so that JSON can carry it.
 [[nodiscard]] std::string valid_utf8(std::string_view text);
+
+/// As much as fits, in whole characters of valid UTF-8.
+[[nodiscard]] std::string start_of(std::string_view text, std::size_t max_size);
+/// Likewise from the end, after a `…` if something was left out.
+[[nodiscard]] std::string end_of(std::string_view text, std::size_t max_size);
+
+[[nodiscard]] std::size_t characters_in(std::string_view valid);
 
 /// The text with its control characters spelled out, as `\u001b`, so that a terminal or a log
 /// shows it and does not obey it.

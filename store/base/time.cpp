@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include <absl/time/time.h>
 #include <fmt/core.h>
 
 namespace headway {
@@ -22,70 +22,14 @@ constexpr std::array<time_unit, 5> time_units{{{"d", chrono::days{1}},
                                                {"s", chrono::seconds{1}},
                                                {"ms", duration{1}}}};
 
-/// Consumes a time from the left. After the first mismatch `ok()` stays false.
-class time_reader {
-public:
-  explicit time_reader(std::string_view text) : rest_{text} {}
+std::optional<absl::Duration> read_span(const std::string& text) {
+  absl::Duration span;
+  const bool unsigned_span = !text.starts_with('-') && !text.starts_with('+');
+  return unsigned_span && absl::ParseDuration(text, &span) ? std::optional{span} : std::nullopt;
+}
 
-  bool skip(std::string_view any_of) {
-    if (rest_.empty() || !any_of.contains(rest_.front())) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  void expect(std::string_view any_of) { ok_ = skip(any_of) && ok_; }
-
-  int digits(int count, int most) {
-    int value = 0;
-    for (; count > 0 && at_digit(); --count) value = value * 10 + take_digit();
-    ok_ = ok_ && count == 0 && value <= most;
-    return value;
-  }
-
-  std::int32_t fraction() {
-    if (!skip(".")) return 0;
-    ok_ = ok_ && at_digit();
-    std::int32_t nanos = 0;
-    for (std::int32_t weight = 100'000'000; at_digit(); weight /= 10) nanos += weight * take_digit();
-    return nanos;
-  }
-
-  chrono::minutes zone() {
-    skip(" ");
-    if (skip("Zz")) return {};
-    if (rest_ == "UTC") {
-      rest_ = {};
-      return {};
-    }
-    const int sign = rest_.starts_with('-') ? -1 : 1;
-    expect("+-");
-    const int hours = digits(2, 23);
-    skip(":");
-    return chrono::minutes{sign * (hours * 60 + digits(2, 59))};
-  }
-
-  bool ok() const { return ok_ && rest_.empty(); }
-
-private:
-  bool at_digit() const { return !rest_.empty() && rest_.front() >= '0' && rest_.front() <= '9'; }
-
-  int take_digit() {
-    const int digit = rest_.front() - '0';
-    rest_.remove_prefix(1);
-    return digit;
-  }
-
-  std::string_view rest_;
-  bool ok_ = true;
-};
-
-std::string format_seconds(chrono::sys_seconds time, std::string_view fraction) {
-  const auto day = chrono::floor<chrono::days>(time);
-  const chrono::year_month_day date{day};
-  const chrono::hh_mm_ss clock{time - day};
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", int{date.year()}, unsigned{date.month()},
-                     unsigned{date.day()}, clock.hours().count(), clock.minutes().count(),
-                     clock.seconds().count(), fraction);
+std::string in_utc(absl::Time time, int fraction_digits) {
+  return absl::FormatTime(fmt::format("%E4Y-%m-%dT%H:%M:%E{}SZ", fraction_digits), time, absl::UTCTimeZone());
 }
 
 }  // namespace
@@ -99,46 +43,41 @@ time_point to_time_point(timestamp time) {
 }
 
 std::optional<timestamp> parse_time(std::string_view text) {
-  time_reader in{text};
-  const chrono::year year{in.digits(4, 9999)};
-  in.expect("-");
-  const int month = in.digits(2, 12);
-  in.expect("-");
-  const chrono::year_month_day date = year / month / in.digits(2, 31);
-  in.expect("Tt ");
-  const chrono::hours hours{in.digits(2, 23)};
-  in.expect(":");
-  const chrono::minutes minutes{in.digits(2, 59)};
-  in.expect(":");
-  const chrono::seconds seconds{in.digits(2, 60)};
-  const std::int32_t nanos = in.fraction();
-  const chrono::minutes offset = in.zone();
-  if (!in.ok() || !date.ok()) return std::nullopt;
-  const chrono::sys_seconds time = chrono::sys_days{date} + hours + minutes + seconds - offset;
-  // A zone or a leap second can carry it into a year that RFC 3339 cannot spell.
-  const chrono::year in_utc = chrono::year_month_day{chrono::floor<chrono::days>(time)}.year();
-  if (in_utc < chrono::year{0} || in_utc > chrono::year{9999}) return std::nullopt;
-  return timestamp{time.time_since_epoch().count(), nanos};
+  for (const char* spelling : {"%E4Y-%m-%d%ET%H:%M:%E*S %Ez", "%E4Y-%m-%d %H:%M:%E*S %Ez",
+                               "%E4Y-%m-%d %H:%M:%E*S UTC", "%E4Y-%m-%d%ET%H:%M:%E*S UTC"}) {
+    absl::Time time;
+    if (text.contains('\0') || !absl::ParseTime(spelling, {text.data(), text.size()}, &time, nullptr))
+      continue;
+    // A zone or a leap second can carry it into a year that RFC 3339 cannot spell.
+    const auto year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
+    const timespec parts = absl::ToTimespec(time);
+    if (year >= 0 && year <= 9999) return timestamp{parts.tv_sec, static_cast<std::int32_t>(parts.tv_nsec)};
+  }
+  return std::nullopt;
 }
 
 std::string format_time(timestamp time) {
-  std::string fraction = time.nanos == 0 ? "" : fmt::format(".{:09}", time.nanos);
-  while (fraction.ends_with("000")) fraction.resize(fraction.size() - 3);
-  return format_seconds(chrono::sys_seconds{chrono::seconds{time.seconds}}, fraction);
+  int digits = 9;
+  for (std::int32_t rest = time.nanos; digits > 0 && rest % 1000 == 0; rest /= 1000) digits -= 3;
+  return in_utc(absl::TimeFromTimespec({time.seconds, time.nanos}), digits);
 }
 
 std::string format_time(time_point time) {
-  const auto whole = chrono::floor<chrono::seconds>(time);
-  return format_seconds(whole, fmt::format(".{:03}", chrono::floor<duration>(time - whole).count()));
+  return in_utc(absl::FromUnixMicros(time.time_since_epoch().count()), 3);
 }
 
 std::optional<duration> parse_duration(std::string_view text) {
-  std::int64_t count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  const auto* unit = std::ranges::find(time_units, std::string_view{end, text.end()}, &time_unit::suffix);
-  if (error != std::errc{} || unit == time_units.end()) return std::nullopt;
-  if (count < 0 || count > chrono::years{100} / unit->length) return std::nullopt;
-  return count * unit->length;
+  // Abseil's largest unit is the hour.
+  const std::size_t after_days = text.find('d') + 1;
+  const std::string count{text.substr(0, after_days == 0 ? 0 : after_days - 1)};
+  const std::string rest{text.substr(after_days)};
+  const auto days = after_days == 0 ? absl::ZeroDuration() : read_span(count + 'h');
+  const auto less = after_days > 0 && rest.empty() ? absl::ZeroDuration() : read_span(rest);
+  if (!days || !less || count.find_first_not_of("0123456789.") != std::string::npos) return std::nullopt;
+  const absl::Duration span = *days * 24 + *less;
+  const duration whole = absl::ToChronoMilliseconds(span);
+  if (absl::FromChrono(whole) != span || whole > chrono::years{100}) return std::nullopt;
+  return whole;
 }
 
 std::string format_duration(duration span) {

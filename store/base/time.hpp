@@ -31,7 +31,7 @@ struct timestamp {
 [[nodiscard]] std::string format_time(timestamp time);
 [[nodiscard]] std::string format_time(time_point time);
 
-/// Reads a whole number and one of the units `ms`, `s`, `m`, `h`, `d`, up to a hundred years.
+/// Reads `90s`, `1.5s`, `1h30m` or `7d`: whole milliseconds, up to a hundred years.
 [[nodiscard]] std::optional<duration> parse_duration(std::string_view text);
 
 /// For people, with the two largest units: `250ms`, `42s`, `3m 5s`, `2d 4h`.

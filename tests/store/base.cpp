@@ -20,8 +20,8 @@ TEST_CASE("every spelling of a time reads as the same moment") {
 TEST_CASE("a time that is ambiguous or impossible is refused") {
   const std::string written =
       GENERATE("", "2024-02-29", "2024-02-29T12:30:05", "2023-02-29T12:30:05Z", "2024-00-10T12:30:05Z",
-               "2024-02-29T24:00:00Z", "2024-2-9T12:30:05Z", "2024-02-29T12:30:05.Z", "2024-02-29T12:30:05Zx",
-               "2024-02-29T12:30:05+24:00", "2024-02-29 12:30:05 CET", "1709209805");
+               "2024-02-29T24:00:00Z", "24-02-29T12:30:05Z", "infinite-future", "2024-02-29T12:30:05.Z",
+               "2024-02-29T12:30:05Zx", "2024-02-29T12:30:05+24:00", "2024-02-29 12:30:05 CET", "1709209805");
   CAPTURE(written);
   CHECK_FALSE(parse_time(written));
 }
@@ -39,13 +39,17 @@ TEST_CASE("a time is written with the digits that it needs, and reads back") {
   }
 }
 
-TEST_CASE("a duration is a whole number and a unit") {
+TEST_CASE("a duration is numbers with units") {
   CHECK(parse_duration("250ms") == duration{250});
   CHECK(parse_duration("0s") == duration{0});
   CHECK(parse_duration("5m") == duration{300'000});
   CHECK(parse_duration("2h") == duration{7'200'000});
   CHECK(parse_duration("7d") == duration{604'800'000});
-  for (const char* written : {"", "5", "s", "-1s", "1.5s", "1w", "40000d", "99999999999999999999ms"}) {
+  CHECK(parse_duration("1.5s") == duration{1500});
+  CHECK(parse_duration("1h30m") == duration{5'400'000});
+  CHECK(parse_duration("1.5d1m") == duration{129'660'000});
+  for (const char* written :
+       {"", "5", "s", "-1s", "1us", "inf", "d", "1h2d", "1d-1h", "1w", "40000d", "99999999999999999999ms"}) {
     CAPTURE(written);
     CHECK_FALSE(parse_duration(written));
   }
@@ -63,7 +67,10 @@ TEST_CASE("spans and sizes are shown in their largest units") {
 }
 
 TEST_CASE("a sender's text is made safe without losing what is sound") {
-  CHECK(valid_utf8("é\n\xff\xc3(\xed\xa0\x80") == "é\n\uFFFD\uFFFD(\uFFFD\uFFFD\uFFFD");
+  CHECK(valid_utf8("é\n\xff\xc3(\xed\xa0\x80") == "é\n\uFFFD\uFFFD(\uFFFD");
+  CHECK(start_of("aéb", 2) == "a");
+  CHECK(start_of("aéb", 3) == "aé");
+  CHECK(end_of("aéb", 3) == "…éb");
   CHECK(printable("é\x1b[2J\n\u009b\u2028") == "é\\u001b[2J\\u000a\\u009b\\u2028");
   CHECK(lower_case("Acme/ÄPP") == "acme/Äpp");
   CHECK(to_hex({"\0\x0f\xff", 3}) == "000fff");

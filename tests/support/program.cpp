@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "store/base/system.hpp"
 #include "tests/support/paths.hpp"
 
 namespace headway::test {
@@ -63,7 +64,8 @@ run_result program::wait(duration limit) const {
 }
 
 std::vector<std::string> headway_with(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), in_build("headway"));
+  arguments.insert(arguments.begin(),
+                   environment_variable("HEADWAY_TEST_PROGRAM").value_or(in_build("headway")));
   return arguments;
 }
 

@@ -10,13 +10,8 @@ namespace headway::rules {
 namespace {
 
 constexpr std::size_t max_history = 32;
+/// A note keeps its end, where a command's output says what went wrong.
 constexpr std::size_t max_note_size = 240;
-
-/// The end of a command's output is where it says what went wrong.
-std::string shortened(std::string_view note) {
-  if (note.size() <= max_note_size) return std::string{note};
-  return "…" + valid_utf8(note.substr(note.size() - max_note_size));
-}
 
 }  // namespace
 
@@ -66,7 +61,7 @@ void lineage_edit::move(item& x, item_state to, cause why, std::string_view note
 
 void lineage_edit::remark(item& x, cause why, std::string_view note, std::optional<item_id> by) const {
   if (x.history.size() == max_history) x.history.erase(x.history.begin());
-  x.history.push_back({now(), x.state, why, x.lease ? x.lease->worker : "", shortened(note), by});
+  x.history.push_back({now(), x.state, why, x.lease ? x.lease->worker : "", end_of(note, max_note_size), by});
 }
 
 void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by) {

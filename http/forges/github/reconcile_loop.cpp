@@ -4,15 +4,13 @@
 #include <memory>
 
 #include <boost/asio/co_spawn.hpp>
-#include <boost/asio/redirect_error.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/strand.hpp>
-#include <boost/asio/use_future.hpp>
 #include <spdlog/spdlog.h>
 
 #include "http/api/coverage.hpp"
 #include "http/forges/github/reconciler.hpp"
 #include "http/webhooks/inbox.hpp"
+#include "http/wire/pause.hpp"
 
 namespace headway::http::github {
 namespace {
@@ -57,9 +55,6 @@ private:
 task<> reconcile_heads(const async_engine& queue, source from) {
   const asio::any_io_executor strand = co_await asio::this_coro::executor;
   const std::stop_token closing = queue.closing();
-  const auto timer = std::make_shared<asio::steady_timer>(strand);
-  const std::stop_callback wake{closing,
-                                [strand, timer] { asio::post(strand, [timer] { timer->cancel(); }); }};
   api github{strand, *from.api};
   engine_access access{queue, from};
   reconciler heads{from, github, access};
@@ -70,10 +65,7 @@ task<> reconcile_heads(const async_engine& queue, source from) {
     } catch (const std::exception& error) {
       spdlog::error("source {}: the head reconciler's pass failed: {}", from.name, error.what());
     }
-    boost::system::error_code woken;
-    timer->expires_after(from.head_reconciler->interval);
-    if (!closing.stop_requested())
-      co_await timer->async_wait(asio::redirect_error(asio::use_awaitable, woken));
+    co_await pause_until(from_now(from.head_reconciler->interval), closing);
   }
 }
 
@@ -83,18 +75,12 @@ reconcile_loop::reconcile_loop(const asio::any_io_executor& executor, const asyn
                                const std::vector<source>& sources) {
   for (const source& from : sources)
     if (from.head_reconciler)
-      running_.push_back(
-          asio::co_spawn(asio::make_strand(executor), reconcile_heads(queue, from), asio::use_future));
+      asio::co_spawn(asio::make_strand(executor), reconcile_heads(queue, from),
+                     [ended = ended_.emplace_back()](const std::exception_ptr&) { ended.request_stop(); });
 }
 
 task<> reconcile_loop::ended() const {
-  asio::steady_timer timer{co_await asio::this_coro::executor};
-  for (const std::future<void>& each : running_) {
-    while (each.wait_for(duration{0}) != std::future_status::ready) {
-      timer.expires_after(duration{5});
-      co_await timer.async_wait(asio::use_awaitable);
-    }
-  }
+  for (const std::stop_source& each : ended_) co_await pause_until(never, each.get_token());
 }
 
 }  // namespace headway::http::github

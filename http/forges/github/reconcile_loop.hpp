@@ -1,6 +1,6 @@
 #pragma once
 
-#include <future>
+#include <stop_token>
 #include <vector>
 
 #include <boost/asio/any_io_executor.hpp>
@@ -21,7 +21,7 @@ public:
   [[nodiscard]] task<> ended() const;
 
 private:
-  std::vector<std::future<void>> running_;
+  std::vector<std::stop_source> ended_;
 };
 
 }  // namespace headway::http::github

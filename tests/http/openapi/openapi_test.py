@@ -26,7 +26,7 @@ def deliver(call, event, body):
 
 class Source(unittest.TestCase):
     def test_the_routes_with_a_token_are_those_of_the_router(self):
-        routed = set(re.findall(r'\{\s*"([A-Z]+)",\s*"(/[^"]*)",\s*scope::(\w+)', CODE))
+        routed = set(re.findall(r'"([A-Z]+)",[\s.a-z=]*"(/[^"]*)",[\s.a-z=]*scope::(\w+)', CODE))
         self.assertEqual(routed, {(each["method"], each["path"], each["security"][0]["token"][0])
                                   for each in OPERATIONS.values() if each["security"]})
 

@@ -2,6 +2,8 @@
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
+#include "http/wire/problem.hpp"
+#include "tests/program/worker/fake_bot.hpp"
 #include "tests/support/server.hpp"
 #include "tools/headway/client/api.hpp"
 
@@ -50,6 +52,25 @@ TEST_CASE("names and values stay text in a request's target") {
   CHECK(client::lane_path("a/b c", "/claim") == "/v1/lanes/a%2Fb%20c/claim");
   CHECK(client::query({{"key", "acme/app#7&x=+"}, {"state", ""}, {"limit", "5"}}) ==
         "?key=acme%2Fapp%237%26x%3D%2B&limit=5");
+}
+
+TEST_CASE("calls go through the environment's proxy, except to loopback and what NO_PROXY names") {
+  const server headway;
+  const fake_bot proxy{[](const http::request& asked) {
+    return http::problem({refusal_code::forbidden, "the proxy got " + asked.method + ' ' + asked.target});
+  }};
+  const std::string port = headway.api_url().substr(headway.api_url().rfind(':'));
+  const auto status = [&](const std::string& api, const char* no_proxy = "") {
+    return headway.run({"status", "--api", api + port}, {.variables = {{"http_proxy", proxy.url()},
+                                                                       {"HTTPS_PROXY", proxy.url()},
+                                                                       {"https_proxy", ""},
+                                                                       {"NO_PROXY", no_proxy},
+                                                                       {"no_proxy", ""}}});
+  };
+  CHECK_THAT(status("http://api.localhost").err, Catch::Contains("the proxy got GET http://api.localhost"));
+  CHECK_THAT(status("https://api.localhost").err, Catch::Contains("CONNECT") && Catch::Contains("403"));
+  CHECK(status("http://api.localhost", "api.localhost").status == 0);
+  CHECK(status("http://127.0.0.1").status == 0);
 }
 
 }  // namespace headway::test

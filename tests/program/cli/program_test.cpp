@@ -27,7 +27,7 @@ TEST_CASE("a wrong command line has status 2 and a message that names the mistak
       {{"\x1b[2J"}, "no command \"\\u001b[2J\""},
       {{"work"}, "command is required"},
       {{"work", "--lan", "x", "--", "true"}, "\"--lan\" is not expected"},
-      {{"work", "--timeout", "10", "--", "true"}, "--timeout takes a whole number and a unit"},
+      {{"work", "--timeout", "10", "--", "true"}, "--timeout takes a duration"},
       {{"work", "--concurrency", "two", "--", "true"}, "--concurrency takes a whole number, not \"two\""},
       {{"work", "--concurrency=0", "--", "true"}, "--concurrency must be from 1 to 256"},
       {{"work", "--batch", "257", "--", "true"}, "--batch must be from 1 to 256"},

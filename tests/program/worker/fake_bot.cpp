@@ -4,8 +4,8 @@
 #include <optional>
 #include <thread>
 
+#include "http/wire/pause.hpp"
 #include "http/wire/server.hpp"
-#include "tools/headway/worker/pause.hpp"
 
 namespace headway::test {
 
@@ -16,7 +16,7 @@ struct fake_bot::state {
       const std::scoped_lock lock{mutex};
       posts.push_back(message);
     }
-    if (reply.status == 0) co_await worker::pause_until(worker::never, message.abandoned, message.abandoned);
+    if (reply.status == 0) co_await pause_until(never, message.abandoned, message.abandoned);
     co_return reply;
   }
 

@@ -5,11 +5,19 @@
 #include <boost/asio/use_future.hpp>
 #include <catch2/catch.hpp>
 
-#include "http/cluster/repeatable.hpp"
+#include "http/api/routes.hpp"
 #include "http/wire/server.hpp"
 
 namespace headway::test {
 namespace {
+
+std::vector<http::route> api_routes() {
+  std::vector<http::route> routes;
+  for (const auto add :
+       {http::add_enqueue_routes, http::add_work_routes, http::add_item_routes, http::add_bulk_routes})
+    add(routes);
+  return routes;
+}
 
 using http::port;
 
@@ -58,15 +66,15 @@ TEST_CASE("only what is known again when it comes twice is repeatable") {
       {"/v1/items/4/retry", "{}", false},
   }));
   CAPTURE(target, body);
-  CHECK(is_repeatable(port::api, {"POST", target, {}, body}, {}) == expected);
+  CHECK(is_repeatable(port::api, {"POST", target, {}, body}, {.routes = api_routes()}) == expected);
 }
 
 TEST_CASE("a webhook is repeatable only if it has a delivery id") {
   const std::vector<http::source> sources{{.name = "lab", .provider = "gitlab"}};
   http::request hook{"POST", "/hooks/lab", {{"X-Gitlab-Event", "Push Hook"}}, "{}"};
-  CHECK_FALSE(is_repeatable(port::hooks, hook, sources));
+  CHECK_FALSE(is_repeatable(port::hooks, hook, {.sources = sources}));
   hook.headers.emplace_back("Idempotency-Key", "d1");
-  CHECK(is_repeatable(port::hooks, hook, sources));
+  CHECK(is_repeatable(port::hooks, hook, {.sources = sources}));
 }
 
 TEST_CASE_METHOD(one_relay, "an interrupted request is repeated only if that is harmless") {

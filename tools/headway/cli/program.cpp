@@ -79,7 +79,7 @@ struct store_word {
   void operator()(std::optional<std::int64_t>* into) const { *into = number(); }
   void operator()(std::optional<duration>* into) const {
     *into = parse_duration(word);
-    if (!*into) refuse("a whole number and a unit, such as 500ms, 30s, 10m, 2h or 7d");
+    if (!*into) refuse("a duration, such as 500ms, 1.5s, 10m, 1h30m or 7d");
   }
 };
 

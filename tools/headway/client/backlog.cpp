@@ -1,13 +1,9 @@
 #include "tools/headway/client/backlog.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
-#include <system_error>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #include "http/api/import_row.hpp"
 #include "store/base/text.hpp"
@@ -18,39 +14,6 @@
 namespace headway::client {
 namespace {
 
-using open_file = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-[[noreturn]] void cannot(std::string_view verb, std::string_view name) {
-  throw std::system_error{errno, std::generic_category(), fmt::format("cannot {} {}", verb, name)};
-}
-
-/// A pipe can be read only once, and the rows are read again after they have all been checked.
-open_file spool(std::FILE* stream, std::string_view name) {
-  open_file copy{std::tmpfile(), &std::fclose};
-  std::array<char, 65536> chunk{};
-  while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), stream))
-    if (!copy || std::fwrite(chunk.data(), 1, count, copy.get()) != count)
-      cannot("make a temporary copy of", name);
-  if (std::ferror(stream) != 0) cannot("read", name);
-  if (!copy || std::fflush(copy.get()) != 0) cannot("make a temporary copy of", name);
-  return copy;
-}
-
-std::shared_ptr<const char> map_whole(const std::string& path, std::string_view name, std::size_t& size) {
-  open_file file{path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"), &std::fclose};
-  struct stat about{};
-  if (path != "-" && (!file || fstat(fileno(file.get()), &about) != 0)) cannot("read", name);
-  if (!S_ISREG(about.st_mode)) {
-    file = spool(file ? file.get() : stdin, name);
-    if (fstat(fileno(file.get()), &about) != 0) cannot("read", name);
-  }
-  size = static_cast<std::size_t>(about.st_size);
-  if (size == 0) return nullptr;
-  void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
-  if (start == MAP_FAILED) cannot("read", name);
-  return {static_cast<const char*>(start), [start, size](const char*) { munmap(start, size); }};
-}
-
 /// What a file that was saved in another format is likely to be.
 std::string_view advice_on(std::string_view line) {
   if (line.starts_with('[')) return "; for one row per line, pass a JSON array through jq -c '.[]'";
@@ -60,8 +23,7 @@ std::string_view advice_on(std::string_view line) {
 
 }  // namespace
 
-backlog::backlog(const std::string& path)
-    : name_{cli::input_name(path)}, bytes_{map_whole(path, name_, size_)} {
+backlog::backlog(const std::string& path) : name_{cli::input_name(path)}, text_{cli::read_input(path)} {
   std::unordered_map<lease_token, std::size_t> lease_named;
   std::unordered_map<std::string, std::pair<std::int64_t, item_state>> first_rows;
   cli::progress progress{"reading rows"};
@@ -100,18 +62,12 @@ backlog::backlog(const std::string& path)
 }
 
 void backlog::each_row(const std::function<void(const backlog_row&)>& visit) const {
-  constexpr std::string_view blanks = " \t\r";
-
-  std::string_view rest{bytes_.get(), size_};
-  const char line_end = rest.contains('\n') ? '\n' : '\r';
+  std::string_view rest = text_;
   for (std::int64_t line = 1; !rest.empty(); ++line) {
-    std::string_view text = rest.substr(0, rest.find(line_end));
-    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
-    // On any line, since files get joined.
-    text = without_bom(text);
-    const auto first = text.find_first_not_of(blanks);
-    if (first != std::string_view::npos)
-      visit({line, text.substr(first, text.find_last_not_of(blanks) + 1 - first)});
+    const std::string_view text = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(text.size());
+    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
+    if (!is_blank(text)) visit({line, boost::trim_copy(text)});
   }
 }
 

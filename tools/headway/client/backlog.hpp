@@ -1,10 +1,9 @@
-// A JSON Lines file of any size, on its way to the import route.
+// A JSON Lines file, on its way to the import route.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,8 +43,7 @@ private:
   void each_row(const std::function<void(const backlog_row&)>& visit) const;
 
   std::string name_;
-  std::size_t size_ = 0;
-  std::shared_ptr<const char> bytes_;  ///< Mapped, so that the file need not fit in memory.
+  std::string text_;
   std::int64_t rows_ = 0;
   std::int64_t without_tuple_ = 0;
   std::vector<std::int64_t> repeated_lines_;  ///< Ascending.

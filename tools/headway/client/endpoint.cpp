@@ -1,15 +1,14 @@
 #include "tools/headway/client/endpoint.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
 #include "http/wire/address.hpp"
 #include "http/wire/url.hpp"
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::client {
@@ -19,7 +18,7 @@ constexpr const char* default_api = "http://127.0.0.1:8081";
 constexpr const char* default_data = "headway-data";
 
 std::string choose(const std::string& flag, const char* name, const char* fallback) {
-  return flag.empty() ? variable(name).value_or(fallback) : flag;
+  return flag.empty() ? environment_variable(name).value_or(fallback) : flag;
 }
 
 std::string api_url(const flags& given) {
@@ -38,19 +37,13 @@ bool is_local(const std::string& url) {
 
 /// Without what an editor or `echo` puts around it.
 std::string clean_token(std::string_view written, std::string_view origin) {
-  std::string token = boost::trim_copy(std::string{without_bom(written)});
+  std::string token = boost::trim_copy(std::string{written});
   if (has_control_character(token))
     throw cli::failure{fmt::format("the token in {} holds a control character", origin)};
   return token;
 }
 
 }  // namespace
-
-std::optional<std::string> variable(const char* name) {
-  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets a variable.
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
 
 std::vector<cli::option> with_api_options(flags& into, std::vector<cli::option> own) {
   own.push_back({"--api", "URL", fmt::format("The server's API (default: HEADWAY_API, or {})", default_api),
@@ -65,18 +58,17 @@ std::vector<cli::option> with_api_options(flags& into, std::vector<cli::option> 
 
 endpoint find_endpoint(const flags& given) {
   const std::string url = api_url(given);
-  if (const auto token = variable("HEADWAY_TOKEN"))
+  if (const auto token = environment_variable("HEADWAY_TOKEN"))
     return {url, clean_token(*token, "HEADWAY_TOKEN"), "the token came from HEADWAY_TOKEN"};
   if (!is_local(url))
     return {url, "", "set HEADWAY_TOKEN, since a local data folder's token is never sent to another machine"};
 
   const std::string path =
       std::filesystem::path{choose(given.data, "HEADWAY_DATA", default_data)} / "api.token";
-  std::ifstream file{path};
-  std::string token;
-  if (!std::getline(file, token))
+  const auto token = read_text(path);
+  if (!token || token->empty())
     return {url, "", fmt::format("{} cannot be read; set HEADWAY_TOKEN, or give the server's --data", path)};
-  return {url, clean_token(token, path),
+  return {url, clean_token(token->substr(0, token->find('\n')), path),
           fmt::format("the token came from {}; set HEADWAY_TOKEN, or give this server's --data", path)};
 }
 

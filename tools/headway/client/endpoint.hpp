@@ -29,7 +29,4 @@ struct endpoint {
 /// Throws `cli::failure` if either is unusable.
 [[nodiscard]] endpoint find_endpoint(const flags& given);
 
-/// Nothing if the environment variable is unset or empty.
-[[nodiscard]] std::optional<std::string> variable(const char* name);
-
 }  // namespace headway::client

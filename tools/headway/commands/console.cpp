@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/cli/program.hpp"
 #include "tools/headway/terminal/completion.hpp"
@@ -30,7 +31,7 @@ public:
   int run() {
     const bool interactive = isatty(STDIN_FILENO) == 1;
     if (interactive) greet();
-    const auto home = client::variable("HOME");
+    const auto home = environment_variable("HOME");
     terminal::line_editor editor{
         "headway> ", home ? *home + "/.headway_history" : "",
         [this](const auto& before) { return terminal::complete(commands_, api_, before); }};

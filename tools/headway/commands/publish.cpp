@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/cli/input.hpp"
 #include "tools/headway/client/blocking.hpp"
@@ -28,7 +29,7 @@ struct publish_options {
 };
 
 std::optional<std::int64_t> number_in_variable(const char* name) {
-  const auto text = client::variable(name);
+  const auto text = environment_variable(name);
   if (!text) return std::nullopt;
   if (const auto value = whole_number(*text)) return value;
   throw cli::failure{fmt::format("{} must be a whole number, not \"{}\"", name, *text)};
@@ -37,9 +38,9 @@ std::optional<std::int64_t> number_in_variable(const char* name) {
 template <class T>
 T part_of_tuple(std::optional<T> value, std::string_view flag, std::string_view variable) {
   if (value) return *std::move(value);
-  if (client::variable("HEADWAY_RESULTS"))
+  if (environment_variable("HEADWAY_RESULTS"))
     throw cli::usage_error{fmt::format("a batch has no one item to take {} from; give {}", variable, flag)};
-  if (client::variable("HEADWAY_ID"))
+  if (environment_variable("HEADWAY_ID"))
     throw cli::usage_error{fmt::format(
         "this item is about no pull request, so {} is empty; skip its event, or give {}", variable, flag)};
   throw cli::usage_error{fmt::format("give {} or set {}, as `headway work` does", flag, variable)};
@@ -52,13 +53,13 @@ boost::json::object publication_fields(const publish_options& given) {
     fields[field] = part_of_tuple(value ? value : number_in_variable(variable), flag, variable);
   };
   fields["repository"] =
-      part_of_tuple(given.repository.empty() ? client::variable("HEADWAY_REPOSITORY") : given.repository,
+      part_of_tuple(given.repository.empty() ? environment_variable("HEADWAY_REPOSITORY") : given.repository,
                     "--repository", "HEADWAY_REPOSITORY");
   add_number("number", given.number, "--number", "HEADWAY_NUMBER");
   add_number("lease_revision", given.lease_revision, "--lease-revision", "HEADWAY_LEASE_REVISION");
   add_number("claim_generation", given.claim_generation, "--claim-generation", "HEADWAY_CLAIM_GENERATION");
 
-  if (const auto run = given.run_id.empty() ? client::variable("GITHUB_RUN_ID") : given.run_id)
+  if (const auto run = given.run_id.empty() ? environment_variable("GITHUB_RUN_ID") : given.run_id)
     fields["run_id"] = *run;
   if (const auto attempt = given.run_attempt ? given.run_attempt : number_in_variable("GITHUB_RUN_ATTEMPT"))
     fields["run_attempt"] = *attempt;
@@ -88,10 +89,10 @@ std::string publication_payload(const publish_options& given) {
 
 /// Inside a worker's command that is the worker, unless the command brings a server of its own.
 client::endpoint publication_endpoint(const client::flags& given) {
-  const auto relay = client::variable("HEADWAY_PUBLISH_URL");
-  if (!relay || !given.api.empty() || !given.data.empty() || client::variable("HEADWAY_TOKEN"))
+  const auto relay = environment_variable("HEADWAY_PUBLISH_URL");
+  if (!relay || !given.api.empty() || !given.data.empty() || environment_variable("HEADWAY_TOKEN"))
     return client::find_endpoint(given);
-  return {*relay, client::variable("HEADWAY_PUBLISH_TOKEN").value_or(""),
+  return {*relay, environment_variable("HEADWAY_PUBLISH_TOKEN").value_or(""),
           "HEADWAY_PUBLISH_TOKEN is good only while the worker's command runs"};
 }
 

@@ -14,8 +14,8 @@ inline constexpr std::string_view admin_token_name = "api_token";
 /// Has the secret of the default source.
 inline constexpr const char* default_secret_variable = "GITHUB_WEBHOOK_SECRET";
 
-/// A file's bytes, or why not.
-[[nodiscard]] std::expected<std::string, std::string> read_small_file(const std::filesystem::path& file);
+/// Of the configuration, and of a file that it names.
+inline constexpr std::size_t max_setting_file = std::size_t{1} << 20U;
 
 /// Resolves `env:NAME`, `file:PATH` or plain text. What comes from a variable or a file loses the white
 /// space around it and a byte order mark. The error follows a setting's name: `needs ..., which is not set`.

@@ -101,9 +101,10 @@ std::optional<duration> section::span(std::string_view key, duration least, dura
   if (node == nullptr) return std::nullopt;
   // A capital M may well be meant as months.
   const std::string written = node->value_or(std::string{});
-  const auto given = written.ends_with('M') ? std::nullopt : parse_duration(squeezed(written));
+  const auto given =
+      written.contains('M') && !written.ends_with("MS") ? std::nullopt : parse_duration(squeezed(written));
   if (!given)
-    fail(key, R"(must be a whole number and one of the units ms, s, m, h and d, in quotes, as in "90s")");
+    fail(key, R"(must be a duration in quotes, with the units ms, s, m, h and d, as in "90s" or "1h30m")");
   if (*given < least) fail(key, "must be at least " + format_duration(least));
   if (*given > most) fail(key, "must be at most " + format_duration(most));
   return given;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "http/wire/url.hpp"
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "store/open.hpp"
 #include "tools/headway/client/endpoint.hpp"
@@ -18,7 +19,7 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
 toml::table parse_file(const std::string& file) {
   if (file.empty()) return {};
-  const auto text = read_small_file(file);
+  const auto text = read_text(file, max_setting_file);
   if (!text) throw cli::failure{printable(fmt::format("cannot read {}: {}", file, text.error()))};
   try {
     return toml::parse(*text);
@@ -174,7 +175,7 @@ std::vector<cli::option> server_options(flags& into) {
 
 settings load(const flags& given) {
   settings loaded{.open = given.open};
-  assign(loaded.data, client::variable("HEADWAY_DATA"));
+  assign(loaded.data, environment_variable("HEADWAY_DATA"));
   const toml::table file = parse_file(given.config);
   section top{file, given.config};
   read_top(top, loaded);

@@ -6,6 +6,7 @@
 
 #include "http/forges/provider.hpp"
 #include "http/wire/url.hpp"
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/client/endpoint.hpp"
 #include "tools/headway/config/secrets.hpp"
@@ -42,7 +43,7 @@ void doubt_source(const http::source& from, const settings& loaded, doubt_list& 
 
   const bool made_up = std::ranges::count(loaded.secret_origins, kept_secret_file(loaded, from).string(),
                                           &secret_origin::place) > 0;
-  if (made_up && from.provider == "github" && client::variable(default_secret_variable))
+  if (made_up && from.provider == "github" && environment_variable(default_secret_variable))
     doubts.push_back(
         fmt::format(R"({1} is set, but sources.{0} has a secret of its own; add secret = "env:{1}")",
                     from.name, default_secret_variable));

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::demo {
@@ -86,12 +87,12 @@ worker::launch stage::launch_of(std::vector<std::string> arguments) const {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");
   arguments.insert(arguments.begin(), self);
   // Nothing of the user's own set-up may leak in, and no real run id.
-  worker::environment variables{{"PATH", client::variable("PATH").value_or("/usr/bin:/bin")},
+  worker::environment variables{{"PATH", environment_variable("PATH").value_or("/usr/bin:/bin")},
                                 {"HEADWAY", self},
                                 {"HEADWAY_API", api_url_},
                                 {"HEADWAY_TOKEN", token_}};
   for (const char* name : {"LD_LIBRARY_PATH", "TMPDIR"})
-    if (const auto value = client::variable(name)) variables[name] = *value;
+    if (const auto value = environment_variable(name)) variables[name] = *value;
   return {std::move(arguments), std::move(variables), folder(),
           nowhere_.get(),       nowhere_.get(),       nowhere_.get()};
 }

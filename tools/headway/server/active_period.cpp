@@ -1,7 +1,6 @@
 #include "tools/headway/server/active_period.hpp"
 
 #include <algorithm>
-#include <condition_variable>
 #include <utility>
 
 #include <boost/asio/co_spawn.hpp>
@@ -50,10 +49,7 @@ active_period::active_period(const server_context& given, http::relay& front,
 }
 
 bool active_period::outlasts(const std::stop_token& stop) const {
-  const any_stop either{held_->ended(), stop};
-  std::mutex mutex;
-  std::unique_lock lock{mutex};
-  std::condition_variable_any{}.wait(lock, either.token(), [] { return false; });
+  any_stop{held_->ended(), stop}.wait();
   return !held_->ended().stop_requested();
 }
 

@@ -3,12 +3,13 @@
 #include <thread>
 #include <utility>
 
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <spdlog/spdlog.h>
 
 #include "http/metrics/exposition.hpp"
+#include "http/wire/pause.hpp"
 #include "http/wire/problem.hpp"
+#include "store/base/any_stop.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/server/active_period.hpp"
 #include "tools/headway/worker/process.hpp"
@@ -23,8 +24,6 @@ using steady = std::chrono::steady_clock;
 constexpr duration max_held_outage = std::chrono::seconds{5};
 /// How long a node that is stopping waits to see its successor.
 constexpr duration max_handover = std::chrono::seconds{2};
-/// How often starting and stopping look whether they can go on.
-constexpr duration look_again{10};
 
 std::string advertised(const config::settings& settings, const http::address& api) {
   if (!settings.advertise.empty()) return settings.advertise;
@@ -46,6 +45,7 @@ public:
                {.node_id = id_,
                 .access = access_,
                 .sources = given_.settings.sources,
+                .routes = all_routes(given_.settings, given_.counted, http::nodes_route({})),
                 .max_reply = 2 * given_.settings.max_body + http::relay_options{}.max_reply}} {}
 
   void start(const http::address& api) override {
@@ -56,8 +56,7 @@ public:
     const store::member self{id_, advertised(given_.settings, api), HEADWAY_VERSION, wall_time()};
     elector_.emplace(database_, self, [this](const pg::election_view& now) { follow(now); });
     turns_ = std::jthread{[this] { take_turns(stopping_.get_token()); }};
-    while (takeovers_ == 0 && !retired_ && current() != http::node_role::detached && !another_is_active())
-      std::this_thread::sleep_for(look_again);
+    any_stop{has_role_.get_token(), retired_.get_token()}.wait();
   }
 
   http::node_role current() const override {
@@ -76,30 +75,19 @@ public:
   }
 
   http::task<> wind_down() override {
-    boost::asio::steady_timer timer{given_.context};
-    const auto pause = [&timer](duration span) {
-      timer.expires_after(span);
-      return timer.async_wait(boost::asio::use_awaitable);
-    };
     stopping_.request_stop();
     follow(elector_->current());
-    while (!retired_) co_await pause(look_again);
+    co_await pause_until(never, retired_.get_token());
 
     // Until each standby has seen the successor, it may send requests here, which must not be cut off.
     if (handed_over_ && has_company(elector_->current())) {
-      for (const auto limit = steady::now() + max_handover; !another_is_active() && steady::now() < limit;)
-        co_await pause(look_again);
-      co_await pause(2 * pg::round_interval);
+      co_await pause_until(from_now(max_handover), succeeded_.get_token());
+      co_await pause_until(from_now(2 * pg::round_interval), {});
     }
     front_.end_waits();
   }
 
 private:
-  bool another_is_active() const {
-    const store::leader active = elector_->current().latest.active;
-    return !active.expired && active.holder != id_;
-  }
-
   bool has_company(const pg::election_view& now) const {
     return std::ranges::any_of(now.latest.nodes,
                                [&](const store::member& x) { return x.id != id_ && x.present(); });
@@ -108,10 +96,13 @@ private:
   void follow(const pg::election_view& now) {
     const bool last_to_leave = stopping_.stop_requested() && !has_company(now);
     front_.follow(now.latest.active, last_to_leave ? steady::time_point{} : now.read_at + max_held_outage);
+    const bool another_is_active = !now.latest.active.expired && now.latest.active.holder != id_;
+    if (another_is_active || !now.trouble.empty()) has_role_.request_stop();
+    if (another_is_active && stopping_.stop_requested()) succeeded_.request_stop();
   }
 
   void take_turns(const std::stop_token& stop) {
-    // A lost term's commands may take their whole grace to end, and the next term does not wait for that.
+    // Commands of a lost period may take their whole grace to end, and the next does not wait for that.
     std::jthread finishing;
     while (const std::shared_ptr<pg::leadership> held =
                stop.stop_requested() ? nullptr : elector_->win(stop)) {
@@ -127,7 +118,7 @@ private:
       }
     }
     finishing = {};
-    retired_ = true;
+    retired_.request_stop();
   }
 
   std::unique_ptr<active_period> become_active(const std::shared_ptr<pg::leadership>& held) {
@@ -136,6 +127,7 @@ private:
           given_, front_, database_, held, http::nodes_route([this] { return elector_->current().latest; }));
       spdlog::info("this node is active, in epoch {}", held->epoch());
       ++takeovers_;
+      has_role_.request_stop();
       return begun;
     } catch (const pg::outage& cause) {
       spdlog::warn("cannot become active yet: {}", cause.what());
@@ -150,11 +142,7 @@ private:
 
   /// A scrape is never passed on, or the lanes would be counted once for each node.
   http::task<http::response> own_metrics(http::request message) {
-    const result<const http::token*> caller = access_.identify(message.headers);
-    if (!caller) co_return http::problem(caller.error());
-    if (const auto allowed = (*caller)->require(http::scope::metrics); !allowed)
-      co_return http::problem(allowed.error());
-
+    http::must(http::must(access_.identify(message.headers))->require(http::scope::metrics));
     std::string text = http::node_metrics(current(), takeovers_, front_.passed_count());
     if (const auto node = front_.local()) {
       const http::attempt lanes = co_await ask_local(*node, http::port::api, std::move(message));
@@ -171,7 +159,9 @@ private:
   std::atomic<std::uint64_t> takeovers_ = 0;
   std::stop_source stopping_;
   std::atomic<bool> handed_over_ = false;  ///< It was active when it was told to stop.
-  std::atomic<bool> retired_ = false;      ///< It will not be active again.
+  std::stop_source has_role_;              ///< It has become active, a standby or detached.
+  std::stop_source retired_;               ///< It will not be active again.
+  std::stop_source succeeded_;             ///< Another node is active since it was told to stop.
   std::optional<pg::elector> elector_;
   std::jthread turns_;
 };

@@ -73,10 +73,7 @@ embedded_workers::embedded_workers(boost::asio::io_context& context, const http:
 
 task<> embedded_workers::stop() {
   for (const auto& each : workers_) post(each->strand, [each] { each->loop.stop(); });
-  for (const auto& each : workers_) {
-    task<> ended = pause_until(never, each->ended.get_token());
-    co_await co_spawn(each->strand, std::move(ended), boost::asio::use_awaitable);
-  }
+  for (const auto& each : workers_) co_await pause_until(never, each->ended.get_token());
 }
 
 }  // namespace headway::worker

@@ -14,6 +14,8 @@ namespace {
 /// They mostly wait for the store, so their number does not follow the cores.
 constexpr std::size_t helper_threads = 4;
 
+}  // namespace
+
 std::vector<http::route> all_routes(const config::settings& settings,
                                     std::shared_ptr<const http::metrics> counted, http::route nodes) {
   std::vector<std::string> sources(settings.sources.size());
@@ -31,8 +33,6 @@ std::vector<http::route> all_routes(const config::settings& settings,
   http::add_metrics_routes(routes, std::move(counted));
   return routes;
 }
-
-}  // namespace
 
 open_queue::open_queue(boost::asio::io_context& context, const config::settings& settings,
                        std::shared_ptr<store::backend> store, std::shared_ptr<http::metrics> counted,

@@ -57,6 +57,10 @@ private:
   std::optional<http::github::reconcile_loop> reconcilers_;
 };
 
+[[nodiscard]] std::vector<http::route> all_routes(const config::settings& settings,
+                                                  std::shared_ptr<const http::metrics> counted,
+                                                  http::route nodes);
+
 /// How many threads serve connections, and how many run actors.
 [[nodiscard]] unsigned threads_per_role();
 

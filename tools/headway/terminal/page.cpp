@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/client/endpoint.hpp"
 
@@ -14,14 +15,14 @@ namespace {
 
 /// In characters, which is right for all but wide and combining ones.
 std::size_t width_of(std::string_view text) {
-  const auto begins_character = [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; };
-  return static_cast<std::size_t>(std::ranges::count_if(printable(text), begins_character));
+  return characters_in(printable(text));
 }
 
 }  // namespace
 
 bool wants_colour() {
-  return isatty(STDOUT_FILENO) == 1 && !client::variable("NO_COLOR") && client::variable("TERM") != "dumb";
+  return isatty(STDOUT_FILENO) == 1 && !environment_variable("NO_COLOR") &&
+         environment_variable("TERM") != "dumb";
 }
 
 void page::line(const row& parts) {

@@ -1,9 +1,9 @@
 #include "tools/headway/worker/bot_reply.hpp"
 
 #include <algorithm>
-#include <ctime>
 
 #include <boost/algorithm/string/trim.hpp>
+#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include "store/base/text.hpp"
@@ -21,15 +21,9 @@ std::optional<duration> parse_retry_after(std::string_view text, time_point now)
     const auto seconds = whole_number<std::uint32_t>(value);
     return seconds ? std::min<duration>(std::chrono::seconds{*seconds}, max_retry_in) : max_retry_in;
   }
-  // RFC 9110's date, and the two obsolete spellings that it asks every recipient to read.
-  for (const char* format : {"%a, %d %b %Y %T GMT", "%A, %d-%b-%y %T GMT", "%a %b %e %T %Y"}) {
-    std::tm parts{};
-    const char* const end = strptime(value.c_str(), format, &parts);
-    if (end == nullptr || *end != '\0') continue;
-    const std::chrono::sys_seconds then{std::chrono::seconds{timegm(&parts)}};
-    return std::clamp(std::chrono::ceil<duration>(then - now), duration{}, max_retry_in);
-  }
-  return std::nullopt;
+  const std::chrono::sys_seconds then{std::chrono::seconds{curl_getdate(value.c_str(), nullptr)}};
+  if (then.time_since_epoch().count() < 0) return std::nullopt;
+  return std::clamp(std::chrono::ceil<duration>(then - now), duration{}, max_retry_in);
 }
 
 report report_for(const http::response& reply, bool quote, time_point now) {
@@ -40,7 +34,7 @@ report report_for(const http::response& reply, bool quote, time_point now) {
   if (status / 100 == 3) said.error += "; redirects are not followed, so set forward.url to where it leads";
   if (status == 401) said.error += "; has it the secret that this delivery was signed with?";
   if (status == 404) said.error += "; is the path of forward.url right?";
-  if (const std::string start = boost::trim_copy(reply.body.substr(0, max_quoted)); quote && !start.empty())
+  if (const std::string start = boost::trim_copy(start_of(reply.body, max_quoted)); quote && !start.empty())
     said.error += '\n' + start;
   if (status == 403 || status == 408 || status == 429 || status / 100 == 5) {
     said.result = outcome::retry;

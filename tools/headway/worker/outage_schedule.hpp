@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tools/headway/worker/pause.hpp"
+#include "http/wire/pause.hpp"
 
 namespace headway::worker {
 

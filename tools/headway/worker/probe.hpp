@@ -4,7 +4,7 @@
 #include <string>
 
 #include "http/wire/client.hpp"
-#include "tools/headway/worker/pause.hpp"
+#include "http/wire/pause.hpp"
 #include "tools/headway/worker/settings.hpp"
 
 namespace headway::worker {

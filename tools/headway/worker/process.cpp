@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "store/base/ensure.hpp"
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/client/endpoint.hpp"
 
@@ -133,7 +134,7 @@ std::filesystem::path find_program(const std::string& name) {
     throw std::runtime_error{fmt::format("cannot run {}: {}", name,
                                          exists ? "it is not an executable file" : "there is no such file")};
   }
-  const std::string path = client::variable("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
+  const std::string path = environment_variable("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
   for (const auto folder : std::views::split(path, ':'))
     if (auto file = std::filesystem::path{std::string_view{folder}} / name; is_runnable(file)) return file;
   throw std::runtime_error{fmt::format("cannot run \"{}\": it is not on PATH, and no shell is involved{}",

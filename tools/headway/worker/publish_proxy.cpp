@@ -4,7 +4,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "http/wire/problem.hpp"
+#include "http/wire/refused.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/client/api.hpp"
 
@@ -84,7 +84,7 @@ struct publish_proxy::ledger {
   }
 
   static task<http::response> pass_on(std::shared_ptr<ledger> self, http::request message) {
-    if (const auto checked = self->check(message); !checked) co_return http::problem(checked.error());
+    http::must(self->check(message));
     message.headers.clear();
     try {
       http::response reply = co_await self->api(std::move(message));
@@ -92,8 +92,8 @@ struct publish_proxy::ledger {
                     [](const auto& header) { return lower_case(header.first) != "content-type"; });
       co_return reply;
     } catch (const client::error& failed) {
-      co_return http::problem(
-          {failed.transient() ? refusal_code::unavailable : refusal_code::forbidden, failed.what()});
+      throw http::refused{failed.transient() ? refusal_code::unavailable : refusal_code::forbidden,
+                          failed.what()};
     }
   }
 

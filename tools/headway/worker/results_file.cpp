@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <expected>
-#include <fstream>
+#include <sstream>
 
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/worker/error_stream.hpp"
 #include "tools/headway/worker/process.hpp"
@@ -64,12 +65,12 @@ results_file::~results_file() {
 
 results_file::contents results_file::read(const job& work) const {
   contents found{.said = reports(work.items.size())};
-  std::error_code unreadable;
-  if (file_size(path_, unreadable) > max_size) {
-    found.fault = "HEADWAY_RESULTS is missing or larger than " + format_size(max_size);
+  const auto text = read_text(path_, max_size);
+  if (!text) {
+    found.fault = "HEADWAY_RESULTS cannot be read: " + text.error();
     return found;
   }
-  std::ifstream file{path_};
+  std::istringstream file{*text};
   std::string line;
   for (int number = 1; std::getline(file, line); ++number) {
     if (is_blank(line)) continue;

@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "http/json/view.hpp"
+#include "http/wire/pause.hpp"
 #include "store/model/item.hpp"
-#include "tools/headway/worker/pause.hpp"
 
 namespace headway::worker {
+
+using http::task;
 
 inline constexpr duration max_retry_in = std::chrono::hours{24};
 

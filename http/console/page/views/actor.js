@@ -10,7 +10,7 @@ import { badge, card, commit, empty, figure, heading, table, timeOfDay } from ".
 /** @typedef {import("../types.js").Fields} Fields */
 
 const duties = new Map([
-  ["supervisor", "Owns lease deadlines, retry timers and the retry budget"],
+  ["supervisor", "Owns lease deadlines and the retry budget"],
   ["writer", "Commits many decisions with one sync"],
   ["lane", "Starts and stops lineage actors, and holds waiting claims"],
   ["lineage", "Makes every decision about this key"],

@@ -38,6 +38,8 @@ void lease_watch::begun(const item& leased, const lane_policy& policy) {
     it.terms = *leased.lease;
     it.lasts_until = server_.elapsed() + it.terms.first_period;
   }
+  // A row that is imported after the rest of its lease has ended begins that lease anew.
+  if (!is_held(it)) it.lasts_until = std::min(it.lasts_until, server_.elapsed() + leased.lease->first_period);
   it.terms.since = std::min(it.terms.since, leased.lease->since);
   it.last_proposed = std::max(it.last_proposed, leased.lease->since);
   it.over_by.reset();

@@ -8,7 +8,8 @@
 
 namespace headway::http {
 
-/// Carries a refusal out of a route. The router turns it into a problem document.
+/// Functions return a `result`. Whatever answers a request unwraps it with `must`, and so refuses by
+/// throwing this. `respond` turns it into a problem document.
 struct refused : std::exception {
   explicit refused(refusal cause) : why{std::move(cause)} {}
   refused(refusal_code code, std::string detail) : why{code, std::move(detail)} {}

@@ -1,4 +1,4 @@
-#include "store/backup/new_file.hpp"
+#include "store/backend/new_file.hpp"
 
 #include <cstdio>
 

@@ -1,4 +1,4 @@
-// Waiting that can be cut short. A worker lives on one strand, where every stop is requested too.
+// Waiting that can be cut short. A `std::stop_source` is the event that any thread can set off.
 #pragma once
 
 #include <chrono>
@@ -7,11 +7,9 @@
 #include "http/wire/task.hpp"
 #include "store/base/time.hpp"
 
-namespace headway::worker {
+namespace headway {
 
-using http::task;
 using instant = std::chrono::steady_clock::time_point;
-
 inline constexpr instant never = instant::max();
 
 [[nodiscard]] inline instant from_now(duration span = {}) {
@@ -19,6 +17,6 @@ inline constexpr instant never = instant::max();
 }
 
 /// Ends at that time, or as soon as either token is stopped.
-[[nodiscard]] task<> pause_until(instant time, std::stop_token first, std::stop_token second = {});
+[[nodiscard]] http::task<> pause_until(instant time, std::stop_token first, std::stop_token second = {});
 
-}  // namespace headway::worker
+}  // namespace headway
