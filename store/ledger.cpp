@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include "store/base/overloaded.hpp"
 #include "store/base/text.hpp"
@@ -89,11 +90,15 @@ ledger::ledger(backend& store, const std::map<lane_name, lane_kind>& lanes)
     lane.kind = kind;
     rows.push_back(lane_row(name, lane));
   }
-  if (rows.empty()) return;
+  // Raising the number is the whole upgrade. It keeps earlier releases from what is written from now on.
+  const std::int64_t format = view{store}.find_meta(format_key).value_or(format_version);
+  if (rows.empty() && format == format_version) return;
   rows.push_back(meta_row(format_key, format_version));
   rows.push_back(meta_row(sequence_key, serials_.last()));
   normalise(rows);
   if (!store_.write(rows)) throw failure{no_room(store_, lanes_).detail};
+  if (format != format_version)
+    spdlog::info("the store now has format {}; it had format {}", format_version, format);
 }
 
 std::vector<commit_result> ledger::commit(std::span<const transaction> group) {
@@ -103,7 +108,7 @@ std::vector<commit_result> ledger::commit(std::span<const transaction> group) {
   } catch (const failure& cause) {
     return {group.size(), {commit_status::unknown, cause.what()}};
   }
-  // What does fit must not be refused for the company it kept.
+  // The group is too large as a whole. Its halves are tried apart, so that whatever fits is written.
   const std::size_t half = group.size() / 2;
   std::vector<commit_result> results = commit(group.first(half));
   if (results.back().status == commit_status::unknown)

@@ -17,8 +17,8 @@ namespace headway::store {
 /// in one batch. It must be the store's only writer, and one thread at a time may commit.
 class ledger {
 public:
-  /// Sets up an empty store, and adds the lanes that are new. Throws `failure` for a store of another
-  /// format, and for a lane that has work of another kind.
+  /// Sets up an empty store or upgrades an older one, and adds the lanes that are new. Throws `failure` for
+  /// a store of a newer format, and for a lane that has work of another kind.
   ledger(backend& store, const std::map<lane_name, lane_kind>& lanes);
 
   /// One result for each transaction, which sees those before it. Those that are `done` are synced.

@@ -11,10 +11,10 @@ row meta_row(std::string_view key, std::int64_t value) {
 }
 
 void expect_format(std::int64_t format, std::string_view what) {
-  if (format != format_version)
-    throw failure{
-        fmt::format("{} has format {}, and this release reads only format {}; run the release that wrote it",
-                    what, format, format_version)};
+  if (!is_known_format(format))
+    throw failure{fmt::format(
+        "{} has format {}, and this release reads formats up to {}; run the release that wrote it", what,
+        format, format_version)};
 }
 
 void expect_usable(view& stored) {

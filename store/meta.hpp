@@ -14,7 +14,7 @@ namespace headway::store {
 /// Throws `failure` unless this release reads that format. `what` has it, such as "the store".
 void expect_format(std::int64_t format, std::string_view what);
 
-/// Throws `failure` for a store of another format, or one that was only partly copied.
+/// Throws `failure` for a store of a newer format, or one that was only partly copied.
 void expect_usable(view& stored);
 
 }  // namespace headway::store

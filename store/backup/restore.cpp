@@ -30,6 +30,7 @@ void load(const std::filesystem::path& backup, backend& into, const std::functio
       backup,
       [&](row next) {
         change(next);
+        if (next.in == table::meta && next.key == format_key) next = meta_row(format_key, format_version);
         rows.add(std::move(next));
       },
       progress);

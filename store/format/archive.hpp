@@ -19,6 +19,7 @@
 namespace headway::store {
 
 /// `fields(archive, record)`, found by argument, lists a record's fields for both archives.
+/// Only a record that ends its row may have `added` fields, since nothing else shows where they stop.
 class encoder {
 public:
   template <class... T>
@@ -26,8 +27,15 @@ public:
     (put(values), ...);
   }
 
+  /// Fields that a record has gained since format 1. Those at its end that are `T{}` are left out, so a
+  /// record has one encoding, whichever release wrote it.
+  template <class... T>
+  void added(const T&... values) {
+    (put_added(values), ...);
+  }
+
   std::string take() {
-    out_.resize(std::exchange(size_, 0));
+    out_.resize(std::exchange(size_, 0) - std::exchange(dispensable_, 0));
     return std::move(out_);
   }
 
@@ -41,6 +49,13 @@ private:
     if (out_.size() - size_ < bytes) [[unlikely]]
       out_.resize(2 * size_ + bytes + growth);
     return &out_[size_];
+  }
+
+  template <class T>
+  void put_added(const T& value) {
+    const std::size_t start = size_;
+    put(value);
+    dispensable_ = value == T{} ? dispensable_ + size_ - start : 0;
   }
 
   void put(std::integral auto value) {
@@ -92,7 +107,8 @@ private:
   }
 
   std::string out_;
-  std::size_t size_ = 0;  ///< How much of `out_` has been written.
+  std::size_t size_ = 0;         ///< How much of `out_` has been written.
+  std::size_t dispensable_ = 0;  ///< How much of that, at the end, says nothing.
 };
 
 /// Throws `damaged` for any input that no encoder writes.
@@ -103,6 +119,12 @@ public:
   template <class... T>
   void operator()(T&... values) {
     (get(values), ...);
+  }
+
+  /// A record that ends early leaves these as they are.
+  template <class... T>
+  void added(T&... values) {
+    ((rest_.empty() ? void() : get(values)), ...);
   }
 
   std::string_view rest() const { return rest_; }

@@ -5,6 +5,7 @@
 #include <catch2/catch.hpp>
 
 #include "store/base/text.hpp"
+#include "store/format/archive.hpp"
 #include "store/format/body.hpp"
 #include "store/format/keys.hpp"
 #include "store/format/lenient.hpp"
@@ -61,7 +62,6 @@ TEST_CASE("every field of a record reads back") {
 }
 
 TEST_CASE("the bytes of format 1 stay as they are") {
-  REQUIRE(store::format_version == 1);
   const std::string record = store::encode("k", store::delivery_record{{300}, {"a"}, {"bc"}, true});
   CHECK(to_hex(store::unseal("k", record)) == "d804026104626302");
   CHECK(to_hex(store::key_of(lane_name{"a"}, item_state::parked, item_id{258})) == "0161038000000000000102");
@@ -83,6 +83,25 @@ TEST_CASE("a record with a good seal is still refused if it is cut short or too 
   for (std::size_t n = 0; n < content.size(); ++n)
     REQUIRE_THROWS_AS(store::decode<item>("k", store::seal("k", content.substr(0, n))), store::damaged);
   CHECK_THROWS_AS(store::decode<item>("k", store::seal("k", content + '\0')), store::damaged);
+}
+
+TEST_CASE("fields that were added to a record may be missing at its end") {
+  const auto encoded = [](int number, const std::string& text) {
+    store::encoder out;
+    out(true);
+    out.added(number, text);
+    return out.take();
+  };
+  CHECK(to_hex(encoded(0, "")) == "02");
+  CHECK(to_hex(encoded(3, "")) == "0206");
+  CHECK(to_hex(encoded(0, "a")) == "02000261");
+
+  const std::string shorter = encoded(3, "");
+  store::decoder in{shorter};
+  std::tuple<bool, int, std::string> read;
+  in(std::get<0>(read));
+  in.added(std::get<1>(read), std::get<2>(read));
+  CHECK(read == std::tuple{true, 3, ""});
 }
 
 TEST_CASE("keys sort as their numbers do, and a prefix selects only its own") {

@@ -177,7 +177,7 @@ TEST_CASE("a backup of a damaged store fails, but keeps what is sound") {
   CHECK(made.status == 1);
   CHECK_THAT(made.err, Contains("leaves out 1 damaged row"));
   restore(sample);
-  CHECK(sample.state(sample.id_of("parked")) == "parked");
+  CHECK(sample.state(id_of(sample, "parked")) == "parked");
 }
 
 TEST_CASE("no server starts on a restore that did not finish") {

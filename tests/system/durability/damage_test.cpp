@@ -165,7 +165,7 @@ TEST_CASE("an item that damage hides from its lineage is logged, and a repair br
   require_repair(sample);
   sample.restart();
   CHECK(claim(sample).text("/items/0/payload") == "[2.0]");
-  CHECK(sample.state(sample.id_of("processing")) == "processing");
+  CHECK(sample.state(id_of(sample, "processing")) == "processing");
 }
 
 TEST_CASE("a damaged page of the journal is named, and a repair finds all the work again") {
@@ -215,7 +215,7 @@ TEST_CASE("a server does not start on a damaged lane or sequence, and does after
   require_repair(sample);
   sample.restart();
   CHECK(sample.get("/v1/lanes/publications").number("/depth/pending") == 2);
-  CHECK(std::stoll(enqueue(sample).text("/id")) > std::stoll(sample.id_of("p2.3.900")));
+  CHECK(std::stoll(enqueue(sample).text("/id")) > std::stoll(id_of(sample, "p2.3.900")));
 }
 
 TEST_CASE("a truncated, emptied, missing or foreign file is named, and never a fresh start") {

@@ -1,10 +1,13 @@
-// Holds this release to the stored sample.
+// What a release has stored opens in this one.
+#include <csignal>
+
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "store/format/rows.hpp"
 #include "store/meta.hpp"
 #include "store/open.hpp"
+#include "tests/system/durability/disk.hpp"
 #include "tests/system/durability/sample.hpp"
 #include "tests/system/durability/steps.hpp"
 
@@ -12,8 +15,9 @@ namespace headway::test {
 namespace {
 
 /// An answer may have gained fields since.
-void check_recorded_items(const server& on, std::string_view but_for_state = {}) {
-  const boost::json::value recorded = boost::json::parse(read_file(sample_folder() / "items.json"));
+void check_recorded_items(const server& on, const std::filesystem::path& recorded_in,
+                          std::string_view but_for_state = {}) {
+  const boost::json::value recorded = boost::json::parse(read_file(recorded_in / "items.json"));
   REQUIRE(recorded.at("items").as_array().size() == 11);
   for (const boost::json::value& then : recorded.at("items").as_array()) {
     if (then.at("state").as_string() == but_for_state) continue;
@@ -23,15 +27,11 @@ void check_recorded_items(const server& on, std::string_view but_for_state = {})
   }
 }
 
-TEST_CASE("the stored sample of the format opens with all its content") {
-  sample_server sample;
-  sample.reset(GENERATE("stopped", "killed"));
-  require_sound(sample);
-  sample.restart();
-  check_recorded_items(sample);
+void check_whole_sample(const server& sample, const std::filesystem::path& recorded_in) {
+  check_recorded_items(sample, recorded_in);
   for (const auto& [state, name] : enumerators<item_state>)
-    CHECK(sample.state(sample.id_of(std::string{name})) == name);
-  CHECK(sample.get("/v1/items/" + sample.id_of("pending") + "/body").body ==
+    CHECK(sample.state(id_of(sample, std::string{name})) == name);
+  CHECK(sample.get("/v1/items/" + id_of(sample, "pending") + "/body").body ==
         pull_request{.head = "pending"}.json());
   CHECK(sample.get("/v1/lanes/webhooks").number("/totals/queued") == 10);
   CHECK(sample.get("/v1/lanes/publications").text("/paused") == "true");
@@ -42,7 +42,7 @@ TEST_CASE("the stored sample of the format opens with all its content") {
   CHECK(batch.json().at("items").as_array().size() == 3);
   CHECK(batch.text("/items/2/payload") == "[1.0]");
   CHECK(sample.state(late) == "superseded");
-  const reply leased{{.body = read_file(sample_folder() / "claim.json")}};
+  const reply leased{{.body = read_file(recorded_in / "claim.json")}};
   CHECK(finish(sample, leased).status == 200);
 
   // The fence, an alias and an imported key are all remembered.
@@ -55,11 +55,59 @@ TEST_CASE("the stored sample of the format opens with all its content") {
   require_sound(sample);
 }
 
-TEST_CASE("the stored sample of a backup restores") {
+std::int64_t format_of(const store::location& where) {
+  const auto opened = store::open(where, store::open_mode::read);
+  return store::view{*opened}.find_meta(store::format_key).value();
+}
+
+TEST_CASE("a data folder of format 1 opens with all its content, and is upgraded") {
+  sample_server sample;
+  sample.reset(GENERATE("stopped", "killed"));
+  require_sound(sample);
+  CHECK(format_of({sample.folder() / "data", 1 << 30}) == 1);
+  sample.restart();
+  CHECK(format_of({sample.folder() / "data", 1 << 30}) == store::format_version);
+  check_whole_sample(sample, sample_folder());
+}
+
+TEST_CASE("a database of format 1 opens with all its content, and is upgraded") {
+  const std::string database = shared_postgres().new_database();
+  const program load{{"pg_restore", "--no-owner", "--dbname", database, sample_folder() / "postgres/dump"}};
+  REQUIRE(load.wait().status == 0);
+  CHECK(format_of({.url = database}) == 1);
+  const server sample{{.toml = sample_settings(), .store = database}};
+  check_whole_sample(sample, sample_folder() / "postgres");
+  CHECK(format_of({.url = database}) == store::format_version);
+}
+
+TEST_CASE("the upgrade survives a power cut before and after each of its writes") {
+  sample_server sample;
+  std::mt19937 luck{1};
+  int cuts = 0;
+  for (bool upgraded = false; !upgraded; ++cuts) {
+    sample.reset("killed");
+    disk under;
+    under.controls().dies_in = cuts + 1;
+    const auto starting =
+        sample.spawn({"serve", "--config", "headway.toml"}, {.variables = under.variables()});
+    until([&] { return !starting->running() || starting->err().contains("now has format"); });
+    upgraded = starting->running();
+    starting->signal(SIGKILL);
+    starting->wait();
+    under.cut_power(0.5, luck);
+    sample.restart();
+    check_recorded_items(sample, sample_folder());
+    sample.kill();
+    require_sound(sample);
+  }
+  CHECK(cuts > 4);
+}
+
+TEST_CASE("a backup of format 1 restores") {
   sample_server sample;
   REQUIRE(on_store(sample, {"restore", sample_folder() / "backup", "--replace"}).status == 0);
   sample.restart();
-  check_recorded_items(sample, "processing");
+  check_recorded_items(sample, sample_folder(), "processing");
 }
 
 TEST_CASE("a store of a newer format is named, and left untouched") {

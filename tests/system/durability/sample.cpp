@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "store/format/records.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/system/durability/steps.hpp"
 
@@ -40,7 +39,7 @@ void leave_mark_and_fence(const server& on) {
 }
 
 /// Each delivery id, and each head, is the state in which its item is left.
-void leave_every_state(const server& on) {
+void leave_every_state(const server& on, const std::filesystem::path& into) {
   deliver(on, {.head = "superseded", .second = 1, .number = 2});
   deliver(on, {.head = "completed", .second = 2, .number = 2, .before = "superseded"});
   attempt(on, "completed");
@@ -49,7 +48,7 @@ void leave_every_state(const server& on) {
   deliver(on, {.head = "parked", .number = 4});
   attempt(on, "park");
   deliver(on, {.head = "processing", .number = 5});
-  write_file(sample_folder() / "claim.json", claim(on).body + '\n');
+  write_file(into / "claim.json", claim(on).body + '\n');
   deliver(on, {.head = "retryable", .number = 6});
   const std::string lease = claim(on).text("/lease");
   REQUIRE(on.post("/v1/lanes/webhooks/leases/" + lease + "/finish",
@@ -81,26 +80,38 @@ void pack(const server& of, const std::string& name) {
   REQUIRE(tar.wait().status == 0);
 }
 
-TEST_CASE("make the sample", "[.regenerate]") {
-  create_directories(sample_folder());
-  server on{settings_with("1ms")};
+/// Leaves it killed, and what it had answered in the folder.
+void fill(server& on, const std::filesystem::path& into) {
+  create_directories(into);
   leave_mark_and_fence(on);
   on.restart({.toml = sample_settings()});
-  leave_every_state(on);
+  leave_every_state(on, into);
   leave_publications(on);
-  write_file(sample_folder() / "items.json", on.get("/v1/items").body + '\n');
+  write_file(into / "items.json", on.get("/v1/items").body + '\n');
   on.kill();
+}
+
+TEST_CASE("make the sample", "[.regenerate]") {
+  server on{settings_with("1ms")};
+  fill(on, sample_folder());
   pack(on, "killed");
   on.restart();
   REQUIRE(on.stop() == 0);
   REQUIRE(on_store(on, {"backup", sample_folder() / "backup"}).status == 0);
   pack(on, "stopped");
+
+  const std::string database = shared_postgres().new_database();
+  server node{{.toml = settings_with("1ms"), .store = database}};
+  fill(node, sample_folder() / "postgres");
+  const program dump{
+      {"pg_dump", "--no-owner", "--format=custom", "--file", sample_folder() / "postgres/dump", database}};
+  REQUIRE(dump.wait().status == 0);
 }
 
 }  // namespace
 
 std::filesystem::path sample_folder() {
-  return in_source(fmt::format("tests/system/durability/format/{}", store::format_version));
+  return in_source("tests/system/durability/format/1");
 }
 
 std::string sample_settings() {
@@ -119,8 +130,8 @@ void sample_server::reset(const std::string& name) const {
   REQUIRE(tar.wait().status == 0);
 }
 
-std::string sample_server::id_of(const std::string& delivery_id) const {
-  return get("/v1/items?delivery_id=" + delivery_id).text("/items/0/id");
+std::string id_of(const server& at, const std::string& delivery_id) {
+  return at.get("/v1/items?delivery_id=" + delivery_id).text("/items/0/id");
 }
 
 }  // namespace headway::test

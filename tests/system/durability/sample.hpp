@@ -1,4 +1,5 @@
-// The stored sample of the format, which has a row in every table. `format/regenerate` makes it.
+// The stores that the release of format 1 wrote. Each has a row in every table.
+// `format/regenerate` makes them.
 #pragma once
 
 #include <filesystem>
@@ -21,9 +22,9 @@ public:
   /// Puts the sample back as it was when its server had `stopped` or, with rows still in the journal, was
   /// `killed`.
   void reset(const std::string& name = "stopped") const;
-
-  /// The item that a delivery made.
-  [[nodiscard]] std::string id_of(const std::string& delivery_id) const;
 };
+
+/// The item that a delivery made.
+[[nodiscard]] std::string id_of(const server& at, const std::string& delivery_id);
 
 }  // namespace headway::test

@@ -41,6 +41,7 @@ reply finish(const server& at, const reply& claimed, std::string_view outcome) {
 
 run_result on_store(const server& of, std::vector<std::string> arguments, run_options options) {
   arguments.insert(arguments.end(), {"--config", "headway.toml"});
+  options.variables["GITHUB_WEBHOOK_SECRET"] = hook_secret;
   return of.run(std::move(arguments), std::move(options));
 }
 
