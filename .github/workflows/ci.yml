@@ -16,14 +16,14 @@ jobs:
       options: --init --shm-size=1g
     timeout-minutes: 60
     env:
-      CCACHE_DIR: /ccache
+      XDG_CACHE_HOME: /cache
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/cache@v4
         with:
-          path: /ccache
-          key: ccache-${{ github.sha }}
-          restore-keys: ccache-
+          path: /cache
+          key: cache-${{ github.sha }}
+          restore-keys: cache-
       - run: .ci/run
