@@ -790,20 +790,21 @@ components:
     Reason:
       type: string
       description: The rule under which an item is superseded.
-      enum: [newer_version, later_arrival, closed, same_head, commit_chain, below_fence, duplicate]
+      enum: [newer_version, later_arrival, closed, same_head, commit_chain, below_fence, duplicate, repeat,
+             while_closed, later_stage, live_head]
 
     Cause:
       type: string
       enum:
         [arrived, imported, claimed, reported, expired, superseded, redelivered, retried, forced,
-         parked, cancelled, replaced, kept, reopened_after_close]
+         parked, cancelled, replaced, kept, reopened_after_close, reopened_as_newest]
 
     ExplanationCode:
       type: string
       enum:
         [covered, paused, lease, earlier_item, retry_delay, deferred, debounce, next_claim,
          bot_away, busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
-         incomparable, barrier, forced, live_head]
+         incomparable, barrier, forced, live_head, several_refs, unreadable, reopened, overtaken]
 
     ProblemCode:
       type: string
@@ -992,6 +993,16 @@ components:
         number: { type: integer, format: int64 }
         head: { type: string }
         before: { type: string }
+        ref: { type: string, description: "The ref that was pushed, or a pull request's branch." }
+        base: { type: string, description: The branch that a pull request is to be merged into. }
+        sender: { type: string }
+        clone_url: { type: string, description: Of the repository that has the ref. }
+        overtaken:
+          type: boolean
+          description: Once claimed. True for a barrier that came after something later had been handed out.
+        last_completed_head:
+          type: string
+          description: When it was claimed, the head that had completed last, unless a close had since.
         version: { $ref: "#/components/schemas/Version" }
         worker: { type: string, description: While it is leased. }
         not_before: { type: string, format: date-time }

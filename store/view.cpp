@@ -78,6 +78,10 @@ std::optional<std::string> view::find_note(std::string_view name) {
   return decode_if_sound<std::string>(key, find(table::notes, key));
 }
 
+std::vector<std::string> view::notes() {
+  return scan_part<std::string>(*snapshot_, table::notes, {.limit = no_limit}, "").found;
+}
+
 std::optional<std::int64_t> view::find_meta(std::string_view key) {
   return find(table::meta, std::string{key}).transform([&](const std::string& value) {
     return reading(fmt::format("the store's {}", key), [&] { return decode<std::int64_t>(key, value); });
@@ -131,10 +135,17 @@ std::vector<item_ptr> view::items(std::span<const item_id> ids) {
 }
 
 std::vector<item_ptr> view::with_head(const lane_name& lane, const lineage_key& key, std::string_view head) {
-  key_range newest = under(key_of(searchable{head}, lane, key), max_items_per_head);
-  newest.descending = true;
-  std::vector<item_ptr> found = items(ids_in(table::by_head, newest));
-  std::erase_if(found, [&](const item_ptr& x) { return x->facts.head != head; });
+  std::vector<item_id> ids;
+  for (const std::string_view spelling : spellings_of_head(head)) {
+    key_range newest = under(key_of(searchable{spelling}, lane, key), max_items_per_head);
+    newest.descending = true;
+    std::ranges::copy(ids_in(table::by_head, newest), std::back_inserter(ids));
+  }
+  std::vector<item_ptr> found = items(ids);
+  // The index cannot lead from a shortened head to a whole one of this lineage alone.
+  if (found.empty() && head.size() >= min_short_commit)
+    found = list({.lanes = std::vector{lane}, .key = key, .head_prefix = std::string{head}}).items;
+  std::erase_if(found, [&](const item_ptr& x) { return !same_commit(x->facts.head, head); });
   return found;
 }
 

@@ -1,6 +1,7 @@
 // Listing: the most selective index proposes ids, and the items themselves are then filtered.
 #include <algorithm>
 #include <functional>
+#include <ranges>
 
 #include "store/format/keys.hpp"
 #include "store/format/lenient.hpp"
@@ -26,7 +27,8 @@ key_range newest_under(const std::string& prefix, std::optional<item_id> before,
 bool matches(const item& x, const item_filter& filter) {
   return !x.removed && (!filter.lanes || std::ranges::count(*filter.lanes, x.lane) > 0) &&
          (!filter.key || x.key == filter.key) && (!filter.state || x.state == filter.state) &&
-         (!filter.head_prefix || x.facts.head.starts_with(*filter.head_prefix)) &&
+         (!filter.head_prefix || x.facts.head.starts_with(*filter.head_prefix) ||
+          same_commit(x.facts.head, *filter.head_prefix)) &&
          (!filter.also || filter.also(x));
 }
 
@@ -51,6 +53,9 @@ std::vector<item_id> view::candidates(const item_filter& filter, std::size_t lim
   } else if (filter.head_prefix && !filter.key) {
     ids = ids_in(table::by_head,
                  under(filter.head_prefix->substr(0, searchable::max_size), max_unordered_entries));
+    for (const std::string_view shorter : spellings_of_head(*filter.head_prefix) | std::views::drop(1))
+      std::ranges::copy(ids_in(table::by_head, under(key_of(searchable{shorter}), max_unordered_entries)),
+                        std::back_inserter(ids));
   } else {
     std::vector<lane_name> names = filter.lanes.value_or(std::vector<lane_name>{});
     if (!filter.lanes)

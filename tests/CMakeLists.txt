@@ -32,7 +32,7 @@ endfunction()
 find_program(PYTHON python3 HINTS /usr/bin)
 function(headway_script_test name script)
   add_test(NAME "${name}" COMMAND "${PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" -v)
-  set_tests_properties("${name}" PROPERTIES TIMEOUT 300 ENVIRONMENT
+  set_tests_properties("${name}" PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "OK \\(skipped=" ENVIRONMENT
                        "HEADWAY=$<TARGET_FILE:headway>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 

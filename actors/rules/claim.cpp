@@ -2,6 +2,9 @@
 #include <utility>
 
 #include "actors/rules/apply.hpp"
+#include "actors/rules/coalescing/barriers.hpp"
+#include "actors/rules/coalescing/last_run.hpp"
+#include "actors/rules/coalescing/ties.hpp"
 #include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/schedule.hpp"
 
@@ -9,8 +12,8 @@ namespace headway::rules {
 namespace {
 
 /// The forge knows better than the order of its webhooks does.
-bool has_live_head(const item& x, const claim& asked) {
-  return asked.checked && !x.facts.head.empty() && x.facts.head == asked.checked->live_head;
+bool has_live_head(const retirement& despite, const claim& asked) {
+  return asked.checked && asked.checked->has(despite.retired->facts.head) && !despite.same_head;
 }
 
 void keep(lineage_edit& next, const retirement& despite) {
@@ -40,21 +43,35 @@ item_ptr hand_out(lineage_edit& next, const item_ptr& turn, lease_terms lease) {
   ++x.attempts;
   next.move(x, item_state::processing, cause::claimed);
   if (!next.state().publishes()) issue_review_tuple(next, x);
-  if (x.facts.role == item_role::replaceable || x.facts.role == item_role::closing)
+  x.last_completed_head = next.record().completed_head;
+  x.overtaken = x.facts.role == item_role::barrier && is_overtaken(next.state(), x);
+  if (x.facts.ordered()) {
+    begin_run(next, x);
     next.record().burst_began_at.reset();
+  }
   return next.put(turn, std::move(x));
 }
 
 /// Judges all before it retires any, since an item covers others until it is superseded itself.
 std::size_t sweep(lineage_edit& next, const claim& asked) {
+  come_to_rest(next);
   std::vector<retirement> found = retirements(next.state(), max_step);
+  if (const item_ptr tied = found.empty() && asked.checked ? next_in_turn(next.state()) : nullptr) {
+    settle_tie(next, *tied, *asked.checked);
+    come_to_rest(next);
+    found = retirements(next.state(), max_step);
+  }
   // A late item that goes first may lie beyond where the search for covered ones gave up.
   const item_ptr turn = found.empty() && !next.state().publishes() ? next_in_turn(next.state()) : nullptr;
   if (auto cover = turn ? cover_of(next.state(), turn) : std::nullopt) found.push_back(std::move(*cover));
+  if (turn && found.empty() && ready_at(next.state(), *turn, next.now()) <= next.now())
+    if (auto repeat = repetition_of(next.state(), turn)) found.push_back(std::move(*repeat));
 
   for (const retirement& each : found)
-    if (has_live_head(*each.retired, asked))
+    if (has_live_head(each, asked))
       keep(next, each);
+    else if (each.reason == supersede_reason::repeat)
+      skip_repeat(next, each);
     else if (next.state().publishes())
       retire_redundant(next, each);
     else

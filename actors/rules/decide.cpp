@@ -4,8 +4,11 @@
 
 #include "actors/rules/apply.hpp"
 #include "actors/rules/coalescing/arrival.hpp"
-#include "actors/rules/mark.hpp"
+#include "actors/rules/coalescing/last_run.hpp"
+#include "actors/rules/coalescing/mark.hpp"
+#include "actors/rules/coalescing/ties.hpp"
 #include "actors/rules/publication/arrival.hpp"
+#include "actors/rules/publication/mark.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
 #include "store/base/overloaded.hpp"
@@ -22,9 +25,11 @@ needs legacy_keys_of(const import_rows& asked) {
   return out;
 }
 
-/// What follows every rule: the mark is cleared, and the next visit is planned.
+/// What follows every rule: the lineage comes to rest, its mark is cleared, and its next visit is planned.
 decision conclude(lineage_edit& next, answer reply) {
-  const std::vector<item_ptr> outdated = outdated_in_mark(next.state(), max_step);
+  come_to_rest(next);
+  const std::vector<item_ptr> outdated =
+      (next.state().publishes() ? passed_by_fence : outdated_in_mark)(next.state(), max_step);
   for (const item_ptr& x : outdated) next.let_go(x);
   next.record().next = next_visit_of(next.state(), next.now());
   std::optional<store::lineage_change> change = next.take_change();
@@ -33,7 +38,9 @@ decision conclude(lineage_edit& next, answer reply) {
   reply.key = next.state().key();
   if (reply.item) reply.id = reply.item->id;
   if (const auto& greatest = next.record().greatest) reply.fence = greatest->tuple;
-  return {next.state(), std::move(change), std::move(reply), next.unfinished(), outdated.size() == max_step};
+  const bool untidy =
+      outdated.size() == max_step || (!outdated.empty() && next.state().mark_size() > max_mark_size);
+  return {next.state(), std::move(change), std::move(reply), next.unfinished(), untidy};
 }
 
 }  // namespace
@@ -76,7 +83,9 @@ item_ptr unchecked_head(const lineage& state, const command& asked) {
   const item_ptr leased = state.in_order().first({trait::leased});
   if (const auto* visit = std::get_if<claim>(&asked); visit && !visit->checked && !leased) {
     const std::vector<retirement> covered = covered_items(state, 1);
-    return covered.empty() ? nullptr : covered.front().retired;
+    if (!covered.empty()) return covered.front().retired;
+    item_ptr turn = next_in_turn(state);
+    return turn && is_tied(state, *turn) ? turn : nullptr;
   }
   const auto* said = std::get_if<report>(&asked);
   const bool gives_up = said && !said->checked && said->reported == outcome::superseded;
@@ -84,7 +93,7 @@ item_ptr unchecked_head(const lineage& state, const command& asked) {
 }
 
 result<decision> decide(const lineage& state, const command& asked, const decision_input& at) {
-  lineage_edit next{state, at, belongs_in_mark};
+  lineage_edit next{state, at, state.publishes() ? is_at_fence : belongs_in_mark};
   result<answer> reply = std::visit([&](const auto& each) { return rules::apply(next, each); }, asked);
   if (!reply) return std::unexpected{std::move(reply.error())};
   return conclude(next, std::move(*reply));

@@ -37,7 +37,8 @@ struct decision {
 [[nodiscard]] bool only_appends(const lane_policy& policy, const command& asked);
 [[nodiscard]] bool is_ready(const lineage_record& record, time_point now);
 
-/// An item that the command would supersede, if the forge has not been asked about it yet.
+/// An item that the command would supersede, or hand out although it is tied, if the forge has not been asked
+/// about it yet.
 [[nodiscard]] item_ptr unchecked_head(const lineage& state, const command& asked);
 
 [[nodiscard]] result<decision> decide(const lineage& state, const command& asked, const decision_input& at);

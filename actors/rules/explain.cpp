@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "actors/rules/coalescing/barriers.hpp"
+#include "actors/rules/coalescing/last_run.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
 #include "store/base/text.hpp"
@@ -21,11 +23,15 @@ constexpr duration worker_silence = std::chrono::seconds{30};
 constexpr per<supersede_reason, std::string_view> what_the_successor_does{{
     "has a newer version",
     "arrived later",
-    "closed the pull request",
+    "closed the pull request or deleted the branch",
     "has the same version and head, and arrived later",
-    "has the same version, and a head that was pushed on top of this one",
+    "has a head that was pushed on top of this one",
     "is the result of a later review",
     "stands for the same result",
+    "has just done the same work on the same head",
+    "counts for more, since this one says that the pull request is closed",
+    "reports a later state of the same run",
+    "has the same version, and is what the forge says the pull request is now",
 }};
 
 std::string in_seconds(time_point::duration span) {
@@ -103,6 +109,9 @@ explanation explainer::why_waiting(const item_ptr& x) const {
   if (const auto cover = state_.publishes() ? redundancy_of(state_, x) : cover_of(state_, x))
     return {covered, fmt::format("Will be superseded {}.", grounds(cover->successor, cover->reason)),
             cover->successor};
+  if (const auto repeat = next_in_turn(swept_) == x ? repetition_of(swept_, x) : std::nullopt)
+    return {covered, fmt::format("Will be superseded {}.", grounds(repeat->successor, repeat->reason)),
+            repeat->successor};
   if (lane_.paused) return {paused, "Waits for its lane, which is paused, to be resumed."};
   if (const item_ptr held = state_.in_order().first({trait::leased}))
     return {lease, fmt::format("Waits for {} to finish: a lineage runs one item at a time.", name(held->id)),
@@ -170,7 +179,21 @@ explanation explainer::why_running(const item_ptr& x) const {
 
 std::optional<explanation> explainer::why_kept(const item_ptr& x) const {
   using enum explanation_code;
+  if (x->facts.lacks)
+    return explanation{unreadable,
+                       fmt::format("It cannot coalesce, since its payload has no {} that can be read.",
+                                   name_of(*x->facts.lacks))};
+  if (x->overtaken)
+    return explanation{overtaken,
+                       "It came late: a push or a close that stands after it had been handed out already."};
+  for (const cause why : {cause::reopened_after_close, cause::reopened_as_newest})
+    if (const transition* const step = x->state == item_state::superseded ? nullptr : latest_step(*x, why))
+      return explanation{reopened,
+                         fmt::format("Reopened since {}, which is older, ran after it.", name(*step->by)),
+                         step->by};
   if (x->facts.role != item_role::replaceable || x->state == item_state::superseded) return std::nullopt;
+  if (x->facts.several_refs)
+    return explanation{several_refs, "Kept whatever is newer, since it pushed other refs too."};
   if (x->forced) {
     const transition* const kept = latest_step(*x, cause::kept);
     const transition* const by_hand = latest_step(*x, cause::forced);
@@ -184,8 +207,7 @@ std::optional<explanation> explainer::why_kept(const item_ptr& x) const {
   if (x->waiting() ? cover_of(state_, x).has_value() : !claimed) return std::nullopt;
   recency order{whole_};
   for (const item_ptr& y : neighbours_) {
-    const bool rival = y->id != x->id && y->facts.event == x->facts.event &&
-                       (y->facts.role == item_role::replaceable || y->facts.role == item_role::closing) &&
+    const bool rival = y->id != x->id && y->facts.work_name() == x->facts.work_name() && y->facts.ordered() &&
                        (y->waiting() || y->lease || y->ever_completed);
     if (!rival || (!x->waiting() && y->received_at > claimed->at)) continue;
     if (auto found = why_beside(*x, *y, order)) return found;
@@ -198,9 +220,10 @@ item_ptr explainer::the_one_that_counts() const {
   item_ptr best;
   recency order{whole_};
   for (const item_ptr& x : neighbours_) {
-    const bool ordered = x->facts.role == item_role::replaceable || x->facts.role == item_role::closing;
+    const bool ordered = x->facts.ordered();
     if (x->removed || !(ordered || x->publishes)) continue;
-    if (const auto code = why(x).code; code == superseded || code == covered || code == stale) continue;
+    if (const auto code = why(x).code; !x->done() && (code == superseded || code == covered || code == stale))
+      continue;
     // An older push that came late runs if the newer one has failed, and must not pass for it.
     if (!best || (ordered && order.newer(*x, *best))) best = x;
   }
@@ -212,7 +235,8 @@ std::optional<explanation> explainer::why_beside(const item& x, const item& y, r
   if (order.newer(x, y)) return std::nullopt;
   if (order.newer(y, x)) {
     const auto between = std::ranges::find_if(neighbours_, [&](const item_ptr& z) {
-      return z->facts.role == item_role::barrier && x.arrival < z->arrival && z->arrival < y.arrival;
+      return z->facts.role == item_role::barrier && stands_before(whole_, x, *z) &&
+             stands_before(whole_, *z, y);
     });
     if (between == neighbours_.end()) return std::nullopt;
     return explanation{barrier,
@@ -221,10 +245,12 @@ std::optional<explanation> explainer::why_beside(const item& x, const item& y, r
                        (*between)->id};
   }
   const bool tie = x.facts.version == y.facts.version && x.ahead == y.ahead;
+  const std::string_view why_tied = x.facts.version
+                                        ? "they have the same version, and nothing else tells which came last"
+                                        : "they have no time, and no commit links them";
   return explanation{tie ? tied : incomparable,
                      fmt::format("Kept, since it cannot be ordered against {}: {}. Both run.", name(y.id),
-                                 tie ? "they have the same version, and nothing else tells which came last"
-                                     : "their versions cannot be compared"),
+                                 tie ? why_tied : "their versions cannot be compared"),
                      y.id};
 }
 

@@ -20,8 +20,8 @@ BOOST_DEFINE_ENUM_CLASS(explanation_code,
   covered, paused, lease, earlier_item, retry_delay, deferred, debounce, bot_away, next_claim, busy_workers, no_worker,
   // Where any other item stands.
   running, stale, parked, completed, failed, superseded,
-  // Why an item was not superseded.
-  forced, live_head, barrier, incomparable, tied)
+  // Why an item was not superseded, or ran out of its turn.
+  forced, live_head, barrier, incomparable, tied, several_refs, unreadable, reopened, overtaken)
 // clang-format on
 
 struct explanation {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "actors/rules/apply.hpp"
+#include "actors/rules/coalescing/last_run.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
 
@@ -14,12 +15,8 @@ namespace {
 constexpr std::size_t max_receipts = 64;
 
 item_ptr held_under(const lineage& state, const lease_token& token, item_id id) {
-  item_ptr found;
-  state.in_order().each({trait::leased}, [&](const item_ptr& x) {
-    if (x->id == id && x->lease->token == token) found = x;
-    return !found;
-  });
-  return found;
+  return state.in_order().first({trait::leased},
+                                [&](const item_ptr& x) { return x->id == id && x->lease->token == token; });
 }
 
 std::unexpected<refusal> lease_has_ended(item_id id) {
@@ -37,6 +34,7 @@ void complete(lineage_edit& next, item& x) {
   x.error.clear();
   next.move(x, item_state::completed, cause::reported);
   next.count(total::completed);
+  if (x.facts.ordered()) complete_run(next, x);
   if (auto& greatest = next.record().greatest; greatest && greatest->tuple == x.publishes)
     greatest = {greatest->tuple, x.id, true};
 }
@@ -55,32 +53,13 @@ void take_standby(lineage_edit& next, item& x) {
     next.remark(x, cause::replaced);
 }
 
-/// A close that was delivered late has just torn down what a newer push built.
-void redo_after_close(lineage_edit& next, const item& closed) {
-  const lineage before = next.state();
-  const item_ptr newest = before.ranked().last(same_scale(trait::proven, *before.rank_of(closed)));
-  recency order{before};
-  for (const item_ptr& y :
-       before.ranked().lowest(same_version(trait::proven, *before.rank_of(*newest)), max_ties)) {
-    if (y->facts.role != item_role::replaceable || y->state != item_state::completed || y->removed ||
-        !order.newer(*y, closed) || cover_of(before, y))
-      continue;
-    item again = *y;
-    next.reopen(again, cause::reopened_after_close, closed.id);
-    next.put(y, std::move(again));
-  }
-}
-
 answer end_lease(lineage_edit& next, const item_ptr& held, item x, receipt ending) {
   take_standby(next, x);
   if (x.receipts.size() == max_receipts) x.receipts.erase(x.receipts.begin());
   ending.result = x.state;
   x.receipts.push_back(std::move(ending));
   next.record().free_since = next.now();
-  const item_ptr ended = next.put(held, std::move(x));
-  if (ended->state == item_state::completed && ended->facts.role == item_role::closing)
-    redo_after_close(next, *ended);
-  return {.item = ended};
+  return {.item = next.put(held, std::move(x))};
 }
 
 void apply_outcome(lineage_edit& next, item& x, const report& said) {
@@ -110,9 +89,7 @@ void apply_outcome(lineage_edit& next, item& x, const report& said) {
 std::optional<retirement> retirement_by(const lineage& state, const item_ptr& held, const report& said) {
   const bool decisive = said.reported == outcome::completed || said.reported == outcome::failed;
   if (state.publishes()) return decisive ? std::nullopt : staleness_of(state, held);
-  const bool in_doubt =
-      said.checked &&
-      (said.checked->failed || (!held->facts.head.empty() && held->facts.head == said.checked->live_head));
+  const bool in_doubt = said.checked && (said.checked->failed || said.checked->has(held->facts.head));
   return said.reported == outcome::superseded && !in_doubt ? staleness_of(state, held) : std::nullopt;
 }
 

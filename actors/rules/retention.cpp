@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "actors/rules/apply.hpp"
-#include "actors/rules/mark.hpp"
+#include "actors/rules/coalescing/mark.hpp"
 
 namespace headway::rules {
 namespace {
@@ -24,7 +24,9 @@ result<answer> apply(lineage_edit& next, const remove_items& asked) {
   for (const item_id id : asked.ids) {
     const item_ptr x = next.recalled_item(id);
     if (!x || x->live() || x->changed_at >= asked.ended_before) continue;
-    if (belongs_in_mark(next.state(), *x) && outlasts_retention(next.state(), *x))
+    // In a publication lane the fence says all that matters.
+    if (!next.state().publishes() && belongs_in_mark(next.state(), *x) &&
+        outlasts_retention(next.state(), *x))
       next.put(x, remnant_of(*x));
     else
       next.erase(x);

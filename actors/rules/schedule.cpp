@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "actors/rules/coalescing/newer.hpp"
 #include "actors/rules/publication/tuples.hpp"
 
 namespace headway::rules {
@@ -34,24 +33,6 @@ std::optional<next_visit> fresh_visit(const lineage& state, time_point now) {
 }
 
 }  // namespace
-
-item_ptr next_in_turn(const lineage& state) {
-  item_ptr next = state.in_order().first({trait::waiting});
-  if (!next || (next->facts.role != item_role::replaceable && next->facts.role != item_role::closing))
-    return next;
-
-  // What was delivered late runs before what is newer, so that the newer has the last word.
-  selection older = same_scale(trait::contender, *state.rank_of(*next));
-  older.arrived_before = next_barrier(state, *next);
-  for (recency order{state};;) {
-    older.to = same_version(trait::contender, *state.rank_of(*next)).to;
-    const std::vector<item_ptr> candidates = state.ranked().lowest(older, max_ties);
-    const auto found = std::ranges::find_if(
-        candidates, [&](const item_ptr& x) { return order.newer(*next, *x).has_value(); });
-    if (found == candidates.end()) return next;
-    next = *found;
-  }
-}
 
 std::optional<time_point> delay_ends(const item& x, time_point now) {
   return clock_went_back(x.changed_at, now) ? std::nullopt : x.not_before;

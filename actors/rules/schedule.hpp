@@ -1,4 +1,4 @@
-// Whose turn it is in a lineage, and when.
+// When a lineage's items are ready, and when a claim should visit it.
 #pragma once
 
 #include <cstddef>
@@ -6,12 +6,10 @@
 #include <vector>
 
 #include "actors/rules/coalescing/covering.hpp"
+#include "actors/rules/coalescing/turn.hpp"
 #include "actors/rules/core/lineage.hpp"
 
 namespace headway::rules {
-
-/// The waiting item that goes first, ready or not, covered or not; null if none waits.
-[[nodiscard]] item_ptr next_in_turn(const lineage& state);
 
 /// When an item's retry delay or deferral ends, if it has one. It may lie in the past.
 [[nodiscard]] std::optional<time_point> delay_ends(const item& x, time_point now);

@@ -36,4 +36,10 @@ task<std::vector<result<rules::answer>>> async_engine::submit_all(lane_name lane
   co_return all;
 }
 
+task<result<void>> async_engine::save_note(store::note_change note) const {
+  return ask<void>([this, note = std::move(note)](reply<void> answer) {
+    queue_.save_note(note.name, note.text, std::move(answer));
+  });
+}
+
 }  // namespace headway::http

@@ -19,6 +19,7 @@
 #include "actors/engine.hpp"
 #include "actors/read_store.hpp"
 #include "http/api/outage_board.hpp"
+#include "http/api/repository_names.hpp"
 #include "http/wire/task.hpp"
 
 namespace headway::http {
@@ -45,15 +46,16 @@ class async_engine {
 public:
   /// `helpers` are threads that may wait for the store or chew on a large body.
   async_engine(const engine& queue, boost::asio::any_io_executor helpers)
-      : queue_{queue}, helpers_{std::move(helpers)} {}
+      : queue_{queue}, helpers_{std::move(helpers)}, names_{store::view{queue.store()}} {}
 
   const engine& queue() const { return queue_; }
   outage_board& outages() const { return outages_; }
+  repository_names& names() const { return names_; }
 
   /// Runs `work`, which returns a `result`, off the threads that serve connections.
   template <class Work>
   [[nodiscard]] auto aside(Work work) const {
-    using value = typename std::invoke_result_t<Work>::value_type;
+    using value = std::invoke_result_t<Work>::value_type;
     return ask<value>([this, work = std::move(work)](reply<value> answer) mutable {
       boost::asio::post(helpers_, [work = std::move(work), answer = std::move(answer)] { answer(work()); });
     });
@@ -72,6 +74,8 @@ public:
   [[nodiscard]] task<std::vector<result<rules::answer>>> submit_all(
       lane_name lane, std::vector<keyed_command> commands) const;
 
+  [[nodiscard]] task<result<void>> save_note(store::note_change note) const;
+
   /// Ends all long polls, those to come included.
   void end_waits() { closing_.request_stop(); }
   std::stop_token closing() const { return closing_.get_token(); }
@@ -81,6 +85,7 @@ private:
   boost::asio::any_io_executor helpers_;
   std::stop_source closing_;
   mutable outage_board outages_;
+  mutable repository_names names_;
 };
 
 }  // namespace headway::http

@@ -42,6 +42,14 @@ const lane_policy& call::lane_named(const lane_name& name) const {
   return *must(admit_to_lane(api.queue(), caller, name));
 }
 
+task<lineage_key> call::lineage_named(std::string key) const {
+  std::vector<lane_name> lanes;
+  for (const lane_policy& each : api.queue().lanes())
+    if (!lane || lane->name == each.name) lanes.push_back(each.name);
+  co_return must(
+      co_await api.read([&](store::view& stored) { return api.names().find(stored, lanes, key); }));
+}
+
 void call::expect_kind(lane_kind kind) const {
   if (lane->kind != kind)
     throw refused{refusal_code::wrong_lane_kind,

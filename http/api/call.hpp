@@ -35,6 +35,9 @@ struct call {
 
   /// A lane that exists and that the caller may use.
   [[nodiscard]] const lane_policy& lane_named(const lane_name& name) const;
+  /// The key as it is stored, whichever name of its repository it is given with, in any letter case.
+  [[nodiscard]] task<lineage_key> lineage_named(std::string key) const;
+
   void expect_kind(lane_kind kind) const;
 };
 

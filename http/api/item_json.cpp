@@ -33,6 +33,10 @@ void add_facts(json::object& to, const item_facts& facts) {
   if (facts.number) to["number"] = *facts.number;
   add_text(to, "head", facts.head);
   add_text(to, "before", facts.before);
+  add_text(to, "ref", facts.ref);
+  add_text(to, "base", facts.base);
+  add_text(to, "sender", facts.sender);
+  add_text(to, "clone_url", facts.clone_url);
   if (facts.version)
     std::visit(overloaded{[&](timestamp time) { to["version"] = format_time(time); },
                           [&](std::int64_t number) { to["version"] = number; }},
@@ -50,6 +54,8 @@ void add_provenance(json::object& to, const item& x) {
   } else {
     to["role"] = name_of(x.facts.role);
   }
+  if (x.issued) to["overtaken"] = x.overtaken;
+  add_text(to, "last_completed_head", x.last_completed_head);
   if (x.standby)
     to["standby"] = {{"run_id", x.standby->made_by->run_id},
                      {"run_attempt", x.standby->made_by->run_attempt}};

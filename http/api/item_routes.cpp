@@ -81,7 +81,8 @@ store::item_filter filter_in(const call& asked) {
 }
 
 task<response> list_items(call& asked) {
-  const store::item_filter filter = filter_in(asked);
+  store::item_filter filter = filter_in(asked);
+  if (filter.key) filter.key = co_await asked.lineage_named(filter.key->value);
   const store::item_page page =
       must(co_await asked.api.read([&](store::view& stored) { return stored.list(filter); }));
   boost::json::object out{{"items", boost::json::array{}}, {"next", nullptr}};

@@ -83,7 +83,7 @@ task<response> put_fence(call& asked) {
 task<response> get_coverage(call& asked) {
   asked.expect_kind(lane_kind::coalescing);
   asked.expect_query({"key", "head"});
-  const lineage_key key{required("key", asked.parameter("key"))};
+  const lineage_key key = co_await asked.lineage_named(required("key", asked.parameter("key")));
   const std::string head = required("head", asked.parameter("head"));
   const rules::head_coverage found = must(co_await coverage_of(asked.api, *asked.lane, key, head));
   co_return ok({{"covered", found.covered}, {"current", found.current}});

@@ -8,6 +8,16 @@
 #include "store/base/text.hpp"
 
 namespace headway::http {
+namespace {
+
+void set_subject(parsed_webhook& read, std::string& which, std::string subject) {
+  if (read.facts.repository.empty())
+    read.facts.lacks = needed_fact::repository;
+  else
+    which = std::move(subject);
+}
+
+}  // namespace
 
 result<std::string> required_header(const header_list& headers, std::string_view name) {
   if (std::string value = optional_header(headers, name); !value.empty()) return value;
@@ -23,70 +33,78 @@ std::string string_or_empty(const json_view& value, std::string_view pointer) {
   return value.string_at(pointer).value_or("");
 }
 
+std::string first_string(const json_view& value, pointer_list pointers) {
+  for (const std::string_view each : pointers)
+    if (std::string found = string_or_empty(value, each); !found.empty()) return found;
+  return "";
+}
+
+std::string name_at(const json_view& value, std::string_view pointer) {
+  const auto found = pointer.empty() ? std::nullopt : value.at(pointer);
+  if (!found) return "";
+  return found->kind() == json_kind::number ? std::string{found->text()} : found->string().value_or("");
+}
+
+std::optional<std::int64_t> number_at(const json_view& value, std::string_view pointer) {
+  const std::string written = name_at(value, pointer);
+  const std::size_t point = std::min(written.find('.'), written.size());
+  if (written.find_first_not_of('0', point + 1) != std::string::npos) return std::nullopt;
+  return whole_number(std::string_view{written}.substr(0, point));
+}
+
 std::optional<item_version> time_at(const json_view& value, std::string_view pointer) {
   return parse_time(string_or_empty(value, pointer));
 }
 
+void read_time(parsed_webhook& read, const json_view& value, pointer_list pointers) {
+  for (const std::string_view each : pointers) {
+    const auto found = value.at(each);
+    if (!found || found->kind() == json_kind::null) continue;
+    read.facts.version = found->string().and_then(parse_time);
+    if (!read.facts.version) read.facts.lacks = needed_fact::time;
+    return;
+  }
+}
+
 void about_number(parsed_webhook& read, std::optional<std::int64_t> number) {
   read.facts.number = number;
-  if (number && !read.facts.repository.empty())
-    read.subject = fmt::format("{}#{}", lower_case(read.facts.repository), *number);
+  if (!number) read.facts.lacks = needed_fact::number;
+  if (number) set_subject(read, read.subject, fmt::format("#{}", *number));
 }
 
-void about_ref(parsed_webhook& read, std::string_view ref, std::string before, std::string after) {
-  // The forges write a commit that does not exist as zeros.
-  for (std::string* commit : {&before, &after})
-    if (commit->find_first_not_of('0') == std::string::npos) commit->clear();
-  read.may_cover = ref.starts_with("refs/heads/") && !after.empty();
-  read.facts.before = std::move(before);
-  read.facts.head = std::move(after);
-  if (!ref.empty() && !read.facts.repository.empty())
-    read.subject = fmt::format("{}@{}", lower_case(read.facts.repository), ref);
+void about_issue(parsed_webhook& read, std::optional<std::int64_t> number) {
+  about_number(read, number);
+  if (!read.subject.empty()) read.subject.insert(1, "issue-");
 }
 
-parsed_webhook read_github_shape(std::string event, const json_view& payload, std::string_view push_action) {
-  parsed_webhook read{
-      .facts = {.event = std::move(event), .repository = string_or_empty(payload, "/repository/full_name")}};
-  item_facts& facts = read.facts;
-  if (facts.event == "push") {
-    about_ref(read, string_or_empty(payload, "/ref"), string_or_empty(payload, "/before"),
-              string_or_empty(payload, "/after"));
-    if (const auto pushed = payload.integer_at("/repository/pushed_at")) facts.version = timestamp{*pushed};
-    return read;
-  }
-
-  facts.action = string_or_empty(payload, "/action");
-  if (const auto pull = payload.at("/pull_request"); pull && pull->kind() == json_kind::object) {
-    about_number(read, pull->integer_at("/number").or_else([&] { return payload.integer_at("/number"); }));
-    facts.version = time_at(*pull, "/updated_at");
-    facts.head = string_or_empty(*pull, "/head/sha");
-    read.draft = pull->boolean_at("/draft").value_or(false);
-  } else if (const auto issue = payload.at("/issue")) {
-    about_number(read, issue->integer_at("/number"));
-    facts.version = time_at(*issue, "/updated_at");
-  }
-  if (facts.event != "pull_request") return read;
-
-  if (!facts.number) about_number(read, payload.integer_at("/number"));
-  if (facts.action == push_action) facts.before = string_or_empty(payload, "/before");
-  facts.reopens = facts.action == "reopened";
-  if (facts.action == push_action || facts.action == "opened" || facts.reopens)
-    facts.role = item_role::replaceable;
-  if (facts.action == "closed") facts.role = item_role::closing;
-  return read;
-}
-
-std::optional<std::string> guess_github_event(const json_view& payload) {
-  const auto has = [&payload](std::string_view pointer) {
-    const auto found = payload.at(pointer);
-    return found && found->kind() != json_kind::null;
+void about_ref(parsed_webhook& read, std::string ref, std::string before, std::string after) {
+  const auto is_zeros = [](const std::string& commit) {
+    return !commit.empty() && commit.find_first_not_of('0') == std::string::npos;
   };
-  if (has("/zen")) return "ping";
-  if (has("/issue")) return has("/comment") ? "issue_comment" : "issues";
-  if (has("/pull_request") && has("/comment")) return "pull_request_review_comment";
-  if (has("/pull_request")) return has("/review") ? "pull_request_review" : "pull_request";
-  if (has("/ref") && has("/after")) return "push";
-  return std::nullopt;
+  item_facts& facts = read.facts;
+  facts.on_branch = read.may_cover = ref.starts_with("refs/heads/");
+  facts.push = facts.on_branch && !is_zeros(after);
+  facts.reopens = facts.push && is_zeros(before);
+  if (facts.on_branch && !facts.push) facts.role = item_role::closing;
+  if (after.empty()) facts.lacks = needed_fact::head;
+  if (!is_zeros(before)) facts.before = std::move(before);
+  if (!is_zeros(after)) facts.head = std::move(after);
+  if (!ref.empty()) set_subject(read, read.subject, '@' + ref);
+  facts.ref = std::move(ref);
+}
+
+void about_run(parsed_webhook& read, std::string_view id, run_stage stage) {
+  read.facts.stage = stage;
+  if (id.empty())
+    read.facts.lacks = needed_fact::number;
+  else
+    set_subject(read, read.own_subject, fmt::format("@{}/{}", read.facts.event, id));
+}
+
+void set_role(parsed_webhook& read, bool starts_work, bool closes) {
+  if (starts_work) read.facts.role = item_role::replaceable;
+  if (closes) read.facts.role = item_role::closing;
+  if (!closes && read.facts.head.empty()) read.facts.lacks = read.facts.lacks.value_or(needed_fact::head);
 }
 
 }  // namespace headway::http

@@ -1,6 +1,7 @@
 // What the forges' payloads have in common.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,17 +15,34 @@ namespace headway::http {
 /// Empty if it is missing.
 [[nodiscard]] std::string optional_header(const header_list& headers, std::string_view name);
 
+/// How the forges write a commit that does not exist.
+inline constexpr const char* no_commit = "0";
+
+using pointer_list = std::initializer_list<std::string_view>;
+
 [[nodiscard]] std::string string_or_empty(const json_view& value, std::string_view pointer);
+/// The first of them that has a string which is not empty.
+[[nodiscard]] std::string first_string(const json_view& value, pointer_list pointers);
+/// A string, or a number as it was written, since ids are often numbers.
+[[nodiscard]] std::string name_at(const json_view& value, std::string_view pointer);
+/// A whole number, also if it is written as `"7"` or `7.0`.
+[[nodiscard]] std::optional<std::int64_t> number_at(const json_view& value, std::string_view pointer);
 [[nodiscard]] std::optional<item_version> time_at(const json_view& value, std::string_view pointer);
 
-/// Says what a webhook is about, in the repository that its facts name: a pull request or an issue,
-void about_number(parsed_webhook& read, std::optional<std::int64_t> number);
-/// or a push. Only one that leaves a branch with a head may cover another.
-void about_ref(parsed_webhook& read, std::string_view ref, std::string before, std::string after);
+/// Takes the version from the first of them that is given, and notes if that is no time.
+void read_time(parsed_webhook& read, const json_view& value, pointer_list pointers);
 
-/// Reads a payload in GitHub's shape, which Gitea shares. They spell a pull request's push differently.
-[[nodiscard]] parsed_webhook read_github_shape(std::string event, const json_view& payload,
-                                               std::string_view push_action);
-[[nodiscard]] std::optional<std::string> guess_github_event(const json_view& payload);
+// Each of these says what a webhook is about, in the repository that its facts name.
+
+/// A pull request, or an issue on a forge that numbers the two together.
+void about_number(parsed_webhook& read, std::optional<std::int64_t> number);
+void about_issue(parsed_webhook& read, std::optional<std::int64_t> number);
+/// A push or a deletion. A commit that does not exist is zeros, and one that is not given is empty.
+void about_ref(parsed_webhook& read, std::string ref, std::string before, std::string after);
+/// A check, a job, a pipeline or a merge group.
+void about_run(parsed_webhook& read, std::string_view id, run_stage stage);
+
+/// Gives an event of a pull request the role that it has by default, and notes if it needs a head.
+void set_role(parsed_webhook& read, bool starts_work, bool closes);
 
 }  // namespace headway::http

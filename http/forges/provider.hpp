@@ -25,11 +25,15 @@ struct envelope {
 
 /// What a provider reads in a webhook. The source's settings then decide what becomes of it.
 struct parsed_webhook {
-  item_facts facts;     ///< With the role that it has unless the source says otherwise.
-  std::string subject;  ///< The key after `SOURCE:`, or empty if it stands alone.
+  item_facts facts;  ///< With the role that it has unless the source says otherwise.
+  std::string repository_id;
+  /// The key after `SOURCE:` and the repository, such as `#7`. Empty if it stands alone.
+  std::string subject;
+  /// The subject of a check or the like, which it has instead if the source lists it as replaceable.
+  std::string own_subject;
   /// False if it does not cause the work that others of its name do, whatever the source lists.
   bool may_cover = true;
-  bool draft = false;
+  bool marks_ready = false;  ///< It ends a draft.
   bool ping = false;
 };
 
@@ -47,6 +51,8 @@ struct provider {
   std::vector<std::string_view> kept_headers;
   /// Optional: those that people list in their settings, so that a misspelling can be pointed out.
   std::vector<known_event> known_events;
+  /// Optional: the starts of the names of all events that can coalesce.
+  std::vector<std::string_view> coalescing_events;
 
   result<void> (*verify)(std::span<const std::string> secrets, const envelope& arrived) = nullptr;
   /// Refuses only for a missing header.

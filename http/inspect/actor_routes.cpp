@@ -97,7 +97,8 @@ task<boost::json::object> lineage_actor_json(const engine& queue, const listed_l
 }
 
 task<response> list_actors(call& asked) {
-  const actor_filter filter{asked};
+  actor_filter filter{asked};
+  if (auto& key = filter.lineages.key) key = co_await asked.lineage_named(key->value);
   boost::json::array actors = co_await shared_actors(asked.api.queue(), filter);
   std::vector<listed_lineage> lineages;
   std::size_t running = 0;

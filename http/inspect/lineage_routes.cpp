@@ -20,7 +20,7 @@ task<response> get_search(call& asked, const std::vector<std::string>& sources) 
   const std::string text = required("q", asked.parameter("q"));
   if (text.size() > max_search_size)
     fields::reject("q", fmt::format("must be at most {} bytes", max_search_size));
-  search_scope scope{.sources = sources};
+  search_scope scope{.sources = sources, .names = &asked.api.names()};
   for (const lane_policy& lane : lanes_in_view(asked)) scope.lanes.push_back(lane.name);
 
   const std::vector<match> found =
@@ -41,7 +41,8 @@ std::optional<item_id> id_parameter(const call& asked, std::string_view name, st
 
 task<response> get_lineage(call& asked) {
   asked.expect_query({"key", "item", "limit", "cursor"});
-  lineage_request wanted{.key = {required("key", asked.parameter("key"))},
+  const lineage_key key = co_await asked.lineage_named(required("key", asked.parameter("key")));
+  lineage_request wanted{.key = key,
                          .focus = id_parameter(asked, "item", "must be an item's id"),
                          .before = id_parameter(asked, "cursor", "must be the `next` of an earlier page")};
   if (const auto limit = asked.number("limit", 1, max_lineage_page)) wanted.limit = *limit;

@@ -49,13 +49,23 @@ std::string head_in(const std::string& text) {
 }
 
 /// The letter case of a repository does not count, but that of a ref or of a producer's own key does.
-std::vector<std::string> keys_for(const std::string& text, const std::vector<std::string>& sources) {
+std::vector<std::string> keys_for(const std::string& text, const search_scope& scope) {
   const std::string subject = subject_in(text);
   const std::size_t ref = std::min(subject.find('@'), subject.size());
   const std::string folded = lower_case(subject.substr(0, ref)) + subject.substr(ref);
   std::vector<std::string> keys{text, folded};
-  for (const std::string& source : sources)
-    keys.insert(keys.end(), {fmt::format("{}:{}", source, folded), fmt::format("{}:{}", source, text)});
+  std::vector<std::string> in_sources{text};
+  for (const std::string& source : scope.sources) {
+    in_sources.insert(in_sources.end(),
+                      {fmt::format("{}:{}", source, folded), fmt::format("{}:{}", source, text)});
+    if (text.contains("/issues/"))
+      in_sources.push_back(
+          fmt::format("{}:{}", source, boost::algorithm::replace_last_copy(folded, "#", "#issue-")));
+  }
+  if (text.contains("/issues/")) std::ranges::reverse(in_sources);
+  for (const std::string& each : in_sources)
+    for (lineage_key& spelling : scope.names->spellings_of(each))
+      if (std::ranges::count(keys, spelling.value) == 0) keys.push_back(std::move(spelling.value));
   return keys;
 }
 
@@ -81,7 +91,7 @@ std::vector<match> search(store::view& stored, const search_scope& scope, std::s
     for (const std::string& spelling : {head, lower_case(head)})
       add(matched_by::head, stored.list({.lanes = scope.lanes, .head_prefix = spelling}).items);
   for (const lane_name& lane : scope.lanes)
-    for (const std::string& key : keys_for(wanted, scope.sources))
+    for (const std::string& key : keys_for(wanted, scope))
       add(matched_by::key,
           stored.list({.lanes = std::vector{lane}, .key = lineage_key{key}, .limit = 1}).items);
   if (const auto id = parse_item_id(wanted))

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "http/api/repository_names.hpp"
 #include "store/view.hpp"
 
 namespace headway::http {
@@ -22,6 +23,7 @@ struct match {
 struct search_scope {
   std::vector<lane_name> lanes;
   std::vector<std::string> sources;  ///< With whose names the keys of webhooks begin.
+  const repository_names* names = nullptr;
 };
 
 /// Takes the text as a key with or without its source, the URL of a pull request, issue or commit on

@@ -55,6 +55,10 @@ struct lane_series {
     for (const auto& [reason, name] : enumerators<supersede_reason>)
       supersedes[reason] =
           &counter(in, "headway_supersedes_total", "Items superseded, by the rule.", with("reason", name));
+    for (const auto& [fact, name] : enumerators<needed_fact>)
+      uncoalesced[fact] = &counter(in, "headway_uncoalesced_total",
+                                   "Webhooks that could not coalesce, by the fact that their payload lacks.",
+                                   with("lacks", name));
   }
 
   Labels with(const char* label, std::string_view value) const {
@@ -77,6 +81,7 @@ struct lane_series {
   void count(const store::item_change& change, bool by_claim) const {
     const auto& [before, after] = std::tie(change.before, change.after);
     const bool was_leased = before && before->lease;
+    if (!before && after->facts.lacks) uncoalesced[*after->facts.lacks]->Increment();
     if (is_claim(change)) lag.Observe(seconds_of(after->lease->since - after->lease->ready_at));
     if (was_leased && !after->lease) count_lease_end(*before->lease, *after);
     if (after->reason && !(before && before->reason)) {
@@ -94,6 +99,7 @@ struct lane_series {
   Histogram* expired;
   per<outcome, Histogram*> ended;
   per<supersede_reason, Counter*> supersedes;
+  per<needed_fact, Counter*> uncoalesced;
   activity_log activity;
 };
 

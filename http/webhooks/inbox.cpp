@@ -9,6 +9,7 @@
 #include "http/api/item_json.hpp"
 #include "http/wire/problem.hpp"
 #include "http/wire/refused.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
@@ -66,11 +67,26 @@ task<response> inbox::take(const source& from, request message) const {
   co_return accepted(decided);
 }
 
+std::optional<unsaved_name> follow_repository(repository_names& names, delivery& verified) {
+  if (!verified.key || verified.facts.repository.empty()) return std::nullopt;
+  repository_names::sighting seen{verified.facts.source, verified.repository_id,
+                                  lower_case(verified.facts.repository)};
+  repository_names::entry known = names.enter(seen);
+  if (known.in_keys != seen.name) verified.key = key_in(seen.source, known.in_keys, verified.subject);
+  if (!known.unsaved) return std::nullopt;
+  return unsaved_name{std::move(seen), std::move(*known.unsaved)};
+}
+
 task<result<rules::answer>> enqueue(const async_engine& api, delivery verified) {
-  return api.submit(std::move(verified.lane), std::move(verified.key),
-                    rules::enqueue{.facts = std::move(verified.facts),
-                                   .body = std::move(verified.body),
-                                   .reopens_completed = verified.reopens_completed});
+  if (auto name = follow_repository(api.names(), verified)) {
+    if (const result<void> saved = co_await api.save_note(name->second); !saved)
+      co_return std::unexpected{saved.error()};
+    api.names().saved(name->first);
+  }
+  rules::command asked = rules::enqueue{.facts = std::move(verified.facts),
+                                        .body = std::move(verified.body),
+                                        .reopens_completed = verified.reopens_completed};
+  co_return co_await api.submit(std::move(verified.lane), std::move(verified.key), std::move(asked));
 }
 
 }  // namespace headway::http

@@ -19,6 +19,7 @@ namespace {
 
 /// A firewall may forget an idle connection without telling either end, and a call on it would hang.
 constexpr long max_idle_seconds = 60;
+constexpr long max_redirects = 3;
 
 std::string url_for(const url& base, std::string_view target) {
   if (target.empty()) return base.origin() + base.path + base.query;
@@ -45,6 +46,9 @@ public:
     set(CURLOPT_PREREQFUNCTION, on_connected);
     set(CURLOPT_PREREQDATA, this);
     if (is_loopback(base.server.host)) set(CURLOPT_PROXY, "");
+    set(CURLOPT_FOLLOWLOCATION, long{options.follow_redirects});
+    set(CURLOPT_MAXREDIRS, max_redirects);
+    set(CURLOPT_REDIR_PROTOCOLS_STR, base.secure ? "https" : "http");
     if (base.secure) set_trust();
     set_message(message);
   }
@@ -99,7 +103,8 @@ private:
     // To libcurl, `Name:` drops a header of its own making, and `Name;` is an empty one.
     for (const char* unasked : {"Accept:", "Content-Type:", "Expect:"}) add(unasked);
     for (const auto& [name, value] : message.headers)
-      if (!is_framing(name)) add(on_one_line(is_blank(value) ? name + ';' : name + ": " + value));
+      if (!is_framing(name))
+        add(on_one_line(is_blank(value) ? name + ';' : fmt::format("{}: {}", name, value)));
     set(CURLOPT_USERAGENT, "headway");
     set(CURLOPT_HTTPHEADER, headers_.get());
   }

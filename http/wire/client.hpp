@@ -39,15 +39,16 @@ struct client_options {
   /// A server may close an idle connection at any moment, so a request whose reused connection ends before
   /// any reply is sent once more on a new one. Turn that off for requests that must not be repeated.
   bool resend = true;
+  bool follow_redirects = false;  ///< A few, and `Authorization` stays with the first host.
 };
 
 /// Why a client cannot use this file, if it cannot, in words that follow a setting's name.
 [[nodiscard]] std::optional<std::string> ca_file_fault(const std::filesystem::path& file);
 
 /// Calls one HTTP or HTTPS server. It verifies certificates and host names, reuses connections and
-/// follows no redirects. It goes through the proxy that the environment names, but never to loopback.
-/// Any number of coroutines, on any threads, may call at once, and copies
-/// share their connections. It must not outlive the executor's context.
+/// by default follows no redirects. It goes through the proxy that the environment names, but never to
+/// loopback. Any number of coroutines, on any threads, may call at once, and copies share their connections.
+/// It must not outlive the executor's context.
 class client {
 public:
   /// Throws `std::invalid_argument`, with a message for the user, on a bad URL or CA file.

@@ -60,7 +60,7 @@ public:
   header_list headers;
   std::string body;
 
-private:
+protected:
   using text = boost::beast::string_view;
 
   void on_request_impl(boost::beast::http::verb, text name, text path, int http, error_code&) override {

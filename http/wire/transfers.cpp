@@ -42,6 +42,7 @@ task<CURLcode> transfers::perform(CURL* transfer, std::stop_token abandoned) {
   co_return end.code;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): nothing may unwind through libcurl, so it ends the program.
 int transfers::on_socket(CURL*, curl_socket_t socket, int wanted, void* self, void*) noexcept {
   auto& all = *static_cast<transfers*>(self);
   std::shared_ptr<watched_socket>& watched = all.sockets_[socket];
@@ -57,6 +58,7 @@ int transfers::on_socket(CURL*, curl_socket_t socket, int wanted, void* self, vo
   return 0;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): likewise.
 int transfers::on_timer(CURLM*, long in_ms, void* self) noexcept {
   auto& all = *static_cast<transfers*>(self);
   all.timer_.expires_after(duration{in_ms});

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "store/format/archive.hpp"
+#include "store/format/format_1.hpp"
 #include "store/format/seal.hpp"
 
 namespace headway::store {
@@ -52,6 +53,10 @@ void fields(auto& archive, a<item> auto& x) {
           x.superseded_by, x.reason);
   archive(x.ahead, x.forced, x.ever_completed, x.ever_expired, x.removed);
   archive(x.issued, x.publishes, x.standby, x.legacy_key, x.receipts, x.history);
+  auto& facts = x.facts;
+  archive.added(facts.push, facts.on_branch, facts.several_refs, facts.draft, facts.closed, facts.time_lags);
+  archive.added(facts.ref, facts.base, facts.sender, facts.clone_url, facts.hook_id);
+  archive.added(x.last_completed_head, x.overtaken, x.asked_for, facts.work, facts.stage, facts.lacks);
 }
 
 void fields(auto& archive, a<next_visit> auto& x) {
@@ -62,9 +67,18 @@ void fields(auto& archive, a<fence> auto& x) {
   archive(x.tuple, x.item, x.published);
 }
 
+void fields(auto& archive, a<latest_run> auto& x) {
+  archive(x.arrival, x.forced, x.completed);
+}
+
+void fields(auto& archive, a<settled_tie> auto& x) {
+  archive(x.winner, x.asked_at);
+}
+
 void fields(auto& archive, a<lineage_record> auto& x) {
   archive(x.stamp, x.retained, x.live, x.active_at, x.free_since, x.next, x.burst_began_at, x.burst_last_at,
           x.reviewing, x.greatest);
+  archive.added(x.last_run, x.completed_head, x.settled);
 }
 
 void fields(auto& archive, a<lane_record> auto& x) {
@@ -92,6 +106,7 @@ T decode(std::string_view key, std::string_view value) {
   T record{};
   in(record);
   if (!in.rest().empty()) throw damaged{"it is longer than its fields"};
+  if constexpr (std::same_as<T, item>) infer_added_facts(record);
   return record;
 }
 

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
+#include <vector>
 
 #include "store/base/enums.hpp"
 #include "store/base/time.hpp"
@@ -12,6 +14,7 @@
 namespace headway {
 
 inline constexpr std::size_t max_lineage_key_size = 1024;
+inline constexpr std::size_t min_short_commit = 7;
 inline constexpr std::size_t max_name_size = 256;  ///< Of a delivery id, a head, a worker and the like.
 
 BOOST_DEFINE_ENUM_CLASS(item_role, plain, replaceable, closing, barrier)
@@ -19,21 +22,54 @@ BOOST_DEFINE_ENUM_CLASS(item_role, plain, replaceable, closing, barrier)
 /// The sender's own measure of how new an item is. Times and integers are never compared.
 using item_version = std::variant<timestamp, std::int64_t>;
 
+/// A fact that an event needs in order to coalesce, and that its payload lacks or has in no usable form.
+BOOST_DEFINE_ENUM_CLASS(needed_fact, repository, number, head, time)
+
+/// How far a check, a job or a pipeline has got.
+BOOST_DEFINE_ENUM_CLASS(run_stage, queued, running, ended)
+
 /// What the sender said about an item. It never changes. An empty string is a fact not given.
 struct item_facts {
   item_role role = item_role::plain;
   std::string source;  ///< Empty for an item posted to the API.
   std::string delivery_id;
-  std::string event;  ///< Only items of one event cover each other.
+  std::string event;
   std::string action;
   std::string repository;
   std::optional<std::int64_t> number;
   std::optional<item_version> version;
   std::string head;
   std::string before;    ///< The head that this one replaced.
-  bool reopens = false;  ///< It reopens a pull request, so a close of the same version may precede it.
+  bool reopens = false;  ///< It reopens a pull request or makes a branch, so a close may have come before it.
+
+  bool push = false;          ///< It says that the head moved.
+  bool on_branch = false;     ///< A branch's push or deletion. Without a version, its commits order it.
+  bool several_refs = false;  ///< It moves other refs too, so nothing can stand in for it.
+  bool draft = false;
+  bool closed = false;     ///< Its payload says that the pull request is closed.
+  bool time_lags = false;  ///< Its version may be that of an earlier event.
+  run_stage stage = run_stage::queued;
+  std::optional<needed_fact> lacks;
+
+  std::string work;  ///< If that is not its event.
+  std::string ref;   ///< The one that was pushed, or a pull request's branch.
+  std::string base;
+  std::string sender;
+  std::string clone_url;
+  std::string hook_id;
+
+  /// Only items of the same work cover each other.
+  [[nodiscard]] const std::string& work_name() const { return work.empty() ? event : work; }
+  /// Whether it is weighed against others: it is replaceable or closing.
+  [[nodiscard]] bool ordered() const { return role == item_role::replaceable || role == item_role::closing; }
 
   friend bool operator==(const item_facts&, const item_facts&) = default;
 };
+
+/// Whether two heads are equal, or one is a whole commit and the other that commit shortened.
+[[nodiscard]] bool same_commit(std::string_view one, std::string_view other);
+
+/// A head, and if it is a whole commit, its shortened forms.
+[[nodiscard]] std::vector<std::string_view> spellings_of_head(std::string_view head);
 
 }  // namespace headway

@@ -18,11 +18,12 @@ BOOST_DEFINE_ENUM_CLASS(outcome, completed, retry, failed, superseded, release, 
 
 /// The rule under which an item was superseded.
 BOOST_DEFINE_ENUM_CLASS(supersede_reason, newer_version, later_arrival, closed, same_head, commit_chain,
-                        below_fence, duplicate)
+                        below_fence, duplicate, repeat, while_closed, later_stage, live_head)
 
 /// Why an item's history has an entry.
 BOOST_DEFINE_ENUM_CLASS(cause, arrived, imported, claimed, reported, expired, superseded, redelivered,
-                        retried, forced, parked, cancelled, replaced, kept, reopened_after_close)
+                        retried, forced, parked, cancelled, replaced, kept, reopened_after_close,
+                        reopened_as_newest)
 
 /// Names one review of a pull request: a claim issues it, and a publication is identified by it.
 struct review_tuple {
@@ -108,13 +109,16 @@ struct item {
   std::optional<item_id> superseded_by;
   std::optional<supersede_reason> reason;
 
-  bool ahead = false;   ///< Its version was over an hour ahead of the clock when it arrived.
-  bool forced = false;  ///< Nothing covers it until its next attempt has ended.
-  bool ever_completed = false;
+  bool ahead = false;           ///< Its version was over an hour ahead of the clock when it arrived.
+  bool forced = false;          ///< Nothing covers it until its next attempt has ended.
+  bool asked_for = false;       ///< Somebody has retried or redelivered it, so it is never a repeat.
+  bool ever_completed = false;  ///< Or it was a repeat of an item that had.
   bool ever_expired = false;
   bool removed = false;  ///< Past its retention: only the lineage's mark still has it.
 
   std::optional<review_tuple> issued;     ///< By its latest claim, in a coalescing lane.
+  bool overtaken = false;                 ///< A barrier, claimed after something that stands behind it.
+  std::string last_completed_head;        ///< The lineage's, at the item's latest claim.
   std::optional<review_tuple> publishes;  ///< Its identity, in a publication lane.
   std::optional<artifact> standby;        ///< A fresher one, which waits for the lease to end.
   std::string legacy_key;
@@ -124,6 +128,9 @@ struct item {
 
   bool waiting() const { return state == item_state::pending || state == item_state::retryable; }
   bool live() const { return waiting() || state == item_state::processing || state == item_state::parked; }
+
+  /// A repeat counts as completed.
+  bool done() const { return state == item_state::completed || reason == supersede_reason::repeat; }
 
   friend bool operator==(const item&, const item&) = default;
 };

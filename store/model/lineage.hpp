@@ -28,6 +28,23 @@ struct fence {
   friend bool operator==(const fence&, const fence&) = default;
 };
 
+/// The last replaceable or closing item that a lineage handed out. The mark keeps it.
+struct latest_run {
+  serial arrival = 0;
+  bool forced = false;
+  bool completed = false;
+
+  friend bool operator==(const latest_run&, const latest_run&) = default;
+};
+
+/// Which of several items of one version the forge has named as the pull request's present state.
+struct settled_tie {
+  item_id winner;
+  serial asked_at = 0;  ///< It says nothing about what arrives after this.
+
+  friend bool operator==(const settled_tie&, const settled_tie&) = default;
+};
+
 /// What the store keeps about a lineage beside its items.
 struct lineage_record {
   serial stamp = 0;           ///< New with each change, and the precondition of the next.
@@ -42,6 +59,9 @@ struct lineage_record {
   std::optional<item_id> reviewing;  ///< The item that holds the latest lease revision.
 
   std::optional<fence> greatest;
+  std::optional<latest_run> last_run;
+  std::string completed_head;  ///< Of the replaceable item that completed last, unless a close did since.
+  std::optional<settled_tie> settled;
 
   friend bool operator==(const lineage_record&, const lineage_record&) = default;
 };

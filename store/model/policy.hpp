@@ -11,6 +11,8 @@ namespace headway {
 
 BOOST_DEFINE_ENUM_CLASS(lane_order, source, arrival)
 
+BOOST_DEFINE_ENUM_CLASS(repeat_handling, skip, run)
+
 inline constexpr duration min_lease{100};
 inline constexpr duration max_lease = std::chrono::hours{24};
 
@@ -19,6 +21,7 @@ struct lane_policy {
   lane_name name;
   lane_kind kind = lane_kind::coalescing;
   lane_order order = lane_order::source;
+  repeat_handling repeats = repeat_handling::skip;
   int max_attempts = 5;
   duration lease = std::chrono::seconds{60};
   duration max_runtime = std::chrono::hours{12};

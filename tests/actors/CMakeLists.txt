@@ -1,5 +1,5 @@
 headway_tests(actors)
-headway_sources(test_actors test_rules rules)
+headway_sources(test_actors test_rules rules plain)
 headway_sources(test_actors test_actors . harness)
 headway_sources(test_actors test_simulation simulation/**)
 target_link_libraries(test_actors PRIVATE dep::caf)

@@ -20,8 +20,31 @@ item item_with_everything() {
   return {.id = {1},
           .lane = {"lane"},
           .key = {"key"},
-          .facts = {item_role::closing, "source", "delivery", "event", "action", "repository", 2,
-                    timestamp{-3, 4}, "head", "before", true},
+          .facts = {item_role::closing,
+                    "source",
+                    "delivery",
+                    "event",
+                    "action",
+                    "repository",
+                    2,
+                    timestamp{-3, 4},
+                    "head",
+                    "before",
+                    true,
+                    true,
+                    true,
+                    true,
+                    true,
+                    true,
+                    true,
+                    run_stage::ended,
+                    needed_fact::time,
+                    "work",
+                    "ref",
+                    "base",
+                    "sender",
+                    "clone",
+                    "hook"},
           .payload = {body_id{5}, 6, producer{"7", 8}},
           .state = item_state::superseded,
           .arrival = std::numeric_limits<serial>::max(),
@@ -37,10 +60,13 @@ item item_with_everything() {
           .reason = supersede_reason::duplicate,
           .ahead = true,
           .forced = true,
+          .asked_for = true,
           .ever_completed = true,
           .ever_expired = true,
           .removed = true,
           .issued = review_tuple{19, 20},
+          .overtaken = true,
+          .last_completed_head = "done",
           .publishes = review_tuple{21, 22},
           .standby = artifact{body_id{23}, 24},
           .legacy_key = "legacy",
@@ -57,7 +83,8 @@ TEST_CASE("every field of a record reads back") {
   const store::lineage_row row{
       {"key"},
       {1, 2, 3, at_second(4), at_second(5), next_visit{at_second(6), at_second(7), 8, at_second(9), true},
-       at_second(10), at_second(11), item_id{12}, fence{{13, 14}, item_id{15}, true}}};
+       at_second(10), at_second(11), item_id{12}, fence{{13, 14}, item_id{15}, true},
+       latest_run{16, true, true}, "head", settled_tie{{17}, 18}}};
   CHECK(store::decode<store::lineage_row>("k", store::encode("k", row)) == row);
 }
 
@@ -79,9 +106,10 @@ TEST_CASE("any flipped bit, lost byte or wrong key shows as damage") {
 }
 
 TEST_CASE("a record with a good seal is still refused if it is cut short or too long") {
+  const std::string shortest{store::unseal("k", store::encode("k", item{}))};
+  for (std::size_t n = 0; n < shortest.size(); ++n)
+    REQUIRE_THROWS_AS(store::decode<item>("k", store::seal("k", shortest.substr(0, n))), store::damaged);
   const std::string content{store::unseal("k", store::encode("k", item_with_everything()))};
-  for (std::size_t n = 0; n < content.size(); ++n)
-    REQUIRE_THROWS_AS(store::decode<item>("k", store::seal("k", content.substr(0, n))), store::damaged);
   CHECK_THROWS_AS(store::decode<item>("k", store::seal("k", content + '\0')), store::damaged);
 }
 
@@ -102,6 +130,19 @@ TEST_CASE("fields that were added to a record may be missing at its end") {
   in(std::get<0>(read));
   in.added(std::get<1>(read), std::get<2>(read));
   CHECK(read == std::tuple{true, 3, ""});
+}
+
+TEST_CASE("an item of format 1 is known for the push that it is") {
+  const auto read = [](const char* key, const char* event, const char* action) {
+    const item old{.key = {key},
+                   .facts = {.event = event, .action = action, .repository = "a/b", .head = "B"}};
+    const item_facts facts = store::decode<item>("k", store::encode("k", old)).facts;
+    return std::tuple{facts.push, facts.on_branch, facts.time_lags, facts.ref};
+  };
+  CHECK(read("s:a/b@refs/heads/x", "push", "") == std::tuple{true, true, false, "refs/heads/x"});
+  CHECK(read("s:a/b@refs/tags/x", "repo", "push") == std::tuple{false, false, false, ""});
+  CHECK(read("s:a/b#7", "pull_request", "synchronized") == std::tuple{true, false, true, ""});
+  CHECK(read("s:a/b#7", "pull_request", "opened") == std::tuple{false, false, false, ""});
 }
 
 TEST_CASE("keys sort as their numbers do, and a prefix selects only its own") {

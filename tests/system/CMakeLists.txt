@@ -11,6 +11,7 @@ add_dependencies(test_system disk_shim)
 headway_script_test("system: no folders include each other" layout_test.py)
 headway_script_test("system: the example workers claim, send heartbeats and report" examples/workers_test.py)
 if(NOT HEADWAY_SANITIZED)
+  headway_script_test("system: the true head of a live Gitea runs last, and once" gitea_test.py)
   headway_script_test("system: the manual's commands and configurations work" examples/manual_test.py)
 endif()
 # Only an optimised build is ever packaged.

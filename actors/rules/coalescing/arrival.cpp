@@ -1,5 +1,6 @@
 #include "actors/rules/coalescing/arrival.hpp"
 
+#include <tuple>
 #include <utility>
 
 namespace headway::rules {
@@ -20,15 +21,33 @@ void extend_burst(lineage_edit& next, const item& arrived) {
   record.burst_last_at = next.now();
 }
 
+/// GitHub gives one event the same id on every hook, and only the first hook's repeat is a person's wish.
+bool asks_again(const enqueue& asked, const item& known) {
+  const std::string& hook = asked.facts.hook_id;
+  return asked.reopens_completed &&
+         (hook.empty() || known.facts.hook_id.empty() || hook == known.facts.hook_id);
+}
+
+/// Whether two payloads say the same. Format 1 kept only the first few of these facts.
+bool same_event(const item_facts& stored, const item_facts& fresh) {
+  const auto first = [](const item_facts& x) {
+    return std::tie(x.event, x.action, x.repository, x.number, x.version, x.head, x.before);
+  };
+  const auto rest = [](const item_facts& x) {
+    return std::tie(x.base, x.sender, x.clone_url, x.draft, x.closed, x.stage, x.several_refs);
+  };
+  return first(stored) == first(fresh) && (stored.ref.empty() || stored.ref == fresh.ref) &&
+         (rest(stored) == rest(fresh) || rest(stored) == rest({}));
+}
+
 answer redeliver(lineage_edit& next, const item_ptr& known, const enqueue& asked) {
-  if (known->live() || (known->state == item_state::completed && !asked.reopens_completed)) {
+  if (known->live() || (known->done() && !asks_again(asked, *known))) {
     next.count(total::duplicate);
     return {.id = known->id, .status = enqueue_status::duplicate};
   }
   item x = *known;
-  // The same body again mends a damaged one, and is signed with the secret that the bot has by now.
-  if (!x.facts.source.empty() && std::cmp_equal(asked.body.size, x.payload.size))
-    x.payload = next.keep_body(asked.body);
+  // The same event again mends a damaged one, and is signed with the secret that the bot has by now.
+  if (!x.facts.source.empty() && same_event(x.facts, asked.facts)) x.payload = next.keep_body(asked.body);
   next.reopen(x, cause::redelivered);
   if (next.state().policy().order == lane_order::arrival) {
     x.arrival = next.draw();

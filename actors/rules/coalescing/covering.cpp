@@ -1,35 +1,40 @@
 #include "actors/rules/coalescing/covering.hpp"
 
-#include <algorithm>
+#include "actors/rules/coalescing/barriers.hpp"
 
 namespace headway::rules {
 namespace {
 
 std::optional<retirement> find_cover(const lineage& state, const item_ptr& x, recency& order) {
-  if (x->facts.role != item_role::replaceable || x->forced) return std::nullopt;
-  const sort_key rank = *state.rank_of(*x);
-  selection candidates = same_scale(trait::coverer, rank);
-  candidates.from = same_version(trait::coverer, rank).from;
-  candidates.arrived_before = next_barrier(state, *x);
-  const item_ptr top = state.ranked().last(candidates);
-  if (!top) return std::nullopt;
-
-  // If anything covers it, something of the greatest version does.
-  candidates.from = same_version(trait::coverer, *state.rank_of(*top)).from;
-  std::vector<item_ptr> covers = state.ranked().highest(candidates, max_ties);
-  std::erase_if(covers, [&](const item_ptr& y) { return !order.newer(*y, *x); });
-  const auto newest = std::ranges::find_if(covers, [&](const item_ptr& y) {
-    return std::ranges::none_of(covers, [&](const item_ptr& z) { return order.newer(*z, *y).has_value(); });
-  });
-  if (newest == covers.end()) return std::nullopt;
-  return retirement{x, (*newest)->id, *order.newer(**newest, *x)};
+  if (x->facts.role != item_role::replaceable || x->forced || x->facts.several_refs) return std::nullopt;
+  const item_test covers = [&](const item_ptr& y) {
+    if (x->lease && repeats(state, *y, *x)) return false;
+    return y->ever_completed || !barrier_between(state, *x, *y);
+  };
+  std::vector<item_ptr> found;
+  if (state.in_order().first({trait::barrier})) {
+    order.find_newer(*x, before_next_barrier(state, trait::coverer, *x), covers, found);
+    order.find_newer(*x, {trait::proven}, covers, found);
+  } else {
+    order.find_newer(*x, {trait::coverer}, covers, found);
+  }
+  const item_ptr newest = order.newest_of(found);
+  if (!newest) return std::nullopt;
+  return retirement{
+      x, newest->id, *order.newer(*newest, *x),
+      newest->facts.role == item_role::replaceable && same_commit(newest->facts.head, x->facts.head)};
 }
 
 }  // namespace
 
-serial next_barrier(const lineage& state, const item& x) {
-  const item_ptr barrier = state.in_order().first({.with = trait::barrier, .from = state.place_of(x)});
-  return barrier ? barrier->arrival : greatest;
+bool repeats(const lineage& state, const item& y, const item& x) {
+  const item_facts& a = y.facts;
+  const item_facts& b = x.facts;
+  if (state.policy().repeats == repeat_handling::run || !a.push || a.several_refs || y.forced || y.asked_for)
+    return false;
+  return y.id != x.id && a.role == item_role::replaceable && b.role == item_role::replaceable &&
+         a.work_name() == b.work_name() && !a.head.empty() && same_commit(a.head, b.head) &&
+         a.base == b.base && a.draft == b.draft;
 }
 
 std::optional<retirement> cover_of(const lineage& state, const item_ptr& x) {
@@ -54,7 +59,8 @@ std::vector<retirement> covered_items(const lineage& state, std::size_t limit) {
 head_coverage coverage_of(const lineage& state, std::span<const item_ptr> with_head) {
   head_coverage out;
   for (const item_ptr& x : with_head) {
-    if (x->facts.role != item_role::replaceable || x->state == item_state::superseded) continue;
+    if (x->facts.role != item_role::replaceable || (x->state == item_state::superseded && !x->done()))
+      continue;
     out.covered = true;
     out.current = out.current || !cover_of(state, x);
   }

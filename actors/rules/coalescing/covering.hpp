@@ -11,15 +11,12 @@
 
 namespace headway::rules {
 
-/// How many items of one version are weighed against each other. Overlooking one wastes a run.
-inline constexpr std::size_t max_ties = 32;
-
 /// A search for covered items gives up after passing this many that are not. Those behind them are
 /// found as the lineage moves on, and always before their turn.
 inline constexpr std::size_t max_uncovered = 64;
 
-/// The arrival of the first waiting barrier after an item, or `greatest`.
-[[nodiscard]] serial next_barrier(const lineage& state, const item& x);
+/// Whether `y` is a push that would only do the work of `x` over again.
+[[nodiscard]] bool repeats(const lineage& state, const item& y, const item& x);
 
 /// What covers an item, whatever its own state; the newest if several do.
 [[nodiscard]] std::optional<retirement> cover_of(const lineage& state, const item_ptr& x);

@@ -54,6 +54,10 @@ struct import_rows {
 struct head_check {
   bool failed = false;    ///< Nothing may be superseded.
   std::string live_head;  ///< An item with this head is kept. Empty if the pull request is not open.
+
+  [[nodiscard]] bool has(std::string_view head) const {
+    return !head.empty() && same_commit(head, live_head);
+  }
 };
 
 /// Retires what need not run, and hands out the next item if that is ready.

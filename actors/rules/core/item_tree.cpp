@@ -24,7 +24,7 @@ namespace {
 using tree_node = item_tree::node;
 
 per<trait, bool> traits_of(const item& x) {
-  const bool can_cover = x.facts.role == item_role::replaceable || x.facts.role == item_role::closing;
+  const bool can_cover = x.facts.ordered();
   per<trait, bool> has;
   has[trait::any] = true;
   has[trait::live] = x.live();
@@ -36,6 +36,9 @@ per<trait, bool> traits_of(const item& x) {
   has[trait::contender] = can_cover && x.waiting();
   has[trait::coverer] = can_cover && (x.waiting() || x.lease || x.ever_completed);
   has[trait::proven] = (can_cover || x.publishes) && x.ever_completed;
+  has[trait::unproven] = !x.live() && !has[trait::proven];
+  has[trait::ordered] = can_cover;
+  has[trait::started] = can_cover && (x.issued || x.ever_completed);
   return has;
 }
 
@@ -131,8 +134,21 @@ void item_tree::erase(const sort_key& key) {
   root_ = erased(root_, key);
 }
 
-void item_tree::each(const selection& among, const std::function<bool(const item_ptr&)>& visit) const {
+void item_tree::each(const selection& among, const item_test& visit) const {
   walk(root_, among, direction::up, visit);
+}
+
+void item_tree::each_from_last(const selection& among, const item_test& visit) const {
+  walk(root_, among, direction::down, visit);
+}
+
+item_ptr item_tree::first(const selection& among, const item_test& that) const {
+  item_ptr found;
+  each(among, [&](const item_ptr& x) {
+    if (that(x)) found = x;
+    return !found;
+  });
+  return found;
 }
 
 item_ptr item_tree::first(const selection& among) const {

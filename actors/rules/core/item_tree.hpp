@@ -23,7 +23,10 @@ BOOST_DEFINE_ENUM_CLASS(trait,
   supersedable,  // Waiting and replaceable.
   contender,     // Waiting, and replaceable or closing.
   coverer,       // Replaceable or closing, and its work will run, is running or has run.
-  proven)        // Replaceable, closing or a publication, and it has been completed.
+  ordered,       // Replaceable or closing.
+  started,       // Replaceable or closing, and it has been handed out.
+  proven,        // Replaceable, closing or a publication, and it has been completed.
+  unproven)      // Finished, and not proven.
 // clang-format on
 
 using sort_key = std::array<std::int64_t, 4>;
@@ -39,6 +42,8 @@ struct selection {
   serial arrived_before = greatest;
 };
 
+using item_test = std::function<bool(const item_ptr&)>;
+
 /// A sorted set of items, which copies in constant time because copies share their nodes. So a
 /// decision can work on a copy of a lineage of any size, and leave the original as it was.
 ///
@@ -51,10 +56,12 @@ public:
   void erase(const sort_key& key);
 
   /// Visits in the order of keys, until `visit` returns false.
-  void each(const selection& among, const std::function<bool(const item_ptr&)>& visit) const;
+  void each(const selection& among, const item_test& visit) const;
+  void each_from_last(const selection& among, const item_test& visit) const;
 
   /// Null if nothing is selected.
   [[nodiscard]] item_ptr first(const selection& among) const;
+  [[nodiscard]] item_ptr first(const selection& among, const item_test& that) const;
   [[nodiscard]] item_ptr last(const selection& among) const;
 
   [[nodiscard]] std::vector<item_ptr> lowest(const selection& among, std::size_t limit) const;

@@ -1,27 +1,16 @@
 #include "actors/rules/core/lineage.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
-#include <boost/container_hash/hash.hpp>
-
-#include "store/base/overloaded.hpp"
-
 namespace headway::rules {
-namespace {
-
-std::int64_t scale_of(const item& x, bool versioned) {
-  std::size_t scale = boost::hash_value(x.facts.event);
-  if (versioned) boost::hash_combine(scale, std::pair{x.facts.version->index(), x.ahead});
-  return static_cast<std::int64_t>(scale);
-}
-
-}  // namespace
 
 lineage::lineage(const lane_policy& policy, lineage_key key, const stored_lineage& stored)
     : policy_{&policy}, key_{std::move(key)}, record_{stored.record.value_or(lineage_record{})} {
   for (const item_ptr& each : stored.held) add(each);
   if (!stored.record) rebuild_record(stored.held);
+  if (!record_.last_run) rebuild_last_run();
 }
 
 /// Stands in for a record that was damaged. Only a fence whose items have all been removed is lost.
@@ -35,6 +24,24 @@ void lineage::rebuild_record(const std::vector<item_ptr>& held) {
   }
 }
 
+/// For a record of format 1, or one that was damaged. Review tuples rise with each claim.
+void lineage::rebuild_last_run() {
+  std::vector<item_ptr> runs = in_order_.lowest({trait::started}, size_);
+  std::ranges::sort(runs, {}, &item::issued);
+  for (const item_ptr& x : runs) {
+    record_.last_run = {x->arrival,
+                        x->forced || std::ranges::count(x->history, cause::forced, &transition::why) > 0,
+                        x->done()};
+    if (x->done()) record_.completed_head = x->facts.role == item_role::closing ? "" : x->facts.head;
+  }
+}
+
+item_ptr lineage::last_run() const {
+  if (!record_.last_run) return nullptr;
+  const sort_key place{0, 0, 0, record_.last_run->arrival};
+  return in_order_.first({.from = place, .to = place});
+}
+
 sort_key lineage::place_of(const item& x) const {
   // An imported row keeps its age, so it may belong before what arrived earlier.
   return {0, 0, publishes() ? x.received_at.time_since_epoch().count() : 0, x.arrival};
@@ -45,16 +52,11 @@ std::optional<sort_key> lineage::rank_of(const item& x) const {
     const sort_key age = place_of(x);
     return sort_key{x.publishes->lease_revision, x.publishes->claim_generation, age[2], age[3]};
   }
-  const bool versioned = x.facts.version && policy_->order == lane_order::source;
-  const bool links = versioned && !x.facts.before.empty();
-  if (x.facts.role != item_role::replaceable && x.facts.role != item_role::closing && !links)
-    return std::nullopt;
-  const std::int64_t scale = scale_of(x, versioned);
-  if (!versioned) return sort_key{scale, x.arrival, 0, x.arrival};
-  return std::visit(
-      overloaded{[&](timestamp time) { return sort_key{scale, time.seconds, time.nanos, x.arrival}; },
-                 [&](std::int64_t number) { return sort_key{scale, number, 0, x.arrival}; }},
-      *x.facts.version);
+  if (x.facts.role == item_role::barrier) return rank_among_barriers(x, policy_->order);
+  // A plain push takes no part, but its commits still link those that do.
+  const bool links = policy_->order == lane_order::source &&
+                     (x.facts.on_branch || (x.facts.version && !x.facts.before.empty()));
+  return x.facts.ordered() || links ? std::optional{rank_in_work(x, policy_->order)} : std::nullopt;
 }
 
 bool lineage::holds(const item& x) const {
@@ -70,20 +72,14 @@ void lineage::add(const item_ptr& x) {
   in_order_.insert(place_of(*x), x);
   if (const auto rank = rank_of(*x)) ranked_.insert(*rank, x);
   ++size_;
+  mark_size_ += x->live() ? 0 : 1;
 }
 
 void lineage::drop(const item& x) {
   in_order_.erase(place_of(x));
   if (const auto rank = rank_of(x)) ranked_.erase(*rank);
   --size_;
-}
-
-selection same_scale(trait with, const sort_key& rank) {
-  return {with, {rank[0], least, least, least}, {rank[0], greatest, greatest, greatest}};
-}
-
-selection same_version(trait with, const sort_key& rank) {
-  return {with, {rank[0], rank[1], rank[2], least}, {rank[0], rank[1], rank[2], greatest}};
+  mark_size_ -= x.live() ? 0 : 1;
 }
 
 selection same_tuple(trait with, const review_tuple& tuple) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "actors/rules/core/item_tree.hpp"
+#include "actors/rules/core/scale.hpp"
 #include "store/model/lineage.hpp"
 #include "store/model/policy.hpp"
 
@@ -18,6 +19,7 @@ struct retirement {
   item_ptr retired;
   std::optional<item_id> successor;
   supersede_reason reason;
+  bool same_head = false;  ///< The successor is a push of the very same commit.
 };
 
 /// All that the rules know about one key in one lane: its record, its live items and its mark.
@@ -45,12 +47,18 @@ public:
   [[nodiscard]] sort_key place_of(const item& x) const;
 
   /// An item's key in `ranked()`, if it can bear on another's fate. In a coalescing lane that is
-  /// {scale, version, version's fraction, arrival}, where items share a scale if they have one event
-  /// and versions that can be compared. In a publication lane it is {revision, generation, age}.
+  /// {scale, version, version's fraction, arrival}; see `scale.hpp`. In a publication lane it is
+  /// {revision, generation, age}.
   [[nodiscard]] std::optional<sort_key> rank_of(const item& x) const;
 
   [[nodiscard]] bool holds(const item& x) const;
   [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// How many of them are finished.
+  [[nodiscard]] std::size_t mark_size() const { return mark_size_; }
+
+  /// The item of `record().last_run`, or null.
+  [[nodiscard]] item_ptr last_run() const;
 
   /// At most one, unless an import brought more.
   [[nodiscard]] std::vector<item_ptr> leased() const;
@@ -60,6 +68,7 @@ public:
 
 private:
   void rebuild_record(const std::vector<item_ptr>& held);
+  void rebuild_last_run();
 
   const lane_policy* policy_;
   lineage_key key_;
@@ -67,13 +76,8 @@ private:
   item_tree in_order_;
   item_tree ranked_;
   std::size_t size_ = 0;
+  std::size_t mark_size_ = 0;
 };
-
-/// The ranks on one scale.
-[[nodiscard]] selection same_scale(trait with, const sort_key& rank);
-
-/// The ranks of one version on one scale.
-[[nodiscard]] selection same_version(trait with, const sort_key& rank);
 
 /// The ranks of one tuple.
 [[nodiscard]] selection same_tuple(trait with, const review_tuple& tuple);

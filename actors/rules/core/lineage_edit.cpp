@@ -72,6 +72,7 @@ void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by) {
   x.attempts = 0;
   x.ever_expired = false;
   x.forced = why == cause::forced;
+  x.asked_for = x.asked_for || x.forced || why == cause::retried || why == cause::redelivered;
   move(x, item_state::pending, why, {}, by);
 }
 

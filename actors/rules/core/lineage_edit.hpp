@@ -27,6 +27,8 @@ public:
   /// Null unless the item was recalled, is of this lineage and has not been removed.
   [[nodiscard]] item_ptr recalled_item(item_id id) const;
 
+  /// Greater than every serial of an earlier decision, and less than any of a later one.
+  [[nodiscard]] serial stamp() const { return at_.fresh; }
   [[nodiscard]] serial draw() { return fresh_++; }
 
   /// An item with a new id and no history, for `put`.

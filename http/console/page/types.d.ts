@@ -53,6 +53,10 @@ export interface Item {
   action?: string;
   head?: string;
   before?: string;
+  last_completed_head?: string;
+  ref?: string;
+  base?: string;
+  sender?: string;
   version?: string | number;
   error?: string;
   worker?: string;

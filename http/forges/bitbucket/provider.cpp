@@ -10,16 +10,37 @@ namespace {
 
 constexpr hex_signature bitbucket_signature{"X-Hub-Signature", "sha256="};
 
-/// A push of several refs is about no one of them, and stands alone.
+/// A push of several refs is that of its first branch. One of several tags stands alone.
 void read_bitbucket_push(parsed_webhook& read, const json_view& payload) {
-  const auto change = payload.at("/push/changes/0");
-  if (!change || payload.at("/push/changes/1")) return;
-  const std::string side = change->at("/new/name") ? "/new" : "/old";
-  const std::string name = string_or_empty(*change, side + "/name");
+  const auto is_branch = [](const json_view& change) {
+    return first_string(change, {"/new/type", "/old/type"}) == "branch";
+  };
+  const std::vector<json_view> changes = payload.elements_at("/push/changes");
+  const auto change = changes.size() == 1 ? changes.begin() : std::ranges::find_if(changes, is_branch);
+  const std::string name = change == changes.end() ? "" : first_string(*change, {"/new/name", "/old/name"});
   if (name.empty()) return;
-  about_ref(read,
-            (string_or_empty(*change, side + "/type") == "branch" ? "refs/heads/" : "refs/tags/") + name,
-            string_or_empty(*change, "/old/target/hash"), string_or_empty(*change, "/new/target/hash"));
+  const auto commit = [&](const std::string& side) {
+    return change->at(side + "/target") ? string_or_empty(*change, side + "/target/hash") : no_commit;
+  };
+  about_ref(read, (is_branch(*change) ? "refs/heads/" : "refs/tags/") + name, commit("/old"), commit("/new"));
+  read.facts.several_refs = changes.size() > 1;
+}
+
+void read_bitbucket_pull(parsed_webhook& read, const json_view& pull, const json_view& payload) {
+  item_facts& facts = read.facts;
+  about_number(read, number_at(pull, "/id"));
+  read_time(read, pull, {"/updated_on"});
+  read_time(read, payload,
+            {facts.action == "comment_created" ? "/comment/created_on" : "/comment/updated_on"});
+  facts.head = string_or_empty(pull, "/source/commit/hash");
+  facts.ref = string_or_empty(pull, "/source/branch/name");
+  facts.base = string_or_empty(pull, "/destination/branch/name");
+  facts.draft = pull.boolean_at("/draft") == true;
+  facts.closed = pull.string_at("/state").value_or("OPEN") != "OPEN";
+  // An update does not say whether it brought a commit. One that did not is found to be a repeat.
+  facts.push = facts.action == "updated";
+  set_role(read, facts.push || facts.action == "created",
+           facts.action == "fulfilled" || facts.action == "rejected");
 }
 
 result<parsed_webhook> read_bitbucket(const source&, const header_list& headers, const json_view& payload) {
@@ -34,18 +55,20 @@ result<parsed_webhook> read_bitbucket(const source&, const header_list& headers,
                                 .action = colon == std::string::npos ? "" : key->substr(colon + 1),
                                 .repository = string_or_empty(payload, "/repository/full_name")}};
   item_facts& facts = read.facts;
+  read.repository_id = string_or_empty(payload, "/repository/uuid");
+  facts.sender = first_string(payload, {"/actor/nickname", "/actor/username", "/actor/display_name"});
+  facts.clone_url = first_string(
+      payload, {"/pullrequest/source/repository/links/html/href", "/repository/links/html/href"});
+  if (!facts.clone_url.empty()) facts.clone_url += ".git";
   if (*key == "repo:push") read_bitbucket_push(read, payload);
-  if (facts.event == "issue") about_number(read, payload.integer_at("/issue/id"));
-  if (const auto pull = payload.at("/pullrequest"); pull && facts.event == "pullrequest") {
-    about_number(read, pull->integer_at("/id"));
-    facts.version = time_at(*pull, "/updated_on");
-    facts.head = string_or_empty(*pull, "/source/commit/hash");
-    read.draft = pull->boolean_at("/draft") == true;
-    // Editing a pull request that is closed starts no work.
-    read.may_cover = pull->string_at("/state").value_or("OPEN") == "OPEN";
-    // An update does not say whether it brought a commit, so a bot has to treat them all alike.
-    if (facts.action == "created" || facts.action == "updated") facts.role = item_role::replaceable;
-    if (facts.action == "fulfilled" || facts.action == "rejected") facts.role = item_role::closing;
+  if (facts.event == "issue") about_issue(read, number_at(payload, "/issue/id"));
+  if (const auto pull = payload.at("/pullrequest"); pull && facts.event == "pullrequest")
+    read_bitbucket_pull(read, *pull, payload);
+  if (const auto status = payload.at("/commit_status")) {
+    facts.head = string_or_empty(*status, "/commit/hash");
+    about_run(read, facts.head.empty() ? "" : facts.head + '/' + string_or_empty(*status, "/key"),
+              status->string_at("/state") == "INPROGRESS" ? run_stage::running : run_stage::ended);
+    read_time(read, *status, {"/updated_on"});
   }
   return read;
 }
@@ -77,6 +100,7 @@ provider bitbucket_provider() {
       .kept_headers = {"x-event-", "x-request-uuid", "x-hook-uuid", "x-attempt-number", "x-hub-"},
       .known_events = {{"pullrequest", {"comment_created", "created", "fulfilled", "rejected", "updated"}},
                        {"repo", {"push"}}},
+      .coalescing_events = {"pullrequest", "issue", "repo.push", "repo.commit_status"},
       .verify = [](auto secrets,
                    const auto& arrived) { return bitbucket_signature.verify(secrets, arrived); },
       .read = read_bitbucket,

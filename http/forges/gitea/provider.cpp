@@ -1,9 +1,10 @@
 // Gitea, and Forgejo, which sends the same headers under both names.
 #include <utility>
 
-#include "http/forges/payload_facts.hpp"
+#include "http/forges/github/payloads.hpp"
 #include "http/forges/signatures.hpp"
 #include "http/wire/message.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
@@ -17,6 +18,15 @@ result<void> verify_gitea(std::span<const std::string> secrets, const envelope& 
   return hex_signature{gitea_header(arrived.headers, "Signature"), ""}.verify(secrets, arrived);
 }
 
+/// A draft is a pull request whose title begins in one of these ways, unless the instance has others.
+bool ends_gitea_draft(const json_view& payload) {
+  const auto is_draft = [&payload](std::string_view pointer) {
+    const std::string title = lower_case(string_or_empty(payload, pointer));
+    return title.starts_with("wip:") || title.starts_with("[wip]");
+  };
+  return is_draft("/changes/title/from") && !is_draft("/pull_request/title");
+}
+
 result<parsed_webhook> read_gitea(const source&, const header_list& headers, const json_view& payload) {
   auto event = required_header(headers, gitea_header(headers, "Event"));
   if (!event) return std::unexpected{event.error()};
@@ -24,7 +34,16 @@ result<parsed_webhook> read_gitea(const source&, const header_list& headers, con
   if (!id) return std::unexpected{id.error()};
 
   parsed_webhook read = read_github_shape(std::move(*event), payload, "synchronized");
-  read.facts.delivery_id = std::move(*id);
+  item_facts& facts = read.facts;
+  facts.delivery_id = std::move(*id);
+  facts.time_lags = facts.push && !facts.on_branch;
+  read.marks_ready = facts.event == "pull_request" && facts.action == "edited" && ends_gitea_draft(payload);
+  // A deleted branch sends only this, with the short name and no commit.
+  if (facts.event == "delete" && payload.string_at("/ref_type") == "branch") {
+    const std::string name = string_or_empty(payload, "/ref");
+    about_ref(read, name.starts_with("refs/heads/") ? name : "refs/heads/" + name, "", no_commit);
+    facts.work = "push";
+  }
   return read;
 }
 
@@ -60,6 +79,7 @@ provider gitea_provider() {
           .known_events = {{"pull_request", {"closed", "edited", "opened", "reopened", "synchronized"}},
                            {"issue_comment", {"created", "deleted", "edited"}},
                            {"push"}},
+          .coalescing_events = github_coalescing_events(),
           .verify = verify_gitea,
           .read = read_gitea,
           .guess_event = guess_gitea_event,

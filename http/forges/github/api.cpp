@@ -57,7 +57,10 @@ api::api(boost::asio::any_io_executor executor, api_settings settings)
     : settings_{std::move(settings)},
       client_{std::move(executor),
               settings_.url,
-              {.timeout = settings_.timeout, .max_reply = max_api_reply, .ca_file = settings_.ca_file}} {}
+              {.timeout = settings_.timeout,
+               .max_reply = max_api_reply,
+               .ca_file = settings_.ca_file,
+               .follow_redirects = true}} {}
 
 template <class Function>
 auto api::with_account(const std::string& repository, Function use) {

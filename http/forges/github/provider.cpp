@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "http/forges/payload_facts.hpp"
+#include "http/forges/github/payloads.hpp"
 #include "http/forges/signatures.hpp"
 #include "http/wire/crypto.hpp"
 #include "store/base/text.hpp"
@@ -18,6 +18,7 @@ result<parsed_webhook> read_github(const source&, const header_list& headers, co
 
   parsed_webhook read = read_github_shape(std::move(*event), payload, "synchronize");
   read.facts.delivery_id = std::move(*id);
+  read.facts.hook_id = optional_header(headers, "X-GitHub-Hook-ID");
   read.ping = read.facts.event == "ping";
   return read;
 }
@@ -47,6 +48,7 @@ provider github_provider() {
                        {"issue_comment", {"created", "deleted", "edited"}},
                        {"pull_request_review", {"dismissed", "edited", "submitted"}},
                        {"push"}},
+      .coalescing_events = github_coalescing_events(),
       .verify = [](auto secrets, const auto& arrived) { return github_signature.verify(secrets, arrived); },
       .read = read_github,
       .guess_event = guess_github_event,

@@ -22,6 +22,8 @@ public:
   engine_access(const async_engine& queue, const source& from)
       : queue_{queue}, note_{"head_reconciler:" + from.name} {}
 
+  void follow_repository(delivery& made) override { http::follow_repository(queue_.names(), made); }
+
   task<result<bool>> is_current(lane_name lane, lineage_key key, std::string head) override {
     const auto found =
         co_await coverage_of(queue_, *queue_.queue().find_lane(lane), std::move(key), std::move(head));
@@ -42,8 +44,8 @@ public:
   }
 
   task<> store_cursor(std::string cursor) override {
-    const auto saved = co_await ask<void>(
-        [&](reply<void> answer) { queue_.queue().save_note(note_, cursor, std::move(answer)); });
+    store::note_change note{note_, std::move(cursor)};
+    const auto saved = co_await queue_.save_note(std::move(note));
     if (!saved) spdlog::warn("cannot store the head reconciler's cursor: {}", saved.error().detail);
   }
 

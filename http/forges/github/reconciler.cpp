@@ -70,7 +70,8 @@ task<api_result<reconciler::page>> reconciler::read_page(cursor at, time_point n
   if (pulls.size() < page_size || !known.next.empty())
     known.etag = find_header(reply->headers, "ETag").value_or("");
   for (const json_view& pull : pulls) {
-    const auto made = synthesise_push(source_, pull, std::nullopt, now);
+    auto made = synthesise_push(source_, pull, std::nullopt, now);
+    if (made) queue_.follow_repository(*made);
     if (!made)
       spdlog::warn("source {}: {} lists a pull request that cannot be read", source_.name,
                    settings_.repositories[at.repository]);

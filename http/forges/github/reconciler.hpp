@@ -18,6 +18,8 @@ class queue_access {
 public:
   virtual ~queue_access() = default;
 
+  /// Spells its key as `enqueue` would.
+  virtual void follow_repository(delivery&) {}
   virtual task<result<bool>> is_current(lane_name lane, lineage_key key, std::string head) = 0;
   virtual task<result<void>> enqueue(delivery made) = 0;
   /// Empty if none has been stored.

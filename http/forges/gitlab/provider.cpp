@@ -3,7 +3,7 @@
 #include <iterator>
 #include <utility>
 
-#include "http/forges/payload_facts.hpp"
+#include "http/forges/gitlab/payloads.hpp"
 #include "http/forges/signatures.hpp"
 #include "http/wire/crypto.hpp"
 #include "http/wire/message.hpp"
@@ -25,45 +25,16 @@ result<void> verify_gitlab(std::span<const std::string> secrets, const envelope&
   return unproven("X-Gitlab-Token", token.has_value());
 }
 
-void read_merge_request(parsed_webhook& read, const json_view& attributes) {
-  item_facts& facts = read.facts;
-  facts.head = string_or_empty(attributes, "/last_commit/id");
-  facts.before = string_or_empty(attributes, "/oldrev");
-  facts.reopens = facts.action == "reopen";
-  read.draft = attributes.boolean_at("/draft") == true || attributes.boolean_at("/work_in_progress") == true;
-  // A change of title or labels is an update too.
-  read.may_cover = facts.action != "update" || !facts.before.empty();
-  if (facts.action == "open" || facts.action == "update" || facts.reopens)
-    facts.role = item_role::replaceable;
-  if (facts.action == "close" || facts.action == "merge") facts.role = item_role::closing;
-}
-
 result<parsed_webhook> read_gitlab(const source&, const header_list& headers, const json_view& payload) {
   auto hook = required_header(headers, "X-Gitlab-Event");
   if (!hook) return std::unexpected{hook.error()};
   std::string kind = lower_case(hook->substr(0, hook->rfind(" Hook")));
   std::ranges::replace(kind, ' ', '_');
 
+  parsed_webhook read = read_gitlab_payload(std::move(kind), payload);
   // X-Gitlab-Event-UUID would not do for an id: hooks that set each other off share it.
-  parsed_webhook read{.facts = {.delivery_id = optional_header(headers, "Idempotency-Key"),
-                                .event = payload.string_at("/object_kind").value_or(kind),
-                                .repository = string_or_empty(payload, "/project/path_with_namespace")}};
-  item_facts& facts = read.facts;
-  if (facts.delivery_id.empty()) facts.delivery_id = optional_header(headers, "webhook-id");
-  if (facts.event == "push" || facts.event == "tag_push")
-    about_ref(read, string_or_empty(payload, "/ref"), string_or_empty(payload, "/before"),
-              string_or_empty(payload, "/after"));
-
-  const auto attributes = payload.at("/object_attributes");
-  if (!attributes) return read;
-  facts.action = string_or_empty(*attributes, "/action");
-  facts.version = time_at(*attributes, "/updated_at");
-  if (facts.event == "note")
-    about_number(read,
-                 payload.integer_at(payload.at("/merge_request/iid") ? "/merge_request/iid" : "/issue/iid"));
-  if (facts.event == "merge_request" || facts.event == "issue")
-    about_number(read, attributes->integer_at("/iid"));
-  if (facts.event == "merge_request") read_merge_request(read, *attributes);
+  read.facts.delivery_id = optional_header(headers, "Idempotency-Key");
+  if (read.facts.delivery_id.empty()) read.facts.delivery_id = optional_header(headers, "webhook-id");
   return read;
 }
 
@@ -96,12 +67,19 @@ header_list sign_gitlab(std::span<const std::string> secrets, const envelope& le
 provider gitlab_provider() {
   return {
       .name = "gitlab",
+      .resends_only_when_asked = true,
       .kept_headers = {"x-gitlab-event", "x-gitlab-event-uuid", "x-gitlab-webhook-uuid", "x-gitlab-instance",
                        "idempotency-key", "webhook-id"},
       .known_events = {{"merge_request", {"close", "merge", "open", "reopen", "update"}}, {"note"}, {"push"}},
+      .coalescing_events = {"merge_request", "note", "issue", "push", "pipeline", "build"},
       .verify = verify_gitlab,
       .read = read_gitlab,
-      .guess_event = [](const json_view& payload) { return payload.string_at("/object_kind"); },
+      .guess_event =
+          [](const json_view& payload) {
+            return payload.string_at("/object_kind").or_else([&] {
+              return payload.string_at("/event_name");
+            });
+          },
       .label = label_gitlab,
       .sign = sign_gitlab,
       .signs_again = true};

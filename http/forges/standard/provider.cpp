@@ -9,13 +9,6 @@
 namespace headway::http {
 namespace {
 
-/// A string, or a number as it was written, since ids are often numbers.
-std::string name_at(const json_view& payload, std::string_view pointer) {
-  const auto found = pointer.empty() ? std::nullopt : payload.at(pointer);
-  if (!found) return "";
-  return found->kind() == json_kind::number ? std::string{found->text()} : found->string().value_or("");
-}
-
 std::optional<item_version> version_at(const json_view& payload, std::string_view pointer) {
   if (pointer.empty()) return std::nullopt;
   if (const auto number = payload.integer_at(pointer)) return *number;
@@ -34,7 +27,8 @@ result<parsed_webhook> read_standard(const source& from, const header_list& head
                 .event = name_at(payload, at.event),
                 .version = version,
                 .head = name_at(payload, at.head),
-                .before = name_at(payload, at.before)},
+                .before = name_at(payload, at.before),
+                .lacks = version || at.version.empty() ? std::nullopt : std::optional{needed_fact::time}},
       .subject = name_at(payload, at.key),
       // Without the version that was promised, arrival would decide, and might drop the newest.
       .may_cover = version || at.version.empty()};

@@ -42,6 +42,22 @@ TEST_CASE("the sender's order decides what is newer") {
   play_scenarios("newer.txt");
 }
 
+TEST_CASE("a push that repeats the last run does not run") {
+  play_scenarios("repeats.txt");
+}
+
+TEST_CASE("a branch's pushes without a time are ordered by their commits") {
+  play_scenarios("branches.txt");
+}
+
+TEST_CASE("a lineage comes to rest on what is newest, open or closed") {
+  play_scenarios("rest.txt");
+}
+
+TEST_CASE("a command takes its place by its time") {
+  play_scenarios("commands.txt");
+}
+
 TEST_CASE("a lineage hands out its items in order, when they are ready") {
   play_scenarios("turn.txt");
 }

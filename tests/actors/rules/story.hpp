@@ -41,6 +41,7 @@ private:
   std::string publish(const story_line& line);
   std::string import(const story_line& line);
   std::string claim(const story_line& line);
+  std::string drain(const story_line& line);
   std::string end_lease(const story_line& line);
   std::string operate(const story_line& line);
   std::string set_fence(const story_line& line);

@@ -47,25 +47,21 @@ std::string state_or_code(const result<rules::answer>& decided) {
 
 std::string story::play(const std::string& text) {
   static const std::map<std::string, move> verbs{
-      {"lane", &story::configure},        {"wait", &story::wait},
-      {"push", &story::arrive},           {"reopen", &story::arrive},
-      {"close", &story::arrive},          {"comment", &story::arrive},
-      {"barrier", &story::arrive},        {"redeliver", &story::resend},
-      {"resend", &story::resend},         {"publish", &story::publish},
-      {"import", &story::import},         {"claim", &story::claim},
-      {"finish", &story::end_lease},      {"expire", &story::end_lease},
-      {"retry", &story::operate},         {"park", &story::operate},
-      {"cancel", &story::operate},        {"fence", &story::set_fence},
-      {"reconcile", &story::reconcile},   {"retention", &story::clean_up},
-      {"forget", &story::clean_up},       {"state", &story::show_item},
-      {"attempts", &story::show_item},    {"tuple", &story::show_item},
-      {"artifact", &story::show_item},    {"stale", &story::show_lineage},
-      {"held", &story::show_lineage},     {"due", &story::show_lineage},
+      {"lane", &story::configure},        {"wait", &story::wait},         {"push", &story::arrive},
+      {"reopen", &story::arrive},         {"close", &story::arrive},      {"comment", &story::arrive},
+      {"barrier", &story::arrive},        {"redeliver", &story::resend},  {"resend", &story::resend},
+      {"publish", &story::publish},       {"import", &story::import},     {"claim", &story::claim},
+      {"finish", &story::end_lease},      {"expire", &story::end_lease},  {"retry", &story::operate},
+      {"park", &story::operate},          {"cancel", &story::operate},    {"fence", &story::set_fence},
+      {"drain", &story::drain},           {"told", &story::show_item},    {"reconcile", &story::reconcile},
+      {"retention", &story::clean_up},    {"forget", &story::clean_up},   {"state", &story::show_item},
+      {"attempts", &story::show_item},    {"tuple", &story::show_item},   {"artifact", &story::show_item},
+      {"stale", &story::show_lineage},    {"held", &story::show_lineage}, {"due", &story::show_lineage},
       {"coverage", &story::show_lineage}, {"totals", &story::show_totals}};
   const story_line line{text};
   superseded_.clear();
   const std::string said = (this->*verbs.at(line.verb))(line);
-  const bool implied = line.verb == "finish" || line.verb == "expire";
+  const bool implied = line.verb == "drain" || line.verb == "finish" || line.verb == "expire";
   return superseded_.empty() || implied ? said : said + ", superseded " + names_of(superseded_);
 }
 
@@ -73,6 +69,7 @@ std::string story::configure(const story_line& line) {
   if (line.has("publication")) policy_.kind = lane_kind::publication;
   if (const auto order = line.setting("order")) policy_.order = enum_named<lane_order>(*order).value();
   if (const auto attempts = line.setting("max_attempts")) policy_.max_attempts = std::stoi(*attempts);
+  if (line.setting("repeats") == "run") policy_.repeats = repeat_handling::run;
   policy_.debounce = span_from(line, "debounce").value_or(policy_.debounce);
   policy_.debounce_max = span_from(line, "debounce_max").value_or(policy_.debounce_max);
   return {};
@@ -96,9 +93,19 @@ std::string story::arrive(const story_line& line) {
                     .source = "forge",
                     .delivery_id = name,
                     .event = line.setting("event").value_or("pull_request"),
+                    .number = 7,
                     .head = line.setting("head").value_or(name),
                     .before = line.setting("before").value_or(""),
-                    .reopens = line.verb == "reopen"},
+                    .reopens = line.verb == "reopen",
+                    .push = line.verb == "push",
+                    .on_branch = line.has("branch"),
+                    .several_refs = line.has("tagged"),
+                    .draft = line.has("draft"),
+                    .closed = line.has("closed"),
+                    .time_lags = line.has("lagging"),
+                    .stage = line.has("ended") ? run_stage::ended : run_stage::queued,
+                    .base = line.setting("base").value_or("main"),
+                    .hook_id = "1"},
           .body = pack_body("{}"),
           .delay = span_from(line, "delay").value_or(duration{})};
   const std::int64_t epoch = line.has("ahead") ? 4'000'000'000 : 0;
@@ -111,6 +118,7 @@ std::string story::arrive(const story_line& line) {
 std::string story::resend(const story_line& line) {
   rules::enqueue again = sent_.at(line.words.at(0));
   again.reopens_completed = line.verb == "redeliver";
+  again.facts.hook_id = line.setting("hook").value_or("1");
   return admit(line.words.at(0), again);
 }
 
@@ -148,6 +156,13 @@ std::string story::claim(const story_line& line) {
     revisions_.push_back(handed->issued->lease_revision);
   REQUIRE(std::ranges::is_sorted(revisions_));
   return names_.at(handed->id);
+}
+
+std::string story::drain(const story_line& line) {
+  std::vector<std::string> runs;
+  for (std::string name; (name = claim(line)) != "nothing"; runs.push_back(name))
+    end_lease(story_line{"finish " + name + " completed"});
+  return runs.empty() ? "nothing" : fmt::format("{}", fmt::join(runs, " "));
 }
 
 std::string story::end_lease(const story_line& line) {
@@ -190,6 +205,9 @@ std::string story::show_item(const story_line& line) {
   const item_ptr x = named(line.words.at(0));
   if (!x) return "removed";
   if (line.verb == "attempts") return std::to_string(x->attempts);
+  if (line.verb == "told")
+    return fmt::format("after {}{}", x->last_completed_head.empty() ? "nothing" : x->last_completed_head,
+                       x->overtaken ? ", overtaken" : "");
   if (line.verb == "artifact")
     return x->payload.body ? store::view{*store_}.find_body(*x->payload.body)->bytes : "none";
   if (line.verb == "tuple")

@@ -10,6 +10,7 @@ lane_policy choose_policy(dice& roll, std::string_view name) {
   return {.name = {std::string{name}},
           .kind = name == publication_lane ? lane_kind::publication : lane_kind::coalescing,
           .order = name == arrival_lane ? lane_order::arrival : lane_order::source,
+          .repeats = roll.one_in(8) ? repeat_handling::run : repeat_handling::skip,
           .max_attempts = roll.between(1, 4),
           .lease = roll.one_of<duration>({1s, 3s, 6s}),
           .max_runtime = roll.one_of<duration>({4s, 1h}),

@@ -98,7 +98,7 @@ private:
   }
 
   void act() {
-    std::size_t lot = roll_.below(200);
+    std::size_t lot = roll_.below(202);
     const auto drawn = [&](std::size_t chances) { return std::exchange(lot, lot - chances) < chances; };
     if (drawn(18)) forge_.act();
     if (drawn(12)) forge_.answer_one(true);
@@ -111,6 +111,7 @@ private:
     if (drawn(34)) crew_.claim();
     if (drawn(12)) crew_.heartbeat();
     if (drawn(34)) crew_.report();
+    if (drawn(2)) crew_.report_just_too_late();
     if (drawn(3)) crew_.hang_up();
     if (drawn(8)) operator_.act_on_an_item();
     if (drawn(4)) {

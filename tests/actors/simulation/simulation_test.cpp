@@ -23,6 +23,7 @@ std::optional<int> setting(const char* name) {
 std::vector<std::string> events_to_reach() {
   std::vector<std::string> events{"a batch was granted",
                                   "a check failed open",
+                                  "a command was overtaken",
                                   "a failed commit was not written",
                                   "a failed commit was written",
                                   "a fence was lowered",
@@ -43,7 +44,7 @@ std::vector<std::string> events_to_reach() {
                                   "the mark covered a late item",
                                   "the server restarted"};
   for (const auto& [value, name] : enumerators<supersede_reason>)
-    events.push_back(fmt::format("reason {}", name));
+    if (value != supersede_reason::live_head) events.push_back(fmt::format("reason {}", name));
   for (const auto& [value, name] : enumerators<rules::enqueue_status>)
     events.push_back(fmt::format("status {}", name));
   return events;

@@ -31,7 +31,7 @@ TEST_CASE("GitHub's pushes to a pull request are replaceable, and its other even
   CHECK(reopened.reopens_completed);
 }
 
-TEST_CASE("pushes coalesce where they are listed, but never a tag's or a deletion") {
+TEST_CASE("pushes coalesce where they are listed, but never a tag's") {
   source from = source_of(GENERATE("github", "gitea", "gitlab"));
   from.name = "s";
   const auto push = [&from](std::string_view ref, std::string_view after) {
@@ -45,7 +45,7 @@ TEST_CASE("pushes coalesce where they are listed, but never a tag's or a deletio
   CHECK(summary(push("heads/Main", "b")) == "plain s:a/b@refs/heads/Main push. a>b");
   from.replaceable = {{"push"}};
   CHECK(summary(push("heads/Main", "b")) == "replaceable s:a/b@refs/heads/Main push. a>b");
-  CHECK(summary(push("heads/Main", "0000")) == "plain s:a/b@refs/heads/Main push. a>");
+  CHECK(summary(push("heads/Main", "0000")) == "closing s:a/b@refs/heads/Main push. a>");
   CHECK(summary(push("tags/v1", "b")) == "plain s:a/b@refs/tags/v1 push. a>b");
   if (from.provider == "github") CHECK(push("heads/Main", "b").facts.version == at_noon);
 }
@@ -96,7 +96,7 @@ TEST_CASE("Gitea's and Forgejo's pushes are called synchronized") {
   CHECK(!taken.reopens_completed);
 }
 
-TEST_CASE("Bitbucket's updates are replaceable while the pull request is open") {
+TEST_CASE("Bitbucket's updates are replaceable") {
   const auto pull = [](std::string event, std::string_view state) {
     return accepted(
         source_of("bitbucket"), std::move(event),
@@ -107,23 +107,26 @@ TEST_CASE("Bitbucket's updates are replaceable while the pull request is open") 
   };
   CHECK(summary(pull("", "OPEN")) == "replaceable bitbucket:a/b#7 pullrequest.updated >b");
   CHECK(summary(pull("", "MERGED")) == "closing bitbucket:a/b#7 pullrequest.fulfilled >b");
-  CHECK(summary(pull("pullrequest:updated", "MERGED")) == "plain bitbucket:a/b#7 pullrequest.updated >b");
+  CHECK(summary(pull("pullrequest:updated", "MERGED")) ==
+        "replaceable bitbucket:a/b#7 pullrequest.updated >b");
   CHECK(summary(pull("pullrequest:comment_created", "OPEN")) ==
         "plain bitbucket:a/b#7 pullrequest.comment_created >b");
   CHECK(pull("", "OPEN").facts.version == item_version{timestamp{1'700'000'000, 123'000}});
 }
 
-TEST_CASE("a Bitbucket push coalesces only if it is about one branch") {
+TEST_CASE("a Bitbucket push of several refs is that of its branch") {
   source from = source_of("bitbucket");
   from.replaceable = {{"repo.push"}};
   const std::string change =
       R"({"old":{"target":{"hash":"a"}},"new":{"type":"branch","name":"main","target":{"hash":"b"}}})";
+  const std::string tag = R"({"old":null,"new":{"type":"tag","name":"v1","target":{"hash":"b"}}})";
   const auto push = [&from](const std::string& changes) {
     return summary(
         accepted(from, "", R"({"repository":{"full_name":"a/b"},"push":{"changes":[)" + changes + "]}}"));
   };
   CHECK(push(change) == "replaceable bitbucket:a/b@refs/heads/main repo.push a>b");
-  CHECK(push(change + "," + change) == "plain alone repo.push >");
+  CHECK(push(tag + "," + change) == "replaceable bitbucket:a/b@refs/heads/main repo.push a>b");
+  CHECK(push(tag + "," + tag) == "plain alone repo.push >");
 }
 
 TEST_CASE("a standard sender's facts are where the pointers say") {

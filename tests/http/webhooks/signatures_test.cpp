@@ -95,7 +95,7 @@ TEST_CASE("secrets are the same only if every byte is") {
 }
 
 TEST_CASE("base64 reads with or without its padding") {
-  for (const std::string bytes : {"", "a", "ab", "abc", "\xff\xfe\xfd\xfc"}) {
+  for (const std::string_view bytes : {"", "a", "ab", "abc", "\xff\xfe\xfd\xfc"}) {
     std::string text = to_base64(bytes);
     CHECK(from_base64(text) == bytes);
     std::erase(text, '=');

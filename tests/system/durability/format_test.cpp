@@ -42,6 +42,8 @@ void check_whole_sample(const server& sample, const std::filesystem::path& recor
   CHECK(batch.json().at("items").as_array().size() == 3);
   CHECK(batch.text("/items/2/payload") == "[1.0]");
   CHECK(sample.state(late) == "superseded");
+  sample.push({.head = "next", .second = 3, .number = 2});
+  CHECK(claim(sample).text("/items/0/last_completed_head") == "completed");
   const reply leased{{.body = read_file(recorded_in / "claim.json")}};
   CHECK(finish(sample, leased).status == 200);
 

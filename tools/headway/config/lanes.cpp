@@ -15,6 +15,7 @@ lane_policy read_policy(section& table) {
   lane_policy policy{.name = {table.name()}};
   assign(policy.kind, table.choice<lane_kind>("kind"));
   assign(policy.order, table.choice<lane_order>("order"));
+  assign(policy.repeats, table.choice<repeat_handling>("repeats"));
   assign(policy.max_attempts, table.count("max_attempts", {1, most_attempts}));
   assign(policy.lease, table.span("lease", min_lease, max_lease));
   assign(policy.max_runtime, table.span("max_runtime", min_lease));

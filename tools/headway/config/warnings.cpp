@@ -34,8 +34,22 @@ void doubt_events(const http::source& from, doubt_list& doubts) {
             fmt::format("sources.{} lists the event {}; did you mean {}?", from.name, event, *meant));
 }
 
+void doubt_replaceable(const http::source& from, doubt_list& doubts) {
+  const auto& starts = http::provider_named(from.provider).coalescing_events;
+  for (const std::string& event : from.replaceable.value_or(http::event_list{})) {
+    const auto fits = [&](std::string_view start) {
+      return event.starts_with(start) || start.starts_with(event + '.');
+    };
+    if (!starts.empty() && std::ranges::none_of(starts, fits))
+      doubts.push_back(fmt::format(
+          "sources.{} lists {} as replaceable, but that event names nothing to coalesce by, so each one runs",
+          from.name, event));
+  }
+}
+
 void doubt_source(const http::source& from, const settings& loaded, doubt_list& doubts) {
   doubt_events(from, doubts);
+  doubt_replaceable(from, doubts);
   for (const http::provider& other : http::providers())
     if (other.name != from.provider && lower_case(from.name).starts_with(other.name))
       doubts.push_back(fmt::format(R"(sources.{} takes {} webhooks; should it have provider = "{}"?)",

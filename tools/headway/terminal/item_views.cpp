@@ -56,9 +56,28 @@ void draw_item(page& out, const json_view& item) {
   draw_explanations(out, item, "", item.text_at("/error"));
   out.line();
   std::vector<std::pair<std::string, cell>> facts;
-  for (const std::string name : {"lane", "key", "event", "action", "role", "source", "delivery_id", "version",
-                                 "head", "before", "received_at", "attempts", "worker", "lease_revision",
-                                 "claim_generation", "run_id", "run_attempt", "legacy_key"})
+  for (const std::string name : {"lane",
+                                 "key",
+                                 "event",
+                                 "action",
+                                 "role",
+                                 "source",
+                                 "delivery_id",
+                                 "version",
+                                 "head",
+                                 "before",
+                                 "last_completed_head",
+                                 "ref",
+                                 "base",
+                                 "sender",
+                                 "received_at",
+                                 "attempts",
+                                 "worker",
+                                 "lease_revision",
+                                 "claim_generation",
+                                 "run_id",
+                                 "run_attempt",
+                                 "legacy_key"})
     facts.emplace_back(name, item.text_at('/' + name));
   out.facts(facts);
   out.line();

@@ -17,9 +17,23 @@ namespace {
 constexpr std::array well_known_secrets{"HEADWAY_TOKEN", "GITHUB_WEBHOOK_SECRET"};
 
 /// Each becomes `HEADWAY_` and its name in capitals.
-constexpr std::array item_fields{"id",         "key",  "event",          "action",           "repository",
-                                 "number",     "head", "lease_revision", "claim_generation", "source",
-                                 "delivery_id"};
+constexpr std::array item_fields{"id",
+                                 "key",
+                                 "event",
+                                 "action",
+                                 "repository",
+                                 "number",
+                                 "head",
+                                 "lease_revision",
+                                 "claim_generation",
+                                 "source",
+                                 "delivery_id",
+                                 "ref",
+                                 "base",
+                                 "sender",
+                                 "clone_url",
+                                 "overtaken",
+                                 "last_completed_head"};
 
 /// Empty where the item has no such field, so that a script under `set -u` need not care.
 std::string field_text(const http::json_view& item, const std::string& name) {

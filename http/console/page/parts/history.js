@@ -21,6 +21,7 @@ const wording = {
   replaced: () => "payload replaced by a fresher run",
   kept: () => "kept in place of its duplicates",
   reopened_after_close: () => "reopened after a late close",
+  reopened_as_newest: () => "reopened, since something older ran after it",
 };
 
 /** @param {Transition} step */

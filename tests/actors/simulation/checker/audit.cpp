@@ -74,7 +74,12 @@ void checker::catch_up(store::backend& disk) {
   for (const item& x : std::views::values(items)) learn(model_of({x.lane, x.key}), x);
 
   for (auto& [where, lineage] : lineages_) {
-    const std::optional<lineage_record> record = stored.lineage(where.first, where.second).record;
+    const auto [record, held, unreadable] = stored.lineage(where.first, where.second);
+    lineage.held.clear();
+    for (const item_ptr& x : held) lineage.held.insert(x->id);
+    if (record)
+      std::tie(lineage.settled, lineage.last_run, lineage.completed_head) =
+          std::tie(record->settled, record->last_run, record->completed_head);
     publishing::move_fence(out_, lineage, record);
     if (!record) forget(lineage);
   }

@@ -1,108 +1,74 @@
 #include "tests/actors/simulation/checker/coalescing.hpp"
 
-#include <utility>
+#include "tests/actors/plain/plain_rules.hpp"
 
 namespace headway::sim::coalescing {
 namespace {
 
-bool can_cover(const item& x) {
-  return x.facts.role == item_role::replaceable || x.facts.role == item_role::closing;
+test::plain_rules rules_of(const lineage_model& lineage) {
+  test::plain_rules plain{.policy = *lineage.policy, .settled = lineage.settled};
+  for (const item_id id : lineage.held) plain.items.push_back(&lineage.by_id.at(id));
+  return plain;
 }
 
-bool arrived_ahead(const item& x) {
-  const auto* time = std::get_if<timestamp>(&*x.facts.version);
-  return time && to_time_point(*time) > x.received_at + std::chrono::hours{1};
-}
-
-/// How `y` stands to `x` before ties are broken.
-std::partial_ordering compare(const lineage_model& lineage, const item& y, const item& x) {
-  const auto& a = y.facts.version;
-  const auto& b = x.facts.version;
-  if (y.facts.event != x.facts.event) return std::partial_ordering::unordered;
-  if (lineage.policy->order == lane_order::arrival || (!a && !b)) return y.arrival <=> x.arrival;
-  if (!a || !b || a->index() != b->index() || arrived_ahead(y) != arrived_ahead(x))
-    return std::partial_ordering::unordered;
-  return *a <=> *b;
-}
-
-/// Whether it is live, or the mark has to keep it.
-bool remembered(const lineage_model& lineage, const item& x) {
-  return x.live() || !lineage.any([&](const item& y) {
-    return can_cover(y) && y.ever_completed && std::is_gt(compare(lineage, y, x));
-  });
-}
-
-/// Whether pushes of `from`'s version lead from its head to that of `to`.
-bool leads(const lineage_model& lineage, const item& from, const item& to) {
-  std::set<std::string> reached;
-  for (std::size_t size = 1; std::exchange(size, reached.size()) != reached.size();)
-    for (const item& link : lineage.items())
-      if (!link.facts.before.empty() &&
-          (link.facts.before == from.facts.head || reached.contains(link.facts.before)) &&
-          std::is_eq(compare(lineage, link, from)) && remembered(lineage, link))
-        reached.insert(link.facts.head);
-  return reached.contains(to.facts.head);
-}
-
-bool newer(const lineage_model& lineage, const item& y, const item& x) {
-  const std::partial_ordering order = compare(lineage, y, x);
-  if (y.id == x.id || !std::is_eq(order)) return std::is_gt(order);
-  if (x.facts.role == item_role::closing) return false;
-  if (y.facts.role == item_role::closing) return !x.facts.reopens;
-  if (y.facts.head == x.facts.head) return y.arrival > x.arrival;
-  return leads(lineage, x, y) && !leads(lineage, y, x);
-}
-
-bool barrier_between(const lineage_model& lineage, const item& first, const item& second) {
-  return lineage.any([&](const item& b) {
-    return b.facts.role == item_role::barrier && b.waiting() && first.arrival < b.arrival &&
-           b.arrival < second.arrival;
-  });
-}
-
-bool covers(const lineage_model& lineage, const item& y, const item& x) {
-  const bool runs = y.waiting() || y.lease || y.ever_completed;
-  return x.facts.role == item_role::replaceable && !x.forced && can_cover(y) && runs &&
-         newer(lineage, y, x) && !barrier_between(lineage, x, y);
-}
-
-void check_turn(findings& out, const lineage_model& lineage, const item& leased) {
-  const item* first = &leased;
+const item* last_run_of(const lineage_model& lineage) {
   for (const item& x : lineage.items())
-    if (x.waiting() && x.arrival < first->arrival) first = &x;
-  const bool may_overtake = can_cover(*first) && can_cover(leased) &&
-                            std::is_lteq(compare(lineage, leased, *first)) &&
-                            !barrier_between(lineage, *first, leased);
-  out.require(first == &leased || may_overtake, "a lineage hands out its items in order", leased);
-  if (first != &leased) out.saw("a late item went first");
+    if (lineage.last_run && x.arrival == lineage.last_run->arrival) return &x;
+  return nullptr;
+}
+
+bool is_repeat(const lineage_model& lineage, const item& x) {
+  const item* last = last_run_of(lineage);
+  return last && lineage.last_run->completed && rules_of(lineage).repeats(x, *last);
+}
+
+const item* due_to_reopen(const lineage_model& lineage) {
+  const item* last = last_run_of(lineage);
+  if (!last || lineage.any([](const item& x) { return x.lease.has_value(); })) return nullptr;
+  return rules_of(lineage).to_reopen(*last, lineage.last_run->forced);
 }
 
 }  // namespace
 
 bool is_covered(const lineage_model& lineage, const item& x) {
-  return lineage.any([&](const item& y) { return covers(lineage, y, x) && remembered(lineage, y); });
+  return lineage.policy->kind == lane_kind::coalescing && rules_of(lineage).covered(x);
 }
 
-void check_superseding(findings& out, const lineage_model& lineage, const item& before, const item& after) {
-  const auto named = after.superseded_by ? lineage.by_id.find(*after.superseded_by) : lineage.by_id.end();
-  out.require(named != lineage.by_id.end(), "a superseded item names its successor", after);
-  if (named == lineage.by_id.end()) return;
-  const item& successor = named->second;
-
+void check_superseding(findings& out, const lineage_model& found, const lineage_model& lineage,
+                       const item& before, const item& after) {
+  const item_id named = after.superseded_by.value_or(item_id{});
+  out.require(found.by_id.contains(named), "a superseded item names its successor", after);
+  if (out.broken) return;
+  const item& successor = lineage.by_id.at(named);
+  if (after.reason == supersede_reason::repeat) {
+    out.require(is_repeat(lineage, before) && &successor == last_run_of(lineage) &&
+                    rules_of(lineage).may_go_next(before),
+                "a repeat is of the last run, and is judged in its turn", after);
+    return;
+  }
   if (lineage.policy->order == lane_order::source && before.facts.number && successor.facts.number)
     out.require(successor.facts.number >= before.facts.number, "the newest head is never superseded", after);
-  out.require(before.state != item_state::parked && covers(lineage, successor, before),
-              "only a covered item is superseded", after);
-  const bool newest = !lineage.any([&](const item& y) {
-    return std::is_gt(compare(lineage, y, successor)) && covers(lineage, y, before) && remembered(lineage, y);
-  });
-  out.require(newest, "the successor is the newest cover", after);
+  // A claim judges all that it can before it retires any.
+  const bool covered = rules_of(found).is_newest_cover(found.by_id.at(named), before) ||
+                       rules_of(lineage).is_newest_cover(successor, before);
+  out.require(before.state != item_state::parked && covered, "only its newest cover supersedes an item",
+              after);
   if (successor.removed) out.saw("the mark covered a late item");
 }
 
 void check_hand_out(findings& out, const lineage_model& lineage, const item& leased, bool may_fail_open) {
-  out.require(may_fail_open || !is_covered(lineage, leased), "a covered item is not handed out", leased);
-  check_turn(out, lineage, leased);
+  const item& waiting = lineage.by_id.at(leased.id);
+  const test::plain_rules plain = rules_of(lineage);
+  out.require(may_fail_open || !plain.covered(waiting), "a covered item is not handed out", leased);
+  out.require(may_fail_open || !is_repeat(lineage, waiting), "no head runs twice in a row", leased);
+  out.require(plain.may_go_next(waiting), "a lineage hands out its items in order", leased);
+  if (lineage.any([&](const item& x) { return x.waiting() && x.arrival < leased.arrival; }))
+    out.saw("a late item went first");
+
+  const bool overtaken = leased.facts.role == item_role::barrier && plain.overtaken(leased);
+  out.require(leased.overtaken == overtaken && leased.last_completed_head == lineage.completed_head,
+              "a claim says what ran before it", leased);
+  if (overtaken) out.saw("a command was overtaken");
 
   const review_tuple issued = leased.issued.value_or(review_tuple{});
   const review_tuple last = lineage.last_issued.value_or(review_tuple{});
@@ -111,11 +77,36 @@ void check_hand_out(findings& out, const lineage_model& lineage, const item& lea
       "review tuples only rise", leased);
 }
 
-void check_close(findings& out, const lineage_model& lineage, const item& closed) {
-  for (const item& x : lineage.items())
-    if (x.facts.role == item_role::replaceable && x.state == item_state::completed && !x.removed &&
-        newer(lineage, x, closed) && remembered(lineage, x))
-      out.require(is_covered(lineage, x), "a late close does not have the last word", x);
+void check_reopening(findings& out, const lineage_model& lineage, const item& reopened) {
+  const item* due = due_to_reopen(lineage);
+  out.require(due && due->id == reopened.id, "only the newest item is reopened", reopened);
+}
+
+void follow_runs(lineage_model& lineage, const item& before, const item& after) {
+  if (!after.facts.ordered()) return;
+  const bool completes = after.done() && !before.done();
+  if ((after.lease && !before.lease) || (completes && !before.lease))
+    lineage.last_run = {after.arrival, after.forced};
+  if (!completes) return;
+  lineage.last_run->completed = true;
+  if (after.facts.role == item_role::closing)
+    lineage.completed_head.clear();
+  else if (!after.facts.head.empty())
+    lineage.completed_head = after.facts.head;
+}
+
+void check_at_rest(findings& out, const lineage_model& lineage) {
+  if (const item* due = due_to_reopen(lineage))
+    out.require(false, "a lineage comes to rest on its newest item", *due);
+  const test::plain_rules plain = rules_of(lineage);
+  for (const item& x : lineage.items()) {
+    const bool needed = &x == last_run_of(lineage) ||
+                        (x.facts.ordered() && x.ever_completed && !lineage.any([&](const item& y) {
+                          return y.facts.ordered() && y.ever_completed && plain.newer(y, x);
+                        }) &&
+                         !x.facts.on_branch);
+    out.require(!needed || lineage.held.contains(x.id), "the mark keeps the last run and the newest", x);
+  }
 }
 
 }  // namespace headway::sim::coalescing

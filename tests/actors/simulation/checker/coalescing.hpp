@@ -8,14 +8,18 @@ namespace headway::sim::coalescing {
 
 [[nodiscard]] bool is_covered(const lineage_model& lineage, const item& x);
 
-/// `lineage` is as the decision found it. An item's `number`, if it has one, is the true place of
-/// its event at a forge that keeps within the limits of the guarantee.
-void check_superseding(findings& out, const lineage_model& lineage, const item& before, const item& after);
+/// `found` is the lineage as the decision found it, and `lineage` as it is just before this change.
+void check_superseding(findings& out, const lineage_model& found, const lineage_model& lineage,
+                       const item& before, const item& after);
 
-/// `lineage` is as it was just before the item was handed out.
+/// `lineage` is as it was just before the item was handed out, or reopened by the rules.
 void check_hand_out(findings& out, const lineage_model& lineage, const item& leased, bool may_fail_open);
+void check_reopening(findings& out, const lineage_model& lineage, const item& reopened);
 
-/// `lineage` is as the decision left it.
-void check_close(findings& out, const lineage_model& lineage, const item& closed);
+/// Keeps the model's own account of the last run.
+void follow_runs(lineage_model& lineage, const item& before, const item& after);
+
+/// `lineage` is as a decision that ended a lease left it.
+void check_at_rest(findings& out, const lineage_model& lineage);
 
 }  // namespace headway::sim::coalescing

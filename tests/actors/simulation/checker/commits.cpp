@@ -44,19 +44,26 @@ lineage_model& checker::model_of(const address& of) {
 void checker::committed(const store::lineage_change& change) {
   if (out_.broken) return;
   lineage_model& lineage = model_of({change.lane, change.key});
-  if (lineage.policy->kind == lane_kind::publication)
-    publishing::move_fence(out_, lineage, change.after);
-  else
-    for (const store::item_change& each : change.items)
-      if (enters(each, item_state::superseded))
-        coalescing::check_superseding(out_, lineage, *each.before, *each.after);
-
-  for (const store::item_change& each : change.items)
+  const bool coalesces = lineage.policy->kind == lane_kind::coalescing;
+  if (!coalesces) publishing::move_fence(out_, lineage, change.after);
+  const auto supersedes = [](const store::item_change& each) { return enters(each, item_state::superseded); };
+  const lineage_model found =
+      coalesces && std::ranges::any_of(change.items, supersedes) ? lineage : lineage_model{};
+  if (change.after) lineage.settled = change.after->settled;
+  bool ends_lease = false;
+  for (const store::item_change& each : change.items) {
+    if (coalesces && supersedes(each))
+      coalescing::check_superseding(out_, found, lineage, *each.before, *each.after);
     if (!out_.broken) check_item(lineage, each);
-
-  for (const store::item_change& each : change.items)
-    if (enters(each, item_state::completed) && each.after->facts.role == item_role::closing)
-      coalescing::check_close(out_, lineage, *each.after);
+    if (out_.broken) return;
+    if (coalesces && each.before && each.after) coalescing::follow_runs(lineage, *each.before, *each.after);
+    ends_lease = ends_lease || (each.before && each.before->lease && !each.after->lease);
+    if (each.held)
+      lineage.held.insert(each.after->id);
+    else if (each.before)
+      lineage.held.erase(each.before->id);
+  }
+  if (coalesces && ends_lease) coalescing::check_at_rest(out_, lineage);
   if (!change.after) forget(lineage);
 }
 
@@ -114,6 +121,8 @@ void checker::check_move(const lineage_model& lineage, const item& before, const
   } else if (!before.live()) {
     out_.require(after.state == item_state::pending && after.attempts == 0,
                  "a finished item can only be reopened", after);
+    if (last_cause_is(after, cause::reopened_after_close) || last_cause_is(after, cause::reopened_as_newest))
+      coalescing::check_reopening(out_, lineage, after);
   } else if (after.state == before.state) {
     out_.require(after.attempts == before.attempts && after.not_before == before.not_before,
                  "a waiting item keeps its attempts and its delay", after);
@@ -156,6 +165,9 @@ void checker::forget(lineage_model& lineage) {
     }
   }
   lineage.by_id.clear();
+  lineage.held.clear();
+  lineage.last_run.reset();
+  lineage.completed_head.clear();
 }
 
 void checker::learn(lineage_model& lineage, const item& now) {

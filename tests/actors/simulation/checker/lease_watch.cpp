@@ -132,6 +132,14 @@ void lease_watch::all_heard(bool untroubled) {
       it->over_by = server_.elapsed() + it->terms.period;
 }
 
+std::optional<std::pair<finish_request, duration>> lease_watch::next_to_end() const {
+  const lease* soonest = nullptr;
+  for (const lease* it : std::views::values(open_))
+    if (it->over_by > server_.elapsed() && (!soonest || it->over_by < soonest->over_by)) soonest = it;
+  if (!soonest) return std::nullopt;
+  return {{{soonest->policy->name, soonest->terms.token, {{}}}, *soonest->over_by - server_.elapsed()}};
+}
+
 void lease_watch::restarted() {
   for (lease* it : std::views::values(open_)) {
     it->lasts_until = server_.elapsed() + it->terms.period;

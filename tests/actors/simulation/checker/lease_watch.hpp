@@ -42,6 +42,9 @@ public:
   void all_heard(bool untroubled);
   void restarted();
 
+  /// The report of all of a lease that is surely over soonest, and how long that takes.
+  [[nodiscard]] std::optional<std::pair<finish_request, duration>> next_to_end() const;
+
   /// From now on nothing is certain about `max_runtime`, which is measured by the system's clock.
   void clock_was_set() { steady_ = false; }
 

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "store/model/item.hpp"
+#include "store/model/lineage.hpp"
 #include "store/model/policy.hpp"
 
 namespace headway::sim {
@@ -20,6 +21,10 @@ struct lineage_model {
   const lane_policy* policy = nullptr;
   std::map<item_id, item> by_id;  ///< The removed ones too, until the lineage is forgotten.
 
+  std::set<item_id> held;  ///< Live or in the mark, by the engine's word.
+  std::optional<settled_tie> settled;
+  std::optional<latest_run> last_run;
+  std::string completed_head;
   std::optional<review_tuple> last_issued;
   item_id last_issued_to;
 

@@ -18,55 +18,26 @@ forge::forge(const scene& in, network& wire)
   for (int n = in_.roll.between(2, 6); n > 0; --n)
     pulls_.push_back(
         {.at = {{std::string{n % 3 == 2 ? arrival_lane : source_lane}}, {fmt::format("pr-{}", n)}},
-         .source = std::string{in_.roll.one_in(4) ? verified_source : "trusted"},
-         .orderly = !in_.roll.one_in(3)});
+         .source = std::string{in_.roll.one_in(2) ? verified_source : "trusted"},
+         .truth = {in_.roll, any_habits(in_.roll)}});
 }
 
 void forge::act() {
   pull_request& pull = in_.roll.member_of(pulls_);
   for (int count = in_.roll.one_of({1, 1, 2, 4}); count > 0; --count) {
-    if (in_.roll.one_in(5))
-      chatter(pull);
-    else if (!pull.orderly && in_.roll.one_in(6))
+    if (in_.roll.one_in(8))
+      announce(pull, {.event = "comment"});
+    else if (in_.roll.one_in(8))
+      announce(pull, pull.truth.command(second()));
+    else if (!pull.truth.can_be_ordered(true) && in_.roll.one_in(6))
       stray_event(pull);
     else
-      change(pull);
+      for (item_facts& each : pull.truth.change(second())) announce(pull, std::move(each));
   }
 }
 
-timestamp forge::stamp(pull_request& pull) const {
-  const std::int64_t now = began_ + seconds_in(in_.server.elapsed());
-  const bool crowded = pull.events_at_that_time >= (pull.orderly ? 2 : 6);
-  const std::int64_t time = std::max(now, pull.updated_at + (crowded ? 1 : 0));
-  pull.events_at_that_time = std::exchange(pull.updated_at, time) == time ? pull.events_at_that_time + 1 : 1;
-  return {time};
-}
-
-void forge::change(pull_request& pull) {
-  item_facts facts{.role = item_role::replaceable, .event = "pull_request", .version = stamp(pull)};
-  const std::string new_head = fmt::format("c{}", events_);
-  if (pull.heads.empty()) {
-    pull.heads.push_back(new_head);
-  } else if (!pull.open) {
-    facts.reopens = true;
-  } else if (in_.roll.one_in(6)) {
-    facts.role = item_role::closing;
-  } else {
-    facts.before = pull.heads.back();
-    // A force-push goes back to one of the last few heads.
-    const std::size_t back = in_.roll.one_of({0, 0, 0, 0, 2, 2, 3});
-    const bool forced =
-        back > 0 && back <= pull.heads.size() && pull.heads[pull.heads.size() - back] != facts.before;
-    pull.heads.push_back(forced ? pull.heads[pull.heads.size() - back] : new_head);
-  }
-  pull.open = facts.role != item_role::closing;
-  facts.head = pull.heads.back();
-  if (pull.orderly) facts.number = events_;
-  announce(pull, std::move(facts));
-}
-
-void forge::chatter(const pull_request& pull) {
-  announce(pull, {.role = in_.roll.one_in(3) ? item_role::barrier : item_role::plain, .event = "comment"});
+std::int64_t forge::second() const {
+  return began_ + seconds_in(in_.server.elapsed());
 }
 
 /// Another event type, or a version that cannot be compared with the pull request's own.
@@ -76,6 +47,8 @@ void forge::stray_event(const pull_request& pull) {
   constexpr std::int64_t ten_years = std::int64_t{3650} * 24 * 3600;
   facts.version =
       in_.roll.one_of<std::optional<item_version>>({{}, nearby, timestamp{began_ + ten_years + nearby}});
+  announce(pull, facts);
+  facts.stage = run_stage::ended;
   announce(pull, std::move(facts));
 }
 
@@ -103,7 +76,7 @@ void forge::answer_one(bool may_fail) {
   if (may_fail && in_.roll.one_in(5))
     answer(refuse(refusal_code::unavailable, "the forge is down"));
   else
-    answer(pull.open ? pull.heads.back() : "");
+    answer(pull.truth.true_head());
 }
 
 }  // namespace headway::sim

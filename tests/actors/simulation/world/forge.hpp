@@ -3,11 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "tests/actors/simulation/world/history.hpp"
 #include "tests/actors/simulation/world/network.hpp"
 
 namespace headway::sim {
 
-/// Where pull requests are opened, pushed to, closed and talked about. It feeds the coalescing lanes.
+/// Where pull requests and branches are opened, pushed to, closed and talked about. It feeds the coalescing
+/// lanes.
 class forge {
 public:
   forge(const scene& in, network& wire);
@@ -24,17 +26,11 @@ private:
   struct pull_request {
     address at;
     std::string source;
-    bool orderly = true;  ///< At most two of its events share a time, so the guarantee holds for it.
-    bool open = false;
-    std::vector<std::string> heads;  ///< The last is the present one.
-    std::int64_t updated_at = 0;
-    int events_at_that_time = 0;
+    history truth;
   };
 
-  void change(pull_request& pull);
-  void chatter(const pull_request& pull);
   void stray_event(const pull_request& pull);
-  [[nodiscard]] timestamp stamp(pull_request& pull) const;
+  [[nodiscard]] std::int64_t second() const;
   void announce(const pull_request& pull, item_facts facts);
 
   const scene& in_;

@@ -117,6 +117,13 @@ void workers::report() {
   if (!falls_silent) send(asked);
 }
 
+void workers::report_just_too_late() {
+  const auto next = in_.check.leases.next_to_end();
+  if (!next) return;
+  in_.server.stall(next->second);
+  send(next->first);
+}
+
 void workers::work_faithfully() {
   for (const lane_policy& lane : in_.server.options.lanes) {
     if (!served_faithfully_.insert(lane.name).second) continue;

@@ -26,6 +26,8 @@ public:
   void claim();
   void heartbeat();
   void report();
+  /// A worker reports at the very moment at which its lease has run out.
+  void report_just_too_late();
 
   /// Ends the wait of a claim, as a worker does that hangs up.
   void hang_up();

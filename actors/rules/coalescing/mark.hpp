@@ -1,15 +1,16 @@
-// Which finished items a lineage holds on to, because a late arrival is judged against them.
+// The finished items that a coalescing lineage holds on to, because a late arrival is judged against them:
+// its last run, those not older than the newest that has completed, and the latest pushes of a branch.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "actors/rules/core/lineage.hpp"
 
 namespace headway::rules {
 
-/// In a coalescing lane: nothing of a greater version has completed. In a publication lane: it is
-/// the published or failed item of a tuple that is not below the fence.
+/// Past this, the earliest to have arrived leave it, and those that never completed before any that did.
+inline constexpr std::size_t max_mark_size = 256;
+
 [[nodiscard]] bool belongs_in_mark(const lineage& state, const item& finished);
 
 /// Whether an item of the mark stays there when its retention ends.

@@ -1,0 +1,55 @@
+#include "actors/rules/coalescing/last_run.hpp"
+
+#include "actors/rules/coalescing/covering.hpp"
+
+namespace headway::rules {
+
+void begin_run(lineage_edit& next, const item& x) {
+  next.record().last_run = {.arrival = x.arrival, .forced = x.forced};
+}
+
+void complete_run(lineage_edit& next, const item& x) {
+  lineage_record& record = next.record();
+  if (record.last_run) record.last_run->completed = true;
+  if (x.facts.role == item_role::closing)
+    record.completed_head.clear();
+  else if (!x.facts.head.empty())
+    record.completed_head = x.facts.head;
+}
+
+std::optional<retirement> repetition_of(const lineage& state, const item_ptr& x) {
+  const item_ptr last = state.last_run();
+  if (!last || !state.record().last_run->completed || !repeats(state, *x, *last)) return std::nullopt;
+  return retirement{x, last->id, supersede_reason::repeat, true};
+}
+
+void skip_repeat(lineage_edit& next, const retirement& why) {
+  item x = *why.retired;
+  x.ever_completed = true;
+  begin_run(next, x);
+  complete_run(next, x);
+  next.record().burst_began_at.reset();
+  next.supersede(x, why);
+  next.put(why.retired, std::move(x));
+}
+
+void come_to_rest(lineage_edit& next) {
+  const lineage& state = next.state();
+  const item_ptr last = state.last_run();
+  if (!last || state.in_order().first({trait::leased})) return;
+  const bool after_close = last->facts.role == item_role::closing;
+  if (!after_close && state.record().last_run->forced) return;
+
+  recency order{state};
+  std::vector<item_ptr> newer;
+  order.find_newer(*last, {trait::proven}, [](const item_ptr&) { return true; }, newer);
+  const item_ptr newest = order.newest_of(newer);
+  if (!newest || !newest->done() || newest->removed || cover_of(state, newest)) return;
+  if (after_close && newest->facts.role == item_role::closing) return;
+
+  item again = *newest;
+  next.reopen(again, after_close ? cause::reopened_after_close : cause::reopened_as_newest, last->id);
+  next.put(newest, std::move(again));
+}
+
+}  // namespace headway::rules

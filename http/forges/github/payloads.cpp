@@ -1,0 +1,137 @@
+#include "http/forges/github/payloads.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace headway::http {
+namespace {
+
+/// Each has an object of its own name.
+constexpr std::array<std::string_view, 4> github_runs{"check_run", "check_suite", "workflow_run",
+                                                      "workflow_job"};
+
+void read_github_push(parsed_webhook& read, const json_view& payload) {
+  about_ref(read, string_or_empty(payload, "/ref"), string_or_empty(payload, "/before"),
+            payload.boolean_at("/deleted") == true ? no_commit : string_or_empty(payload, "/after"));
+  if (const auto pushed = number_at(payload, "/repository/pushed_at"))
+    read.facts.version = timestamp{*pushed};
+  else
+    read_time(read, payload, {"/repository/pushed_at"});
+}
+
+void read_github_pull(parsed_webhook& read, const json_view& pull, const json_view& payload) {
+  item_facts& facts = read.facts;
+  about_number(read, number_at(pull, "/number").or_else([&] { return number_at(payload, "/number"); }));
+  read_time(read, pull, {"/updated_at"});
+  facts.head = string_or_empty(pull, "/head/sha");
+  facts.ref = string_or_empty(pull, "/head/ref");
+  facts.base = string_or_empty(pull, "/base/ref");
+  facts.draft = pull.boolean_at("/draft") == true;
+  facts.closed = facts.event == "pull_request" && pull.string_at("/state") == "closed";
+  if (auto fork = pull.string_at("/head/repo/clone_url")) facts.clone_url = std::move(*fork);
+}
+
+void read_github_pull_event(parsed_webhook& read, const json_view& payload, std::string_view push_action) {
+  item_facts& facts = read.facts;
+  if (!facts.number) about_number(read, number_at(payload, "/number"));
+  facts.push = facts.action == push_action;
+  facts.reopens = facts.action == "reopened";
+  read.marks_ready = facts.action == "ready_for_review";
+  if (facts.push) facts.before = string_or_empty(payload, "/before");
+  if (facts.push && facts.head.empty()) facts.head = string_or_empty(payload, "/after");
+  set_role(read, facts.push || facts.reopens || facts.action == "opened", facts.action == "closed");
+}
+
+void read_github_run(parsed_webhook& read, const json_view& run) {
+  const std::string status = string_or_empty(run, "/status");
+  const bool ended = status == "completed" || read.facts.action == "completed";
+  const run_stage so_far = status == "in_progress" ? run_stage::running : run_stage::queued;
+  about_run(read, name_at(run, "/id"), ended ? run_stage::ended : so_far);
+  read_time(read, run, {"/updated_at", "/completed_at", "/started_at", "/created_at"});
+  read.facts.head = string_or_empty(run, "/head_sha");
+  read.facts.ref = string_or_empty(run, "/head_branch");
+  // These two are a person's request, and no report of a state.
+  read.may_cover = read.facts.action != "rerequested" && read.facts.action != "requested_action";
+
+  // The list may have pull requests of other repositories, which merge this one's branch.
+  std::vector<json_view> pulls = run.elements_at("/pull_requests");
+  std::erase_if(pulls, [&](const json_view& pull) {
+    const std::string home = name_at(pull, "/base/repo/id");
+    return !home.empty() && !read.repository_id.empty() && home != read.repository_id;
+  });
+  if (pulls.size() != 1) return;
+  about_number(read, number_at(pulls.front(), "/number"));
+  read.facts.base = string_or_empty(pulls.front(), "/base/ref");
+}
+
+void read_github_status(parsed_webhook& read, const json_view& payload) {
+  read.facts.head = string_or_empty(payload, "/sha");
+  about_run(read, read.facts.head.empty() ? "" : read.facts.head + '/' + string_or_empty(payload, "/context"),
+            payload.string_at("/state") == "pending" ? run_stage::running : run_stage::ended);
+  read_time(read, payload, {"/updated_at", "/created_at"});
+}
+
+void read_merge_group(parsed_webhook& read, const json_view& group) {
+  read.facts.head = string_or_empty(group, "/head_sha");
+  read.facts.ref = string_or_empty(group, "/head_ref");
+  about_run(read, read.facts.head, read.facts.action == "destroyed" ? run_stage::ended : run_stage::queued);
+}
+
+}  // namespace
+
+parsed_webhook read_github_shape(std::string event, const json_view& payload, std::string_view push_action) {
+  parsed_webhook read{
+      .facts = {.event = std::move(event), .sender = string_or_empty(payload, "/sender/login")}};
+  item_facts& facts = read.facts;
+  if (const auto repository = payload.at("/repository")) {
+    facts.repository = string_or_empty(*repository, "/full_name");
+    facts.clone_url = string_or_empty(*repository, "/clone_url");
+    read.repository_id = name_at(*repository, "/id");
+  }
+  if (facts.event == "push") {
+    read_github_push(read, payload);
+    return read;
+  }
+
+  facts.action = string_or_empty(payload, "/action");
+  if (const auto pull = payload.at("/pull_request"); pull && pull->kind() == json_kind::object) {
+    read_github_pull(read, *pull, payload);
+  } else if (const auto issue = payload.at("/issue")) {
+    about_number(read, number_at(*issue, "/number"));
+    read_time(read, *issue, {"/updated_at"});
+  }
+  if (facts.event == "pull_request") {
+    read_github_pull_event(read, payload, push_action);
+  } else if (facts.event == "status") {
+    read_github_status(read, payload);
+  } else if (const auto own = payload.at('/' + facts.event); own && facts.event == "merge_group") {
+    read_merge_group(read, *own);
+  } else if (own && std::ranges::count(github_runs, facts.event) > 0) {
+    read_github_run(read, *own);
+  } else if (facts.number && facts.action != "deleted" && facts.action != "dismissed") {
+    read_time(read, payload, {facts.action == "edited" ? "/comment/updated_at" : "/comment/created_at"});
+    if (facts.action == "submitted") read_time(read, payload, {"/review/submitted_at"});
+  }
+  return read;
+}
+
+std::optional<std::string> guess_github_event(const json_view& payload) {
+  const auto has = [&payload](std::string_view pointer) {
+    const auto found = payload.at(pointer);
+    return found && found->kind() != json_kind::null;
+  };
+  if (has("/zen")) return "ping";
+  if (has("/issue")) return has("/comment") ? "issue_comment" : "issues";
+  if (has("/pull_request") && has("/comment")) return "pull_request_review_comment";
+  if (has("/pull_request")) return has("/review") ? "pull_request_review" : "pull_request";
+  if (has("/ref") && has("/after")) return "push";
+  return std::nullopt;
+}
+
+std::vector<std::string_view> github_coalescing_events() {
+  std::vector<std::string_view> starts{"pull_request", "issue", "push", "status", "merge_group"};
+  starts.insert(starts.end(), github_runs.begin(), github_runs.end());
+  return starts;
+}
+
+}  // namespace headway::http

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "http/forges/payload_facts.hpp"
+
+namespace headway::http {
+
+/// `kind` names the event if the payload does not.
+[[nodiscard]] parsed_webhook read_gitlab_payload(std::string kind, const json_view& payload);
+
+}  // namespace headway::http

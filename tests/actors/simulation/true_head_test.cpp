@@ -1,0 +1,183 @@
+// Holds the rules to what really happened at the forge.
+#include <ranges>
+
+#include <catch2/catch.hpp>
+#include <fmt/format.h>
+
+#include "actors/rules/decide.hpp"
+#include "actors/rules/schedule.hpp"
+#include "http/api/repository_names.hpp"
+#include "store/format/body.hpp"
+#include "store/format/rows.hpp"
+#include "tests/actors/simulation/memory_store.hpp"
+#include "tests/actors/simulation/world/history.hpp"
+
+namespace headway::sim {
+namespace {
+
+/// Nothing fails here, so the true history alone says what has to come out.
+class faultless_lane {
+public:
+  void deliver(const item_facts& facts) { decide(rules::enqueue{.facts = facts, .body = body_}); }
+
+  /// Takes an item or ends its run. False if there is nothing to do.
+  bool work(bool heeds_staleness, outcome ending = outcome::completed) {
+    const std::vector<item_ptr> leased = state_.leased();
+    if (leased.empty()) {
+      const item_ptr handed = decide(rules::claim{}).item;
+      if (handed) handed_out.push_back(handed);
+      return handed != nullptr;
+    }
+    const bool stops = heeds_staleness && rules::staleness_of(state_, leased[0]);
+    decide(rules::report{.id = leased[0]->id, .reported = stops ? outcome::superseded : ending});
+    if (leased[0]->facts.ordered()) runs.push_back(stops ? nullptr : leased[0]);
+    return true;
+  }
+
+  std::size_t held() const { return state_.size(); }
+
+  std::vector<item_ptr> handed_out;
+  std::vector<item_ptr> runs;  ///< Of pushes and closes; null for one that was stopped.
+
+private:
+  rules::answer decide(const rules::command& asked) {
+    rules::decision made = rules::decide(state_, asked, {.fresh = ++serials_}).value();
+    state_ = std::move(made.next);
+    return made.reply;
+  }
+
+  lane_policy policy_;
+  rules::lineage state_{policy_, {}};
+  packed_body body_ = pack_body("{}");
+  serial serials_ = 0;
+};
+
+std::string describe_facts(const item_facts& x) {
+  return fmt::format("{} {}>{} t={}{}", name_of(x.role), x.before, x.head,
+                     x.version ? std::get<timestamp>(*x.version).seconds : -1, x.closed ? " closed" : "");
+}
+
+std::vector<item_facts> events_of(history& truth, dice& roll, bool shuffled) {
+  std::vector<item_facts> events;
+  for (int count = roll.between(2, 7), now = 1; count > 0; --count, now += roll.between(0, 1)) {
+    if (roll.one_in(6)) events.push_back(truth.command(now));
+    std::ranges::copy(truth.change(now), std::back_inserter(events));
+  }
+  if (!shuffled) return events;
+  // A replay comes under a new id. That of a branch's making cannot be told from making it again.
+  if (const item_facts again = roll.member_of(events); roll.one_in(3) && !(again.on_branch && again.reopens))
+    events.push_back(again);
+  for (std::size_t n = 0; n < events.size(); ++n)
+    if (roll.one_in(2)) std::swap(events[n], events[roll.below(events.size())]);
+  return events;
+}
+
+TEST_CASE("the true state is handed out last and once, wherever the payloads allow") {
+  int ordered = 0;
+  for (unsigned seed = 0; seed < 4000; ++seed) {
+    INFO("seed " << seed);
+    dice roll{seed};
+    history truth{roll, any_habits(roll)};
+    const bool shuffled = !roll.one_in(3);
+    const std::vector<item_facts> events = events_of(truth, roll, shuffled);
+    const int most_steps = roll.one_of({0, 1, 3, 20});
+    faultless_lane lane;
+    for (const item_facts& each : events) {
+      lane.deliver(each);
+      for (int steps = roll.between(0, most_steps); steps > 0; --steps) lane.work(roll.one_in(2));
+    }
+    while (lane.work(roll.one_in(2))) REQUIRE(lane.handed_out.size() <= 2 * events.size());
+
+    for (std::size_t n = 1; n < lane.runs.size(); ++n)
+      if (const item_ptr &before = lane.runs[n - 1], &run = lane.runs[n];
+          before && run && run->facts.push && !run->facts.several_refs)
+        REQUIRE((before->facts.role == item_role::closing || before->facts.head != run->facts.head));
+    if (!truth.can_be_ordered(shuffled)) continue;
+    ++ordered;
+    INFO(fmt::format("{}", fmt::join(events | std::views::transform(describe_facts), "\n")));
+    REQUIRE(lane.runs.back());
+    const item_facts& last = lane.runs.back()->facts;
+    REQUIRE((last.role == item_role::closing ? "" : last.head) == truth.true_head());
+  }
+  CHECK(ordered > 2000);
+}
+
+TEST_CASE("a command that waits with the pushes around it runs after the head that its author saw") {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    INFO("seed " << seed);
+    dice roll{seed};
+    history truth{roll, {}};
+    std::vector<item_facts> events;
+    std::string seen;
+    for (int step = 0; step < 6; ++step) {
+      std::ranges::copy(truth.change(2 * step), std::back_inserter(events));
+      if (step == 2) seen = truth.true_head();
+    }
+    events.push_back({.role = item_role::barrier, .event = "comment", .version = timestamp{5}});
+    faultless_lane lane;
+    for (; !events.empty(); events.pop_back()) {
+      std::swap(roll.member_of(events), events.back());
+      lane.deliver(events.back());
+    }
+    while (lane.work(false)) continue;
+    const auto command = std::ranges::find(lane.handed_out, item_role::barrier,
+                                           [](const item_ptr& x) { return x->facts.role; });
+    REQUIRE((*command)->last_completed_head == seen);
+    REQUIRE_FALSE((*command)->overtaken);
+  }
+}
+
+TEST_CASE("the mark stays within its bound, and still judges what comes late") {
+  const outcome ending = GENERATE(outcome::completed, outcome::failed);
+  const auto [role, timed, step] = GENERATE(table<item_role, bool, int>({{item_role::replaceable, true, 0},
+                                                                         {item_role::replaceable, true, 1},
+                                                                         {item_role::replaceable, false, 0},
+                                                                         {item_role::plain, true, 1}}));
+  faultless_lane lane;
+  lane.deliver({.role = item_role::replaceable, .version = timestamp{3}});
+  while (lane.work(false)) continue;
+  for (int n = 0; n < 300; ++n) {
+    lane.deliver({.role = role,
+                  .version = timed ? std::optional<item_version>{timestamp{5 + n * step}} : std::nullopt,
+                  .head = std::to_string(n + 1),
+                  .before = std::to_string(timed ? -1 : n),
+                  .on_branch = !timed});
+    while (lane.work(false, ending)) continue;
+  }
+  CHECK(lane.handed_out.size() == 301);
+  CHECK(lane.held() <= 256);
+  lane.deliver({.role = item_role::replaceable, .version = timestamp{2}});
+  CHECK_FALSE(lane.work(false));
+}
+
+TEST_CASE("each repository keeps keys of its own through renames, reused names and restarts") {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    INFO("seed " << seed);
+    dice roll{seed};
+    memory_store disk;
+    std::optional<http::repository_names> names{store::view{disk}};
+    std::map<std::string, std::string> owners;  // Of each name in keys.
+    std::map<std::string, std::string> in_keys;
+    for (int step = 0; step < 20; ++step) {
+      if (roll.one_in(4)) names.emplace(store::view{disk});
+      const std::string id = std::to_string(roll.below(3));
+      const http::repository_names::sighting seen{"forge", id, fmt::format("acme/{}", roll.below(4))};
+      const auto entry = names->enter(seen);
+      if (entry.unsaved && roll.one_in(4)) continue;  // The store refused, so the webhook is not taken.
+      if (entry.unsaved) {
+        std::vector<store::row> rows;
+        store::append_rows(rows, *entry.unsaved);
+        REQUIRE(disk.write(rows));
+        names->saved(seen);
+      }
+      REQUIRE(in_keys.try_emplace(id, entry.in_keys).first->second == entry.in_keys);
+      REQUIRE(owners.try_emplace(entry.in_keys, id).first->second == id);
+      REQUIRE(std::ranges::count(names->spellings_of("forge:" + seen.name + "#7"),
+                                 lineage_key{"forge:" + entry.in_keys + "#7"}) > 0);
+    }
+  }
+}
+
+}  // namespace
+
+}  // namespace headway::sim

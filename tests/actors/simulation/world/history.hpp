@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/model/facts.hpp"
+#include "tests/actors/simulation/world/dice.hpp"
+
+namespace headway::sim {
+
+/// What a forge leaves out of its webhooks, or gets wrong.
+struct habits {
+  bool branch = false;    ///< The subject is a branch, and not a pull request.
+  bool timeless = false;  ///< A branch's pushes have no time.
+  bool like_gitea =
+      false;             ///< No `before` in a pull request's push or a deletion; heads read late; old times.
+  bool crowded = false;  ///< Many events may share a second.
+  bool goes_back = false;  ///< Heads come back, and a deleted branch is made again.
+};
+
+[[nodiscard]] habits any_habits(dice& roll);
+
+/// What really happens to one pull request or branch, and the webhooks that tell of it.
+/// An event's `number` is its true place in the history, while the payloads allow that to be known.
+class history {
+public:
+  history(dice& roll, habits has) : roll_{&roll}, has_{has} {}
+
+  /// Something happens, at that second or later.
+  [[nodiscard]] std::vector<item_facts> change(std::int64_t now);
+  /// Somebody gives a command.
+  [[nodiscard]] item_facts command(std::int64_t now);
+
+  /// Empty while it is closed or deleted.
+  [[nodiscard]] std::string true_head() const { return open_ ? heads_.back() : ""; }
+
+  /// Whether the payloads tell the true state if they come in their order, or in any and more than once.
+  [[nodiscard]] bool can_be_ordered(bool shuffled) const { return !misleading_ && !(shuffled && ambiguous_); }
+
+private:
+  [[nodiscard]] item_facts event(std::int64_t now);
+  [[nodiscard]] std::string move_head();
+  [[nodiscard]] timestamp stamp(std::int64_t now);
+
+  dice* roll_;
+  habits has_;
+  bool open_ = false;
+  std::vector<std::string> heads_;  ///< The last is the present one.
+  std::int64_t updated_at_ = 0;
+  int events_at_that_time_ = 0;
+  std::int64_t events_ = 0;
+  bool made_ = false;  ///< A making that is swapped with the deletion looks like making it again.
+  bool ambiguous_ = false;
+  bool misleading_ = false;
+};
+
+}  // namespace headway::sim

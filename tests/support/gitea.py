@@ -1,0 +1,124 @@
+"""A real Gitea on loopback, and a clone that pushes to it."""
+import base64
+import json
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+from served import PATIENCE_S, fetch, wait_for
+
+USER, PASSWORD = "dev", "test-password-0123456789"
+HOW_TO_GET = "it needs gitea on the PATH; with micromamba there, `tools/setup test` installs it"
+SETTINGS = """
+WORK_PATH = {home}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2
+[webhook]
+ALLOWED_HOST_LIST = loopback
+[cron.update_checker]
+ENABLED = false
+[indexer]
+ISSUE_INDEXER_TYPE = db
+"""
+
+
+def find_program():
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    return shutil.which("gitea", path=f"{cache}/headway/gitea/bin:{os.environ['PATH']}")
+
+
+class Gitea:
+    """Runs until the test ends, with one user. Under root it runs as `nobody`, since it refuses otherwise."""
+
+    def __init__(self, test):
+        if not (found := find_program()):
+            test.assertNotIn("CI", os.environ, HOW_TO_GET)
+            test.skipTest(HOW_TO_GET)
+        self.scratch = Path(test.enterContext(tempfile.TemporaryDirectory()))
+        home = Path(test.enterContext(tempfile.TemporaryDirectory()))
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{port}"
+        account = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
+        (home / "app.ini").write_text(f"RUN_USER = {account.pw_name}" + SETTINGS.format(home=home, port=port))
+        command = [shutil.copy(found, home), "--config", home / "app.ini"]
+        for each in [home, *home.iterdir()]:
+            os.chown(each, account.pw_uid, -1)
+        self.log = self.scratch / "gitea.log"
+        how = {"cwd": home, "user": account.pw_uid, "stdout": test.enterContext(self.log.open("w")),
+               "stderr": subprocess.STDOUT, "env": {"PATH": os.environ["PATH"], "HOME": home, "USER": account.pw_name}}
+
+        process = subprocess.Popen([*command, "web"], **how)
+        test.addCleanup(process.wait)
+        test.addCleanup(process.kill)
+        wait_for("Gitea", lambda: self.answers(process))
+        subprocess.run([*command, "admin", "user", "create", "--username", USER, "--password", PASSWORD,
+                        "--email", "dev@example.invalid", "--must-change-password=false"], check=True, **how)
+
+    def answers(self, process):
+        assert process.poll() is None, self.log.read_text()
+        try:
+            return fetch(self.url + "/api/v1/version")[0] == 200
+        except OSError:
+            return False
+
+    def ask(self, method, path, body=None):
+        """Waits out the refusals with which Gitea says that it has not caught up with a push yet."""
+        headers = {"Content-Type": "application/json",
+                   "Authorization": "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()}
+
+        def attempt():
+            status, _, reply = fetch(f"{self.url}/api/v1{path}", method, body and json.dumps(body).encode(), headers)
+            assert status < 300 or status in (404, 405, 409), reply
+            return status < 300 and [json.loads(reply or "null")]
+
+        return wait_for(f"{method} {path}", attempt)[0]
+
+
+class Repository:
+    def __init__(self, gitea, name, hook_url, secret):
+        self.gitea, self.name = gitea, name
+        gitea.ask("POST", "/user/repos", {"name": name, "auto_init": True, "default_branch": "main"})
+        self.ask("POST", "/hooks", {"type": "gitea", "active": True, "events": ["pull_request", "push", "delete"],
+                                    "config": {"url": hook_url, "secret": secret, "content_type": "json"}})
+        self.clone = tempfile.mkdtemp(dir=gitea.scratch)
+        self.git("clone", self.remote(), ".")
+
+    def remote(self):
+        return self.gitea.url.replace("//", f"//{USER}:{PASSWORD}@") + f"/{USER}/{self.name}.git"
+
+    def ask(self, method, path, body=None):
+        return self.gitea.ask(method, f"/repos/{USER}/{self.name}{path}", body)
+
+    def git(self, *arguments):
+        return subprocess.run(
+            ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.invalid", *arguments], cwd=self.clone,
+            env={"PATH": os.environ["PATH"]}, capture_output=True, text=True, check=True, timeout=PATIENCE_S).stdout
+
+    def push(self, branch, message, *commit_options):
+        (Path(self.clone) / "file").write_text(message)
+        self.git("add", "file")
+        self.git("commit", "--message", message, *commit_options)
+        self.git("push", "--force", self.remote(), f"HEAD:refs/heads/{branch}")
+
+    def true_head(self, branch):
+        """Empty if there is no such branch."""
+        return self.git("ls-remote", self.remote(), f"refs/heads/{branch}").partition("\t")[0]
+
+    def rename(self, name):
+        self.ask("PATCH", "", {"name": name})
+        self.name = name
