@@ -886,6 +886,17 @@ components:
         id: { type: [string, "null"] }
         lane: { type: [string, "null"] }
         key: { type: [string, "null"] }
+        items:
+          type: array
+          description: For a webhook, each lane that wanted it. The other fields describe the first.
+          items:
+            type: object
+            required: [status, id, lane, key]
+            properties:
+              status: { type: string, enum: [queued, duplicate, reopened] }
+              id: { type: string }
+              lane: { type: string }
+              key: { type: string }
         fence: { $ref: "#/components/schemas/Tuple" }
         artifact:
           type: string
@@ -997,6 +1008,8 @@ components:
         base: { type: string, description: The branch that a pull request is to be merged into. }
         sender: { type: string }
         clone_url: { type: string, description: Of the repository that has the ref. }
+        work: { type: string, description: Only items of the same work cover each other. }
+        rules: { type: array, items: { type: string }, description: The lane's rules that shaped it. }
         overtaken:
           type: boolean
           description: Once claimed. True for a barrier that came after something later had been handed out.

@@ -1,9 +1,9 @@
 add_library(headway_http STATIC)
 headway_sources(headway_http wire wire json)
 headway_sources(headway_http routes api cluster console inspect metrics)
-headway_sources(headway_http webhooks webhooks forges/**)
+headway_sources(headway_http webhooks webhooks shaping forges/**)
 headway_list(providers forges/*/provider.cpp)
-target_link_libraries(headway_http PUBLIC headway_actors dep::json dep::url dep::openssl dep::curl dep::prometheus)
+target_link_libraries(headway_http PUBLIC headway_actors dep::json dep::url dep::openssl dep::curl dep::re2 dep::prometheus)
 
 # The console's page and the API's description are part of the program. They are embedded at configure
 # time, so that clang-tidy can read the sources before anything has been built.

@@ -17,13 +17,17 @@ void each_lineage_change(const transaction& changes, Visit visit) {
     if (const auto* found = std::get_if<lineage_change>(&each)) visit(*found);
 }
 
-/// Visits the key and the record of each delivery that a change claims to be the first to see.
+/// Visits the key and the record of each delivery that a change claims to be the first to see, and
+/// also the key under which format 1 would have it.
 template <class Visit>
 void each_new_delivery(const lineage_change& change, Visit visit) {
-  for (const item_change& each : change.items)
-    if (!each.before && !each.after->facts.delivery_id.empty())
-      visit(delivery_key(each.after->facts.delivery_id, each.after->facts.source, change.lane),
-            delivery_record{each.after->id, change.lane, change.key});
+  for (const item_change& each : change.items) {
+    if (each.before || each.after->facts.delivery_id.empty()) continue;
+    const item_facts& facts = each.after->facts;
+    const delivery_record record{each.after->id, change.lane, change.key};
+    visit(delivery_key(facts.delivery_id, facts.source, change.lane), record);
+    if (!facts.source.empty()) visit(source_wide_delivery_key(facts.delivery_id, facts.source), record);
+  }
   if (change.alias)
     visit(delivery_key(change.alias->delivery_id, {}, change.lane),
           delivery_record{change.alias->item, change.lane, change.key, true});
@@ -79,7 +83,8 @@ std::optional<commit_result> preconditions::conflict(const transaction& changes)
       return;
     }
     each_new_delivery(change, [&](const std::string& key, const auto&) {
-      if (const auto known = deliveries_.find(key); known != deliveries_.end())
+      if (const auto known = deliveries_.find(key);
+          known != deliveries_.end() && known->second.lane == change.lane)
         found = {commit_status::conflict, "the delivery id is known", known->second};
     });
   });

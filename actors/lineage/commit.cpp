@@ -120,19 +120,15 @@ void lineage_state::not_committed(const store::commit_result& failed) {
 /// A known delivery is a matter for the lineage that has its item, which is usually this one.
 void lineage_state::redeliver(const store::delivery_record& known) {
   jobs_.front().set_known(known);
-  if (known.lane == policy_.name && known.key == key_) return;
-  if (shared_->lanes.contains(known.lane))
-    pass_on({known.lane, known.key}, address());
-  else
-    finish_job(rules::answer{known.lane, known.key, known.item, nullptr, rules::enqueue_status::duplicate});
+  if (known.key != key_) pass_on(known.key, key_);
 }
 
-void lineage_state::pass_on(const lineage_address& to, std::optional<lineage_address> sent_to) {
+void lineage_state::pass_on(const lineage_key& to, std::optional<lineage_key> sent_to) {
   job& first = jobs_.front();
-  self_->send(shared_->lanes.at(to.lane), msg::submit{.key = to.key,
-                                                      .asked = std::move(first.asked),
-                                                      .answer = std::move(first.answer),
-                                                      .sent_to = std::move(sent_to)});
+  self_->send(shared_->lanes.at(policy_.name), msg::submit{.key = to,
+                                                           .asked = std::move(first.asked),
+                                                           .answer = std::move(first.answer),
+                                                           .sent_to = std::move(sent_to)});
   drop_job();
 }
 

@@ -37,8 +37,8 @@ struct job {
 
   rules::command asked;
   reply<rules::answer> answer;
-  std::optional<lineage_address> sent_to;  ///< Of a redelivery that another lineage has passed on.
-  bool from_lane = true;                   ///< The lane waits to hear that it is over.
+  std::optional<lineage_key> sent_to;  ///< Of a redelivery that another lineage has passed on.
+  bool from_lane = true;               ///< The lane waits to hear that it is over.
 };
 
 }  // namespace headway::actors

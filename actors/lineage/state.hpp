@@ -53,7 +53,7 @@ private:
   void adopt(rules::decision made);
   void not_committed(const store::commit_result& failed);
   void redeliver(const store::delivery_record& known);
-  void pass_on(const lineage_address& to, std::optional<lineage_address> sent_to);
+  void pass_on(const lineage_key& to, std::optional<lineage_key> sent_to);
   void doubt_state();
 
   [[nodiscard]] lineage_address address() const { return {policy_.name, key_}; }

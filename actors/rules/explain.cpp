@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "actors/rules/coalescing/barriers.hpp"
 #include "actors/rules/coalescing/last_run.hpp"
@@ -92,6 +92,14 @@ explainer::explainer(lineage state, std::vector<item_ptr> neighbours, lane_situa
 }
 
 explanation explainer::why(const item_ptr& x) const {
+  explanation said = why_in_state(x);
+  if (const auto& names = x->facts.shaped_by; !names.empty())
+    said.text += fmt::format(R"( Shaped by the rule{} "{}".)", names.size() > 1 ? "s" : "",
+                             fmt::join(names, R"(", ")"));
+  return said;
+}
+
+explanation explainer::why_in_state(const item_ptr& x) const {
   using enum explanation_code;
   if (x->waiting()) return why_waiting(x);
   if (x->state == item_state::processing) return why_running(x);
@@ -208,6 +216,7 @@ std::optional<explanation> explainer::why_kept(const item_ptr& x) const {
   recency order{whole_};
   for (const item_ptr& y : neighbours_) {
     const bool rival = y->id != x->id && y->facts.work_name() == x->facts.work_name() && y->facts.ordered() &&
+                       y->facts.command == x->facts.command &&
                        (y->waiting() || y->lease || y->ever_completed);
     if (!rival || (!x->waiting() && y->received_at > claimed->at)) continue;
     if (auto found = why_beside(*x, *y, order)) return found;

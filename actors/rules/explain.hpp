@@ -66,6 +66,7 @@ public:
   [[nodiscard]] item_ptr the_one_that_counts() const;
 
 private:
+  explanation why_in_state(const item_ptr& x) const;
   explanation why_waiting(const item_ptr& x) const;
   explanation why_not_ready(const item& x) const;
   explanation why_unclaimed(const item& x) const;

@@ -39,6 +39,7 @@ result<answer> apply(lineage_edit& next, const forget& asked) {
   const lineage_record& record = next.record();
   if (record.retained > 0 || record.active_at >= asked.active_before) return answer{};
   for (const item_ptr& x : next.state().in_order().lowest({}, max_step)) next.erase(x);
+  next.record().ignored_heads.clear();
   if (next.state().size() > 0) next.leave_unfinished();
   return answer{};
 }

@@ -69,8 +69,8 @@ struct submit {
   lineage_key key;
   rules::command asked;
   reply<rules::answer> answer;
-  bool new_lineage = false;                ///< There is nothing to load.
-  std::optional<lineage_address> sent_to;  ///< Of a redelivery that one lineage passes to another.
+  bool new_lineage = false;            ///< There is nothing to load.
+  std::optional<lineage_key> sent_to;  ///< Of a redelivery that one lineage passes to another.
 };
 
 struct kill {

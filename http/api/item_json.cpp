@@ -3,6 +3,7 @@
 #include <boost/json/array.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
+#include <boost/json/value_from.hpp>
 
 #include "http/wire/problem.hpp"
 #include "store/base/overloaded.hpp"
@@ -37,6 +38,8 @@ void add_facts(json::object& to, const item_facts& facts) {
   add_text(to, "base", facts.base);
   add_text(to, "sender", facts.sender);
   add_text(to, "clone_url", facts.clone_url);
+  if (facts.ordered()) add_text(to, "work", facts.work_name());
+  if (!facts.shaped_by.empty()) to["rules"] = json::value_from(facts.shaped_by);
   if (facts.version)
     std::visit(overloaded{[&](timestamp time) { to["version"] = format_time(time); },
                           [&](std::int64_t number) { to["version"] = number; }},
@@ -90,7 +93,7 @@ json::object tuple_json(const review_tuple& tuple) {
   return {{"lease_revision", tuple.lease_revision}, {"claim_generation", tuple.claim_generation}};
 }
 
-response accepted(const rules::answer& decided) {
+json::object answer_json(const rules::answer& decided) {
   json::object out{{"status", name_of(decided.status)},
                    {"id", to_string(*decided.id)},
                    {"lane", decided.lane.value},
@@ -99,7 +102,11 @@ response accepted(const rules::answer& decided) {
     out["fence"] = tuple_json(*decided.fence);
     out["artifact"] = name_of(decided.artifact);
   }
-  return json_response(202, json::serialize(out));
+  return out;
+}
+
+response accepted(const rules::answer& decided) {
+  return json_response(202, json::serialize(answer_json(decided)));
 }
 
 response ok(const json::object& body) {

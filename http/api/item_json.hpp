@@ -14,6 +14,7 @@ namespace headway::http {
 
 [[nodiscard]] boost::json::object tuple_json(const review_tuple& tuple);
 
+[[nodiscard]] boost::json::object answer_json(const rules::answer& decided);
 /// The 202 for an enqueue.
 [[nodiscard]] response accepted(const rules::answer& decided);
 

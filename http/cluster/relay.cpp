@@ -29,8 +29,9 @@ bool is_repeatable(port entry, const request& message, const relay_options& know
     // One that is refused or ignored changes nothing, and any other is known again by its delivery id.
     const result<const source*> from = source_of(known.sources, message);
     if (!from) return false;
-    const result<delivery> read = receive(**from, message, /*open=*/true, wall_time());
-    return !read || read->ignored || !read->facts.delivery_id.empty();
+    const auto read = receive(**from, message, /*open=*/true, wall_time());
+    return !read || std::ranges::all_of(*read, &delivery::ignored) ||
+           !read->front().facts.delivery_id.empty();
   }
   const route* to = route_of(known.routes, message);
   if (!to || to->repeatable_with.empty()) return to && to->repeatable;

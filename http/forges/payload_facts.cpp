@@ -56,6 +56,18 @@ std::optional<item_version> time_at(const json_view& value, std::string_view poi
   return parse_time(string_or_empty(value, pointer));
 }
 
+std::vector<std::string> strings_in(const json_view& value, std::string_view array, std::string_view field) {
+  std::vector<std::string> found;
+  for (const json_view& each : value.elements_at(array)) found.push_back(string_or_empty(each, field));
+  return found;
+}
+
+std::string message_of(const json_view& push, std::string_view commit) {
+  for (const json_view& each : push.elements_at("/commits"))
+    if (each.string_at("/id") == commit) return string_or_empty(each, "/message");
+  return "";
+}
+
 void read_time(parsed_webhook& read, const json_view& value, pointer_list pointers) {
   for (const std::string_view each : pointers) {
     const auto found = value.at(each);

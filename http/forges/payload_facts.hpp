@@ -29,6 +29,12 @@ using pointer_list = std::initializer_list<std::string_view>;
 [[nodiscard]] std::optional<std::int64_t> number_at(const json_view& value, std::string_view pointer);
 [[nodiscard]] std::optional<item_version> time_at(const json_view& value, std::string_view pointer);
 
+/// That field of each element of an array.
+[[nodiscard]] std::vector<std::string> strings_in(const json_view& value, std::string_view array,
+                                                  std::string_view field);
+/// The message of the commit with that id, among the push's `commits`.
+[[nodiscard]] std::string message_of(const json_view& push, std::string_view commit);
+
 /// Takes the version from the first of them that is given, and notes if that is no time.
 void read_time(parsed_webhook& read, const json_view& value, pointer_list pointers);
 

@@ -59,6 +59,10 @@ struct provider {
   result<parsed_webhook> (*read)(const source& from, const header_list& headers,
                                  const json_view& payload) = nullptr;
 
+  /// Optional: what only rules ask for, and those of the facts that its payloads never give.
+  event_details (*read_details)(const item_facts& facts, const json_view& payload) = nullptr;
+  std::vector<fact> facts_not_given;
+
   /// The event that a payload seems to be of, if that can be told.
   std::optional<std::string> (*guess_event)(const json_view& payload) = nullptr;
   /// The headers that name an event and a delivery.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "http/forges/api_settings.hpp"
+#include "http/shaping/event_rule.hpp"
 #include "store/base/enums.hpp"
 #include "store/model/ids.hpp"
 
@@ -19,8 +21,11 @@ BOOST_DEFINE_ENUM_CLASS(draft_role, replaceable, plain)
 
 struct event_route {
   event_list events;
-  lane_name lane;
+  std::vector<lane_name> lanes;
 };
+
+/// Each lane's rules, in their order.
+using rule_book = std::map<lane_name, std::vector<event_rule>>;
 
 /// Where the `standard` provider finds an item's facts, as JSON Pointers. Empty is nowhere.
 struct fact_pointers {
@@ -34,9 +39,10 @@ struct fact_pointers {
 /// A webhook endpoint's settings, with their defaults.
 struct source {
   std::string name = "github";
-  std::string provider = "github";   ///< One of `providers()`.
-  std::vector<std::string> secrets;  ///< Any of them is accepted. The first is the one that we use.
-  lane_name lane{"webhooks"};
+  std::string provider = "github";             ///< One of `providers()`.
+  std::vector<std::string> secrets;            ///< Any of them is accepted. The first is the one that we use.
+  std::vector<lane_name> lanes{{"webhooks"}};  ///< Each gets every event that no route takes.
+  std::shared_ptr<const rule_book> rules = std::make_shared<rule_book>();
   std::optional<event_list> replaceable;  ///< The provider's own choice, if not given.
   event_list barriers;
   event_list ignore;

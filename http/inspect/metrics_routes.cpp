@@ -12,7 +12,7 @@
 namespace headway::http {
 namespace {
 
-task<response> get_metrics(call& asked, const metrics& counted) {
+task<response> get_metrics(call& asked, const metrics& counted, const rule_book& rules) {
   const engine& queue = asked.api.queue();
   const std::vector<lane_policy> lanes = lanes_in_view(asked);
   const lineage_query no_lineages;
@@ -24,6 +24,9 @@ task<response> get_metrics(call& asked, const metrics& counted) {
   const auto records = co_await read_lane_records(asked.api);
   for (auto& [name, lane] : read.lanes) {
     lane.stored = records.at(name);
+    if (const auto own = rules.find(name); own != rules.end())
+      for (const event_rule& rule : own->second)
+        lane.rule_matches.emplace_back(rule.name, rule.matches->load());
     lane.away_since =
         asked.api.outages().find(name).transform([](const rules::outage& x) { return x.since; });
   }
@@ -63,9 +66,10 @@ task<response> get_activity(call& asked, const metrics& counted) {
 
 }  // namespace
 
-void add_metrics_routes(std::vector<route>& routes, std::shared_ptr<const metrics> counted) {
-  routes.push_back(
-      {"GET", "/metrics", scope::metrics, [counted](call& asked) { return get_metrics(asked, *counted); }});
+void add_metrics_routes(std::vector<route>& routes, std::shared_ptr<const metrics> counted,
+                        std::shared_ptr<const rule_book> rules) {
+  routes.push_back({"GET", "/metrics", scope::metrics,
+                    [counted, rules](call& asked) { return get_metrics(asked, *counted, *rules); }});
   routes.push_back({"GET", "/v1/lanes/{lane}/activity", scope::read,
                     [counted](call& asked) { return get_activity(asked, *counted); }});
 }

@@ -18,6 +18,7 @@ struct scrape {
     lane_record stored;
     lane_reading live;
     std::optional<time_point> away_since;  ///< The bot that it forwards to.
+    std::vector<std::pair<std::string, std::uint64_t>> rule_matches;
   };
 
   time_point now;

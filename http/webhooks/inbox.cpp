@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <boost/json/serialize.hpp>
 #include <spdlog/spdlog.h>
 
 #include "http/api/access.hpp"
@@ -16,6 +17,34 @@ namespace {
 
 /// Verifying and packing a larger body would hold up the other connections for over a millisecond.
 constexpr std::size_t max_inline_body = std::size_t{512} << 10U;
+
+/// The reconciler would look for this head, and could not see what made a rule ignore it.
+bool could_be_taken_for_missed(const source& from, const delivery& ignored) {
+  const item_facts& facts = ignored.facts;
+  return from.head_reconciler && !facts.shaped_by.empty() && ignored.key && facts.number &&
+         !facts.head.empty() && !facts.draft && (facts.push || facts.role == item_role::replaceable);
+}
+
+rules::command command_for(delivery& made) {
+  if (made.ignored) return rules::note_ignored{made.facts.head};
+  return rules::enqueue{.facts = std::move(made.facts),
+                        .body = std::move(made.body),
+                        .reopens_completed = made.reopens_completed};
+}
+
+response reply_with(const std::vector<rules::answer>& taken) {
+  boost::json::array items;
+  for (const rules::answer& each : taken) {
+    spdlog::debug("{} is {} as item {}", each.key.value, name_of(each.status), each.id->value);
+    items.push_back(answer_json(each));
+  }
+  boost::json::object out =
+      items.empty()
+          ? boost::json::object{{"status", "ignored"}, {"id", nullptr}, {"lane", nullptr}, {"key", nullptr}}
+          : items.front().get_object();
+  out["items"] = std::move(items);
+  return json_response(202, serialize(out));
+}
 
 }  // namespace
 
@@ -48,27 +77,28 @@ result<handler> inbox::admit(const request& head) const {
 
 task<response> inbox::take(const source& from, request message) const {
   const auto verify = [&] { return receive(from, message, open_, api_.queue().now()); };
-  delivery verified;
+  std::vector<delivery> verified;
   if (message.body.size() > max_inline_body)
     verified = must(co_await api_.aside(verify));
   else
     verified = must(verify());
-  if (const item_facts& facts = verified.facts; verified.ignored) {
-    spdlog::info("source {} ignored delivery {}: {:.100}{}{:.100}", from.name, facts.delivery_id, facts.event,
-                 facts.action.empty() ? "" : ".", facts.action);
-    co_return json_response(202, R"({"status":"ignored","id":null,"lane":null,"key":null})");
-  }
 
   // A standby node that repeats a webhook after a takeover is not a person asking for a redelivery.
-  if (find_header(message.headers, "Headway-Repeated")) verified.reopens_completed = false;
-
-  const rules::answer decided = must(co_await enqueue(api_, std::move(verified)));
-  spdlog::debug("{} is {} as item {}", decided.key.value, name_of(decided.status), decided.id->value);
-  co_return accepted(decided);
+  const bool repeated = find_header(message.headers, "Headway-Repeated").has_value();
+  for (delivery& each : verified) {
+    for (const event_rule* rule : each.matched) ++*rule->matches;
+    if (repeated) each.reopens_completed = false;
+  }
+  if (const item_facts& facts = verified.front().facts; std::ranges::all_of(verified, &delivery::ignored))
+    spdlog::info("source {} ignored delivery {}: {:.100}{}{:.100}", from.name, facts.delivery_id, facts.event,
+                 facts.action.empty() ? "" : ".", facts.action);
+  std::erase_if(verified,
+                [&](const delivery& each) { return each.ignored && !could_be_taken_for_missed(from, each); });
+  co_return reply_with(must(co_await enqueue(api_, std::move(verified))));
 }
 
 std::optional<unsaved_name> follow_repository(repository_names& names, delivery& verified) {
-  if (!verified.key || verified.facts.repository.empty()) return std::nullopt;
+  if (verified.subject.empty() || verified.facts.repository.empty()) return std::nullopt;
   repository_names::sighting seen{verified.facts.source, verified.repository_id,
                                   lower_case(verified.facts.repository)};
   repository_names::entry known = names.enter(seen);
@@ -77,16 +107,29 @@ std::optional<unsaved_name> follow_repository(repository_names& names, delivery&
   return unsaved_name{std::move(seen), std::move(*known.unsaved)};
 }
 
-task<result<rules::answer>> enqueue(const async_engine& api, delivery verified) {
-  if (auto name = follow_repository(api.names(), verified)) {
-    if (const result<void> saved = co_await api.save_note(name->second); !saved)
-      co_return std::unexpected{saved.error()};
-    api.names().saved(name->first);
+task<result<std::vector<rules::answer>>> enqueue(const async_engine& api, std::vector<delivery> verified) {
+  for (delivery& each : verified)
+    if (auto name = follow_repository(api.names(), each)) {
+      if (const result<void> saved = co_await api.save_note(name->second); !saved)
+        co_return std::unexpected{saved.error()};
+      api.names().saved(name->first);
+    }
+
+  // All at once, so that the lanes can share a commit.
+  using answer_list = std::vector<result<rules::answer>>;
+  result<answer_list> answers = co_await ask<answer_list>([&](reply<answer_list> all) {
+    auto replies = fan_in<rules::answer>(verified.size(), std::move(all));
+    for (std::size_t n = 0; n < replies.size(); ++n)
+      api.queue().submit(verified[n].lane, std::move(verified[n].key), command_for(verified[n]),
+                         std::move(replies[n]));
+  });
+  if (!answers) co_return std::unexpected{answers.error()};
+  std::vector<rules::answer> items;
+  for (result<rules::answer>& each : *answers) {
+    if (!each) co_return std::unexpected{each.error()};
+    if (each->id) items.push_back(std::move(*each));
   }
-  rules::command asked = rules::enqueue{.facts = std::move(verified.facts),
-                                        .body = std::move(verified.body),
-                                        .reopens_completed = verified.reopens_completed};
-  co_return co_await api.submit(std::move(verified.lane), std::move(verified.key), std::move(asked));
+  co_return items;
 }
 
 }  // namespace headway::http

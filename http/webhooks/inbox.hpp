@@ -32,7 +32,8 @@ using unsaved_name = std::pair<repository_names::sighting, store::note_change>;
 /// Spells the delivery's key with the name that its repository has in keys.
 std::optional<unsaved_name> follow_repository(repository_names& names, delivery& verified);
 
-/// Answers once the delivery is on disk.
-[[nodiscard]] task<result<rules::answer>> enqueue(const async_engine& api, delivery verified);
+/// Answers once every lane has its delivery on disk, for each but those that are ignored.
+[[nodiscard]] task<result<std::vector<rules::answer>>> enqueue(const async_engine& api,
+                                                               std::vector<delivery> verified);
 
 }  // namespace headway::http

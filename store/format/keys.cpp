@@ -51,7 +51,11 @@ void append_part(std::string& key, const review_tuple& tuple) {
 }
 
 std::string delivery_key(std::string_view delivery_id, std::string_view source, const lane_name& lane) {
-  return source.empty() ? key_of(delivery_id, false, lane) : key_of(delivery_id, true, source);
+  return source.empty() ? key_of(delivery_id, false, lane) : key_of(delivery_id, true, source, lane);
+}
+
+std::string source_wide_delivery_key(std::string_view delivery_id, std::string_view source) {
+  return key_of(delivery_id, true, source);
 }
 
 key_range under(std::string prefix, std::size_t limit) {

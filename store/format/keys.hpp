@@ -45,9 +45,11 @@ template <class... Parts>
   return key;
 }
 
-/// A delivery id is unique per source, or per lane for what is posted to the API.
+/// A delivery id is unique for each source and lane. What is posted to the API has no source.
 [[nodiscard]] std::string delivery_key(std::string_view delivery_id, std::string_view source,
                                        const lane_name& lane);
+/// The key that format 1 gave a webhook, whose item keeps it.
+[[nodiscard]] std::string source_wide_delivery_key(std::string_view delivery_id, std::string_view source);
 
 /// The keys that begin with `prefix`.
 [[nodiscard]] key_range under(std::string prefix, std::size_t limit);

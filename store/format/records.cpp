@@ -54,9 +54,11 @@ void fields(auto& archive, a<item> auto& x) {
   archive(x.ahead, x.forced, x.ever_completed, x.ever_expired, x.removed);
   archive(x.issued, x.publishes, x.standby, x.legacy_key, x.receipts, x.history);
   auto& facts = x.facts;
-  archive.added(facts.push, facts.on_branch, facts.several_refs, facts.draft, facts.closed, facts.time_lags);
+  archive.added(x.delivery_per_lane, facts.push, facts.on_branch, facts.several_refs, facts.draft,
+                facts.closed, facts.time_lags);
   archive.added(facts.ref, facts.base, facts.sender, facts.clone_url, facts.hook_id);
   archive.added(x.last_completed_head, x.overtaken, x.asked_for, facts.work, facts.stage, facts.lacks);
+  archive.added(facts.command, facts.shaped_by);
 }
 
 void fields(auto& archive, a<next_visit> auto& x) {
@@ -78,7 +80,7 @@ void fields(auto& archive, a<settled_tie> auto& x) {
 void fields(auto& archive, a<lineage_record> auto& x) {
   archive(x.stamp, x.retained, x.live, x.active_at, x.free_since, x.next, x.burst_began_at, x.burst_last_at,
           x.reviewing, x.greatest);
-  archive.added(x.last_run, x.completed_head, x.settled);
+  archive.added(x.last_run, x.completed_head, x.settled, x.ignored_heads);
 }
 
 void fields(auto& archive, a<lane_record> auto& x) {

@@ -61,6 +61,13 @@ bool is_dormant(const lineage_record& of) {
   return of.retained == 0 && !of.greatest;
 }
 
+std::string delivery_key_of(const item& x) {
+  const item_facts& facts = x.facts;
+  return x.delivery_per_lane || facts.source.empty()
+             ? delivery_key(facts.delivery_id, facts.source, x.lane)
+             : source_wide_delivery_key(facts.delivery_id, facts.source);
+}
+
 std::string alias_key(const lane_name& lane, const delivery_alias& alias) {
   return key_of(lane, alias.received_at, alias.delivery_id);
 }
@@ -93,8 +100,7 @@ std::vector<row> index_rows(const item& of, bool held) {
 
   rows.push_back(bare_row(table::by_state, key_of(of.lane, of.state, of.id)));
   if (!of.facts.delivery_id.empty())
-    rows.push_back(row_of(table::deliveries, delivery_key(of.facts.delivery_id, of.facts.source, of.lane),
-                          delivery_record{of.id, of.lane, of.key}));
+    rows.push_back(row_of(table::deliveries, delivery_key_of(of), delivery_record{of.id, of.lane, of.key}));
   if (of.publishes) rows.push_back(bare_row(table::by_tuple, key_of(of.lane, of.key, *of.publishes, of.id)));
   for (const receipt& each : of.receipts)
     rows.push_back(bare_row(table::by_lease, key_of(of.lane, each.token, of.id)));

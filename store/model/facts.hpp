@@ -57,6 +57,8 @@ struct item_facts {
   std::string sender;
   std::string clone_url;
   std::string hook_id;
+  bool command = false;  ///< A comment that was made replaceable or closing. It covers only its like.
+  std::vector<std::string> shaped_by;  ///< The names of the lane's rules that had an effect on it.
 
   /// Only items of the same work cover each other.
   [[nodiscard]] const std::string& work_name() const { return work.empty() ? event : work; }

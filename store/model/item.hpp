@@ -114,7 +114,8 @@ struct item {
   bool asked_for = false;       ///< Somebody has retried or redelivered it, so it is never a repeat.
   bool ever_completed = false;  ///< Or it was a repeat of an item that had.
   bool ever_expired = false;
-  bool removed = false;  ///< Past its retention: only the lineage's mark still has it.
+  bool delivery_per_lane = false;  ///< Format 1 knew a webhook's delivery id for its whole source.
+  bool removed = false;            ///< Past its retention: only the lineage's mark still has it.
 
   std::optional<review_tuple> issued;     ///< By its latest claim, in a coalescing lane.
   bool overtaken = false;                 ///< A barrier, claimed after something that stands behind it.

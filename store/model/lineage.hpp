@@ -62,6 +62,7 @@ struct lineage_record {
   std::optional<latest_run> last_run;
   std::string completed_head;  ///< Of the replaceable item that completed last, unless a close did since.
   std::optional<settled_tie> settled;
+  std::vector<std::string> ignored_heads;  ///< The latest whose pushes a rule kept out of the lane.
 
   friend bool operator==(const lineage_record&, const lineage_record&) = default;
 };

@@ -44,7 +44,9 @@ item item_with_everything() {
                     "base",
                     "sender",
                     "clone",
-                    "hook"},
+                    "hook",
+                    true,
+                    {"rule"}},
           .payload = {body_id{5}, 6, producer{"7", 8}},
           .state = item_state::superseded,
           .arrival = std::numeric_limits<serial>::max(),
@@ -63,6 +65,7 @@ item item_with_everything() {
           .asked_for = true,
           .ever_completed = true,
           .ever_expired = true,
+          .delivery_per_lane = true,
           .removed = true,
           .issued = review_tuple{19, 20},
           .overtaken = true,
@@ -80,11 +83,21 @@ TEST_CASE("every field of a record reads back") {
   const item full = item_with_everything();
   CHECK(store::decode<item>("k", store::encode("k", full)) == full);
   CHECK(store::decode<item>("k", store::encode("k", item{})) == item{});
-  const store::lineage_row row{
-      {"key"},
-      {1, 2, 3, at_second(4), at_second(5), next_visit{at_second(6), at_second(7), 8, at_second(9), true},
-       at_second(10), at_second(11), item_id{12}, fence{{13, 14}, item_id{15}, true},
-       latest_run{16, true, true}, "head", settled_tie{{17}, 18}}};
+  const store::lineage_row row{{"key"},
+                               {1,
+                                2,
+                                3,
+                                at_second(4),
+                                at_second(5),
+                                next_visit{at_second(6), at_second(7), 8, at_second(9), true},
+                                at_second(10),
+                                at_second(11),
+                                item_id{12},
+                                fence{{13, 14}, item_id{15}, true},
+                                latest_run{16, true, true},
+                                "head",
+                                settled_tie{{17}, 18},
+                                {"ignored"}}};
   CHECK(store::decode<store::lineage_row>("k", store::encode("k", row)) == row);
 }
 

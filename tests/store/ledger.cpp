@@ -34,16 +34,18 @@ TEST_CASE_METHOD(any_ledger, "a known delivery id is a conflict that names its i
   CHECK(commit(insertion(new_item("other", "d1"))).status == commit_status::done);
 }
 
-TEST_CASE_METHOD(any_ledger, "a delivery id is unique per source, or else per lane", "[every-store]") {
+TEST_CASE_METHOD(any_ledger, "a delivery id is unique for each source and lane", "[every-store]") {
   const auto deliver = [&](const lane_name& lane, std::string source) {
     item added = new_item("k", "d1", lane);
     added.facts.source = std::move(source);
+    added.delivery_per_lane = true;
     return commit(insertion(added)).status;
   };
   CHECK(deliver(hooks, "") == commit_status::done);
   CHECK(deliver(results, "") == commit_status::done);
   CHECK(deliver(hooks, "hooks") == commit_status::done);
   CHECK(deliver(hooks, "gitlab") == commit_status::done);
+  CHECK(deliver(results, "gitlab") == commit_status::done);
   CHECK(deliver(results, "gitlab") == commit_status::conflict);
 }
 

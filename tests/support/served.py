@@ -61,6 +61,9 @@ class Server:
         assert status < 300, reply
         return json.loads(reply)
 
+    def metrics(self):
+        return fetch(self.api + "/metrics", headers={"Authorization": f"Bearer {self.token}"})[2].decode()
+
     def stop(self):
         self.process.terminate()
         assert self.process.wait(PATIENCE_S) == 0, (self.folder / "log").read_text()

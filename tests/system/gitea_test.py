@@ -16,8 +16,18 @@ class LiveGitea(unittest.TestCase):
             [sources.gitea]
             secret = "{SECRET}"
             replaceable = ["push", "pull_request.opened", "pull_request.synchronized", "pull_request.reopened"]
-            barriers = ["issue_comment.created"]
             drafts = "plain"
+            [[lanes.webhooks.rules]]
+            when = {{ text = "apply", title = "Tidy", labels = "infra", owner = "dev", sender = "dev", merged = false }}
+            role = "barrier"
+            [[lanes.webhooks.rules]]
+            when = {{ branch = "topic", message = "amended*" }}
+            name = "amended"
+            ignore = false
+            [[lanes.webhooks.rules]]
+            when = {{ merged = true, base = "main", draft = false }}
+            name = "merged"
+            ignore = false
             """)
         self.repo = Repository(self.gitea, "app", self.server.hooks.removesuffix("/hooks/gitea") + "/hooks/gitea", SECRET)
         self.runs = defaultdict(list)
@@ -47,6 +57,8 @@ class LiveGitea(unittest.TestCase):
         repo.push("topic", "first")
         repo.ask("POST", "/pulls", {"head": "topic", "base": "main", "title": "WIP: tidy"})
         repo.ask("PATCH", "/pulls/1", {"title": "Tidy"})
+        label = repo.ask("POST", "/labels", {"name": "infra", "color": "#000000"})
+        repo.ask("POST", "/issues/1/labels", {"labels": [label["id"]]})
         ready = self.rests_on_the_true_head()
         self.assertEqual((ready["action"], ready["ref"], ready["base"], ready["sender"], ready["clone_url"]),
                          ("edited", "topic", "main", "dev", f"{self.gitea.url}/dev/app.git"))
@@ -57,6 +69,7 @@ class LiveGitea(unittest.TestCase):
             self.rests_on_the_true_head()
         repo.push("topic", "amended", "--amend")
         self.rests_on_the_true_head()
+        self.assertEqual(self.runs[BRANCH][-1]["rules"], ["amended"])
         repo.git("push", "--force", repo.remote(), "HEAD~2:refs/heads/topic")
         seen = self.rests_on_the_true_head()["head"]
         repo.ask("POST", "/issues/1/comments", {"body": "apply"})
@@ -74,7 +87,7 @@ class LiveGitea(unittest.TestCase):
 
         merged = repo.true_head("topic")
         repo.ask("POST", "/pulls/1/merge", {"Do": "merge"})
-        self.rests_on(PULL, "closing", merged)
+        self.assertEqual(self.rests_on(PULL, "closing", merged)["rules"], ["merged"])
         repo.git("push", repo.remote(), ":refs/heads/topic")
         self.rests_on(BRANCH, "closing", repo.true_head("topic"))
         self.rests_on("gitea:dev/app@refs/heads/main", "replaceable", repo.true_head("main"))

@@ -73,4 +73,14 @@ result<answer> apply(lineage_edit& next, const enqueue& asked) {
   return answer{.item = next.put(nullptr, std::move(x))};
 }
 
+result<answer> apply(lineage_edit& next, const note_ignored& asked) {
+  constexpr std::size_t max_ignored_heads = 8;
+  std::vector<std::string>& heads = next.record().ignored_heads;
+  std::erase(heads, asked.head);
+  if (heads.size() == max_ignored_heads) heads.erase(heads.begin());
+  heads.push_back(asked.head);
+  next.record().active_at = next.now();
+  return answer{};
+}
+
 }  // namespace headway::rules

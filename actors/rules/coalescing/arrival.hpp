@@ -6,5 +6,6 @@
 namespace headway::rules {
 
 result<answer> apply(lineage_edit& next, const enqueue& asked);
+result<answer> apply(lineage_edit& next, const note_ignored& asked);
 
 }  // namespace headway::rules

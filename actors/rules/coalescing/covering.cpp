@@ -8,7 +8,7 @@ namespace {
 std::optional<retirement> find_cover(const lineage& state, const item_ptr& x, recency& order) {
   if (x->facts.role != item_role::replaceable || x->forced || x->facts.several_refs) return std::nullopt;
   const item_test covers = [&](const item_ptr& y) {
-    if (x->lease && repeats(state, *y, *x)) return false;
+    if ((y->facts.command && !x->facts.command) || (x->lease && repeats(state, *y, *x))) return false;
     return y->ever_completed || !barrier_between(state, *x, *y);
   };
   std::vector<item_ptr> found;

@@ -27,6 +27,7 @@ inline constexpr std::size_t max_uncovered = 64;
 struct head_coverage {
   bool covered = false;  ///< The head has run or will, or has been given up on.
   bool current = false;  ///< And nothing newer covers it.
+  bool ignored = false;  ///< A rule has kept its push out of the lane.
 };
 
 /// `with_head` are the lineage's items that have the head in question.

@@ -11,6 +11,7 @@ void begin_run(lineage_edit& next, const item& x) {
 void complete_run(lineage_edit& next, const item& x) {
   lineage_record& record = next.record();
   if (record.last_run) record.last_run->completed = true;
+  if (x.facts.command) return;
   if (x.facts.role == item_role::closing)
     record.completed_head.clear();
   else if (!x.facts.head.empty())
@@ -36,13 +37,13 @@ void skip_repeat(lineage_edit& next, const retirement& why) {
 void come_to_rest(lineage_edit& next) {
   const lineage& state = next.state();
   const item_ptr last = state.last_run();
-  if (!last || state.in_order().first({trait::leased})) return;
+  if (!last || last->facts.command || state.in_order().first({trait::leased})) return;
   const bool after_close = last->facts.role == item_role::closing;
   if (!after_close && state.record().last_run->forced) return;
 
   recency order{state};
   std::vector<item_ptr> newer;
-  order.find_newer(*last, {trait::proven}, [](const item_ptr&) { return true; }, newer);
+  order.find_newer(*last, {trait::proven}, [](const item_ptr& y) { return !y->facts.command; }, newer);
   const item_ptr newest = order.newest_of(newer);
   if (!newest || !newest->done() || newest->removed || cover_of(state, newest)) return;
   if (after_close && newest->facts.role == item_role::closing) return;

@@ -11,12 +11,16 @@ bool is_last_run(const lineage& state, const item& x) {
   return state.record().last_run && state.record().last_run->arrival == x.arrival;
 }
 
-/// The lowest rank of a scale that the mark keeps.
-sort_key mark_floor(const lineage& state, const selection& scale) {
+/// The lowest rank of a scale that the mark keeps, of commands or of the rest.
+sort_key mark_floor(const lineage& state, const selection& scale, bool of_commands) {
   // Plain pushes are kept only as links between those that coalesce.
   const item_ptr latest = state.ranked().last({trait::ordered, scale.from, scale.to});
   if (!latest) return scale.to;
-  const item_ptr proven = state.ranked().last({trait::proven, scale.from, scale.to});
+  item_ptr proven;
+  state.ranked().each_from_last({trait::proven, scale.from, scale.to}, [&](const item_ptr& x) {
+    if (of_commands || !x->facts.command) proven = x;
+    return !proven;
+  });
   if (!proven) return scale.from;
   return recency{state}.peers_of(trait::any, *proven).from;
 }
@@ -31,7 +35,7 @@ bool belongs_in_mark(const lineage& state, const item& finished) {
   if (state.mark_size() >= max_mark_size && !finished.ever_completed && !recency{state}.is_in_chain(finished))
     return false;
   const selection scale = same_scale(trait::any, *rank);
-  const sort_key floor = mark_floor(state, scale);
+  const sort_key floor = mark_floor(state, scale, finished.facts.command);
   return *rank >= floor || (floor == scale.to && finished.facts.ordered());
 }
 
@@ -49,8 +53,11 @@ std::vector<item_ptr> outdated_in_mark(const lineage& state, std::size_t limit) 
   };
   if (state.mark_size() == 0) return found;
   each_scale(state.ranked(), {trait::finished}, state.policy().order, [&](selection scale, const item&) {
-    scale.to = mark_floor(state, scale);
-    state.ranked().each(scale, [&](const item_ptr& x) { return *state.rank_of(*x) < scale.to && take(x); });
+    const sort_key floor = mark_floor(state, scale, false);
+    scale.to = mark_floor(state, scale, true);
+    state.ranked().each(scale, [&](const item_ptr& x) {
+      return *state.rank_of(*x) >= (x->facts.command ? scale.to : floor) || take(x);
+    });
     return found.size() < limit;
   });
   if (!found.empty() || state.mark_size() <= max_mark_size) return found;

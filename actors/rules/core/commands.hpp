@@ -20,6 +20,11 @@ struct enqueue {
   std::optional<store::delivery_record> known;  ///< Set once the store has said that it is a redelivery.
 };
 
+/// Remembers a head whose push a rule has ignored, so that nobody takes it for one that was missed.
+struct note_ignored {
+  std::string head;
+};
+
 /// Adds the result of a review to a publication lineage.
 struct publish {
   item_facts facts;
@@ -121,8 +126,8 @@ struct forget {
 /// Goes on with clearing the mark where an earlier decision had to stop.
 struct tidy {};
 
-using command = std::variant<enqueue, publish, import_rows, claim, report, expire, retry, park, cancel,
-                             set_fence, reconcile, remove_items, forget, tidy>;
+using command = std::variant<enqueue, note_ignored, publish, import_rows, claim, report, expire, retry, park,
+                             cancel, set_fence, reconcile, remove_items, forget, tidy>;
 
 BOOST_DEFINE_ENUM_CLASS(enqueue_status, queued, duplicate, reopened, deduplicated, superseded)
 

@@ -38,7 +38,8 @@ item lineage_edit::new_item(item_facts facts) {
           .key = change_.key,
           .facts = std::move(facts),
           .arrival = arrival,
-          .received_at = now()};
+          .received_at = now(),
+          .delivery_per_lane = true};
 }
 
 artifact lineage_edit::keep_body(const packed_body& body, std::optional<producer> made_by) {
@@ -133,7 +134,8 @@ void lineage_edit::remember_import(std::string legacy_key) {
 }
 
 std::optional<store::lineage_change> lineage_edit::take_change() {
-  const bool empty = record().retained == 0 && state_.size() == 0 && !record().greatest;
+  const bool empty =
+      record().retained == 0 && state_.size() == 0 && !record().greatest && record().ignored_heads.empty();
   const bool same = empty ? !change_.before : change_.before == record();
   const bool writes = !same || !change_.items.empty() || change_.totals != per<total, std::int64_t>{};
   if (empty) {

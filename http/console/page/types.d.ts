@@ -54,6 +54,7 @@ export interface Item {
   head?: string;
   before?: string;
   last_completed_head?: string;
+  work?: string;
   ref?: string;
   base?: string;
   sender?: string;

@@ -73,6 +73,18 @@ result<parsed_webhook> read_bitbucket(const source&, const header_list& headers,
   return read;
 }
 
+event_details read_bitbucket_details(const item_facts& facts, const json_view& payload) {
+  event_details read{
+      .title = first_string(payload, {"/pullrequest/title", "/issue/title"}),
+      .text = payload.string_at("/comment/content/raw"),
+      .bot = payload.string_at("/actor/type") == "app_user",
+      .merged = facts.action == "fulfilled" || payload.string_at("/pullrequest/state") == "MERGED"};
+  for (const json_view& change : payload.elements_at("/push/changes"))
+    if (change.string_at("/new/target/hash") == facts.head)
+      read.message = string_or_empty(change, "/new/target/message");
+  return read;
+}
+
 std::optional<std::string> guess_bitbucket_event(const json_view& payload) {
   if (payload.at("/push")) return "repo:push";
   if (!payload.at("/pullrequest")) return std::nullopt;
@@ -104,6 +116,8 @@ provider bitbucket_provider() {
       .verify = [](auto secrets,
                    const auto& arrived) { return bitbucket_signature.verify(secrets, arrived); },
       .read = read_bitbucket,
+      .read_details = read_bitbucket_details,
+      .facts_not_given = {fact::labels},
       .guess_event = guess_bitbucket_event,
       .label = label_bitbucket,
       .sign = sign_bitbucket};

@@ -82,6 +82,8 @@ provider gitea_provider() {
           .coalescing_events = github_coalescing_events(),
           .verify = verify_gitea,
           .read = read_gitea,
+          .read_details = read_github_details,
+          .facts_not_given = {fact::bot},
           .guess_event = guess_gitea_event,
           .label = label_gitea,
           .sign = sign_gitea};

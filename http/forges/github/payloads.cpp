@@ -99,6 +99,7 @@ parsed_webhook read_github_shape(std::string event, const json_view& payload, st
   } else if (const auto issue = payload.at("/issue")) {
     about_number(read, number_at(*issue, "/number"));
     read_time(read, *issue, {"/updated_at"});
+    facts.draft = issue->boolean_at("/draft") == true;
   }
   if (facts.event == "pull_request") {
     read_github_pull_event(read, payload, push_action);
@@ -112,6 +113,23 @@ parsed_webhook read_github_shape(std::string event, const json_view& payload, st
     read_time(read, payload, {facts.action == "edited" ? "/comment/updated_at" : "/comment/created_at"});
     if (facts.action == "submitted") read_time(read, payload, {"/review/submitted_at"});
   }
+  return read;
+}
+
+event_details read_github_details(const item_facts& facts, const json_view& payload) {
+  const std::string about =
+      payload.at("/pull_request/title") || !payload.at("/issue") ? "/pull_request" : "/issue";
+  event_details read{
+      .title = string_or_empty(payload, about + "/title"),
+      .message = first_string(payload, {"/head_commit/message", '/' + facts.event + "/head_commit/message"}),
+      .labels = strings_in(payload, about + "/labels", "/name"),
+      .bot = payload.string_at("/sender/type") == "Bot",
+      .merged = payload.boolean_at("/pull_request/merged") == true ||
+                !first_string(payload, {"/pull_request/merged_at", "/issue/pull_request/merged_at"}).empty()};
+  if (read.message.empty() && facts.on_branch) read.message = message_of(payload, facts.head);
+  // Gitea calls a review's text its content.
+  for (const char* text : {"/comment/body", "/review/body", "/review/content"})
+    if (!read.text) read.text = payload.string_at(text);
   return read;
 }
 

@@ -13,6 +13,8 @@ namespace headway::http {
 [[nodiscard]] parsed_webhook read_github_shape(std::string event, const json_view& payload,
                                                std::string_view push_action);
 
+[[nodiscard]] event_details read_github_details(const item_facts& facts, const json_view& payload);
+
 [[nodiscard]] std::optional<std::string> guess_github_event(const json_view& payload);
 
 /// For `provider::coalescing_events`.

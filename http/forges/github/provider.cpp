@@ -51,6 +51,7 @@ provider github_provider() {
       .coalescing_events = github_coalescing_events(),
       .verify = [](auto secrets, const auto& arrived) { return github_signature.verify(secrets, arrived); },
       .read = read_github,
+      .read_details = read_github_details,
       .guess_event = guess_github_event,
       .label = label_github,
       .sign = sign_github};

@@ -51,13 +51,13 @@ std::string next_page(const response& reply) {
   return query == std::string_view::npos ? "" : std::string{links.substr(query)};
 }
 
-std::optional<delivery> synthesise_push(const source& from, const json_view& pull,
-                                        std::optional<std::int64_t> installation, time_point now) {
+std::vector<delivery> synthesise_push(const source& from, const json_view& pull,
+                                      std::optional<std::int64_t> installation, time_point now) {
   const auto number = pull.integer_at("/number");
   const auto head = pull.at("/head/sha");
   const auto repository = pull.at("/base/repo");
   const auto author = pull.at("/user");
-  if (!number || !head || !repository) return std::nullopt;
+  if (!number || !head || !repository) return {};
 
   // Nobody knows what was there before, or who pushed; bots need both fields all the same.
   webhook hook{
@@ -72,9 +72,10 @@ std::optional<delivery> synthesise_push(const source& from, const json_view& pul
           installation ? fmt::format(R"("installation":{{"id":{}}},)", *installation) : "")};
   const auto message = signed_request(from, std::move(hook), now);
   auto made = message ? receive(from, *message, true, now) : std::unexpected{message.error()};
-  if (!made || !made->facts.version || made->facts.head.empty() || made->facts.repository.empty())
-    return std::nullopt;
-  made->reopens_completed = false;
+  if (!made || !time_at(pull, "/updated_at") || made->front().facts.head.empty() ||
+      made->front().facts.repository.empty())
+    return {};
+  for (delivery& each : *made) each.reopens_completed = false;
   return std::move(*made);
 }
 

@@ -29,11 +29,10 @@ struct live_pull {
 /// header, so that no reply can send our token elsewhere.
 [[nodiscard]] std::string next_page(const response& reply);
 
-/// What the source would make of a `synchronize` for this pull request, signed as GitHub would. Its
+/// What each lane would make of a `synchronize` for this pull request, signed as GitHub would. Its
 /// delivery id follows from the head and the time of the last update. Nothing, if the pull request
 /// lacks one of these, its number or its repository.
-[[nodiscard]] std::optional<delivery> synthesise_push(const source& from, const json_view& pull,
-                                                      std::optional<std::int64_t> installation,
-                                                      time_point now);
+[[nodiscard]] std::vector<delivery> synthesise_push(const source& from, const json_view& pull,
+                                                    std::optional<std::int64_t> installation, time_point now);
 
 }  // namespace headway::http::github

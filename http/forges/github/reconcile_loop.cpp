@@ -28,11 +28,12 @@ public:
     const auto found =
         co_await coverage_of(queue_, *queue_.queue().find_lane(lane), std::move(key), std::move(head));
     if (!found) co_return std::unexpected{found.error()};
-    co_return found->current;
+    co_return found->current || found->ignored;
   }
 
   task<result<void>> enqueue(delivery made) override {
-    const auto decided = co_await http::enqueue(queue_, std::move(made));
+    std::vector alone{std::move(made)};
+    const auto decided = co_await http::enqueue(queue_, std::move(alone));
     if (!decided) co_return std::unexpected{decided.error()};
     co_return result<void>{};
   }

@@ -1,6 +1,7 @@
 #include "http/forges/github/reconciler.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
@@ -13,8 +14,8 @@ namespace {
 constexpr std::size_t page_size = 100;
 
 /// Only a replaceable item makes a head current. Any other would be made anew after every comment.
-bool gives_coverage(const std::optional<delivery>& made) {
-  return made && !made->ignored && made->facts.role == item_role::replaceable;
+bool gives_coverage(const delivery& made) {
+  return !made.ignored && made.facts.role == item_role::replaceable;
 }
 
 }  // namespace
@@ -71,14 +72,15 @@ task<api_result<reconciler::page>> reconciler::read_page(cursor at, time_point n
     known.etag = find_header(reply->headers, "ETag").value_or("");
   for (const json_view& pull : pulls) {
     auto made = synthesise_push(source_, pull, std::nullopt, now);
-    if (made) queue_.follow_repository(*made);
-    if (!made)
+    if (made.empty())
       spdlog::warn("source {}: {} lists a pull request that cannot be read", source_.name,
                    settings_.repositories[at.repository]);
-    if (gives_coverage(made))
-      known.heads.push_back({*made->facts.number, made->lane, *made->key, made->facts.head,
-                             to_time_point(std::get<timestamp>(*made->facts.version)),
-                             made->facts.delivery_id});
+    for (delivery& each : made | std::views::filter(gives_coverage)) {
+      queue_.follow_repository(each);
+      known.heads.push_back({*each.facts.number, each.lane, *each.key, each.facts.head,
+                             to_time_point(*parse_time(pull.text_at("/updated_at"))),
+                             each.facts.delivery_id});
+    }
   }
   co_return known;
 }
@@ -94,7 +96,7 @@ task<api_result<void>> reconciler::check(std::string repository, open_head found
   if (!current) co_return trouble(current.error().detail);
   if (*current) co_return go_on;
 
-  missed& miss = missed_[found.key];
+  missed& miss = missed_[{found.lane, found.key}];
   if (miss.head != found.head) miss = {.head = found.head, .since = now};
   miss.lap = lap_;
   // Comments move `updated` too, so a busy pull request counts from when we first missed its head.
@@ -114,9 +116,10 @@ task<api_result<void>> reconciler::check(std::string repository, open_head found
   if (!live->open || live->head != found.head) co_return go_on;
   auto made =
       synthesise_push(source_, *json_view::parse(live->json), github_.installation_of(repository), now);
-  if (!gives_coverage(made)) co_return go_on;
+  const auto for_lane = std::ranges::find(made, found.lane, &delivery::lane);
+  if (for_lane == made.end() || !gives_coverage(*for_lane)) co_return go_on;
 
-  const result<void> taken = co_await queue_.enqueue(std::move(*made));
+  const result<void> taken = co_await queue_.enqueue(std::move(*for_lane));
   if (!taken) co_return trouble(taken.error().detail);
   spdlog::info("source {}: no webhook came for head {} of {}; enqueued one", source_.name, found.head,
                found.key.value);

@@ -20,6 +20,7 @@ public:
 
   /// Spells its key as `enqueue` would.
   virtual void follow_repository(delivery&) {}
+  /// Or a rule of the lane has ignored it.
   virtual task<result<bool>> is_current(lane_name lane, lineage_key key, std::string head) = 0;
   virtual task<result<void>> enqueue(delivery made) = 0;
   /// Empty if none has been stored.
@@ -81,7 +82,7 @@ private:
   std::uint64_t lap_ =
       0;  ///< What a whole lap did not see is forgotten, so memory follows open pull requests.
   std::map<std::pair<std::size_t, std::string>, page> pages_;
-  std::map<lineage_key, missed> missed_;
+  std::map<std::pair<lane_name, lineage_key>, missed> missed_;
 };
 
 }  // namespace headway::http::github

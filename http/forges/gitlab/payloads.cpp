@@ -82,4 +82,20 @@ parsed_webhook read_gitlab_payload(std::string kind, const json_view& payload) {
   return read;
 }
 
+event_details read_gitlab_details(const item_facts& facts, const json_view& payload) {
+  // GitLab says nothing of bots, but it names the users of its access tokens and service accounts so.
+  static const pattern bot_names = *pattern::regex(R"(^(project|group)_\d+_bot|^service_account_)", false);
+  std::string about = payload.at("/issue/iid") ? "/issue" : "/merge_request";
+  if (facts.event == "merge_request" || facts.event == "issue") about = "/object_attributes";
+  event_details read{
+      .title = string_or_empty(payload, about + "/title"),
+      .text = facts.event == "note" ? payload.string_at("/object_attributes/note") : std::nullopt,
+      .message = facts.on_branch ? message_of(payload, facts.head)
+                                 : first_string(payload, {about + "/last_commit/message", "/commit/message"}),
+      .labels = strings_in(payload, payload.at("/labels") ? "/labels" : about + "/labels", "/title"),
+      .bot = bot_names.matches(facts.sender),
+      .merged = facts.action == "merge" || payload.string_at(about + "/state") == "merged"};
+  return read;
+}
+
 }  // namespace headway::http

@@ -74,6 +74,7 @@ provider gitlab_provider() {
       .coalescing_events = {"merge_request", "note", "issue", "push", "pipeline", "build"},
       .verify = verify_gitlab,
       .read = read_gitlab,
+      .read_details = read_gitlab_details,
       .guess_event =
           [](const json_view& payload) {
             return payload.string_at("/object_kind").or_else([&] {

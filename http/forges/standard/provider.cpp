@@ -48,6 +48,8 @@ provider standard_provider() {
       .kept_headers = {"webhook-id"},
       .verify = standard_webhooks::verify,
       .read = read_standard,
+      .facts_not_given = {fact::repository, fact::owner, fact::branch, fact::base, fact::sender, fact::title,
+                          fact::text, fact::message, fact::labels, fact::bot, fact::draft, fact::merged},
       .guess_event = [](const json_view&) { return std::optional{std::string{}}; },  // No header names it.
       .label = [](std::string_view, const std::string& id) { return header_list{{"webhook-id", id}}; },
       .sign = standard_webhooks::sign,

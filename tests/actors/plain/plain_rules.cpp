@@ -142,7 +142,7 @@ bool plain_rules::repeats(const item& y, const item& x) const {
 bool plain_rules::covers(const item& y, const item& x) const {
   if (x.facts.role != item_role::replaceable || x.forced || x.facts.several_refs || !y.facts.ordered())
     return false;
-  if (x.lease && repeats(y, x)) return false;
+  if ((x.lease && repeats(y, x)) || (y.facts.command && !x.facts.command)) return false;
   return (y.ever_completed || ((y.waiting() || y.lease) && !barrier_between(*this, x, y))) && newer(y, x);
 }
 
@@ -172,13 +172,15 @@ bool plain_rules::overtaken(const item& barrier) const {
 }
 
 const item* plain_rules::to_reopen(const item& last, bool forced) const {
-  const auto counts = [&](const item& y) { return y.facts.ordered() && y.ever_completed && newer(y, last); };
+  const auto counts = [&](const item& y) {
+    return y.facts.ordered() && !y.facts.command && y.ever_completed && newer(y, last);
+  };
   const item* newest = nullptr;
   for (const item* y : items)
     if (counts(*y) && !any(*this, [&](const item& z) { return counts(z) && newer(z, *y); }) &&
         (!newest || y->arrival > newest->arrival))
       newest = y;
-  if (!newest || !newest->done() || newest->removed || covered(*newest)) return nullptr;
+  if (!newest || last.facts.command || !newest->done() || newest->removed || covered(*newest)) return nullptr;
   const bool stays =
       last.facts.role == item_role::closing ? newest->facts.role == item_role::closing : forced;
   return stays ? nullptr : newest;

@@ -43,6 +43,7 @@ struct random_lineage {
                .several_refs = below(20) == 0,
                .closed = below(10) == 0,
                .stage = below(10) == 0 ? run_stage::ended : run_stage::queued};
+    x.facts.command = x.facts.ordered() && below(8) == 0;
     x.facts.time_lags = x.facts.role == item_role::replaceable && below(6) == 0;
     const auto value = static_cast<std::int64_t>(below(3));
     if (branch ? x.facts.role == item_role::barrier : below(10) > 0)

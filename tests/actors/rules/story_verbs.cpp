@@ -105,7 +105,8 @@ std::string story::arrive(const story_line& line) {
                     .time_lags = line.has("lagging"),
                     .stage = line.has("ended") ? run_stage::ended : run_stage::queued,
                     .base = line.setting("base").value_or("main"),
-                    .hook_id = "1"},
+                    .hook_id = "1",
+                    .command = line.has("command")},
           .body = pack_body("{}"),
           .delay = span_from(line, "delay").value_or(duration{})};
   const std::int64_t epoch = line.has("ahead") ? 4'000'000'000 : 0;

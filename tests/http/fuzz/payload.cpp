@@ -47,8 +47,9 @@ void deliver(const http::provider& sender, std::string_view event, std::string_v
   const http::source from{.provider = std::string{sender.name},
                           .pointers = {"/type", "/key", "/version", "/a/0/b~1c", "/before"}};
   header_list headers = sender.label(event, "d1");
-  const auto taken = http::receive(from, {"POST", "/", std::move(headers), std::string{json}}, true, {});
-  ensure(taken.has_value(), "whatever is JSON is accepted");
+  const auto lanes = http::receive(from, {"POST", "/", std::move(headers), std::string{json}}, true, {});
+  ensure(lanes.has_value(), "whatever is JSON is accepted");
+  const http::delivery* const taken = &lanes->front();
   if (taken->ignored) return;
   const item_facts& facts = taken->facts;
   const std::string key = taken->key.value_or(lineage_key{}).value;

@@ -56,6 +56,22 @@ TEST_CASE("a push that was missed supersedes the one before it, and runs once ev
   CHECK(!running.log().contains(github_stand_in::token));
 }
 
+TEST_CASE("the reconciler judges each lane by itself, and brings back no head that a rule ignored") {
+  github_stand_in github;
+  server running{with_api(github, "lanes = ['webhooks', 'all']\n" + std::string{reconciling}) +
+                 "[lanes.all]\n[[lanes.webhooks.rules]]\nwhen = { '/before' = 'A' }\nignore = true"};
+  running.push({.head = "B", .second = 2, .before = "A"});
+  running.restart();
+  github.set({"B", 2});
+  await_pass(github);
+  CHECK(running.get("/v1/lanes/webhooks").number("/totals/queued") == 0);
+
+  github.set({"C", 3});
+  await_pass(github);
+  CHECK(running.get("/v1/lanes/webhooks").number("/totals/queued") == 1);
+  CHECK(running.get("/v1/lanes/all").number("/totals/queued") == 2);
+}
+
 TEST_CASE("a superseded item is no coverage") {
   github_stand_in github;
   const server running{with_api(github, reconciling)};

@@ -27,7 +27,7 @@ inline request sent(const source& to, std::string event, std::string payload,
 inline delivery accepted(const source& from, const request& message) {
   auto taken = receive(from, message, false, noon);
   if (!taken) FAIL(taken.error().detail);
-  return std::move(*taken);
+  return std::move(taken->front());
 }
 
 inline delivery accepted(const source& from, std::string event, std::string payload) {

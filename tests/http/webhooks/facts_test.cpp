@@ -30,7 +30,7 @@ TEST_CASE("a branch's deletion closes it if its pushes are replaceable") {
       }));
   const std::string rest = fmt::format(" {}:a/b@refs/heads/x {}", provider, expected);
   source from = listing(provider, {"push", "repo.push"});
-  from.routes = {{{"push", "repo.push"}, {"deploys"}}};
+  from.routes = {{{"push", "repo.push"}, {{"deploys"}}}};
   const delivery taken = accepted(from, event, in_repository(members));
   CHECK(summary(taken) == "closing" + rest);
   CHECK(taken.lane.value == "deploys");

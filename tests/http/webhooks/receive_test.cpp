@@ -11,7 +11,7 @@ TEST_CASE("a source's lists decide an event's role and lane, and whether it is k
   from.replaceable = {{"pull_request.ready_for_review"}};
   from.barriers = {"pull_request.edited"};
   from.ignore = {"star", "pull_request.labeled"};
-  from.routes = {{{"pull_request.edited"}, {"first"}}, {{"pull_request"}, {"second"}}};
+  from.routes = {{{"pull_request.edited"}, {{"first"}}}, {{"pull_request"}, {{"second"}}}};
   const auto pull = [&from](std::string_view action) {
     return accepted(from, "pull_request", github_pull(action));
   };

@@ -86,7 +86,7 @@ TEST_CASE("no secret is stored, and what is forwarded a day later passes the sam
   const auto again =
       receive(from, {.headers = forwarding_headers(from, stored, later), .body = stored.bytes}, false, later);
   REQUIRE(again);
-  CHECK(again->facts == accepted(from, message).facts);
+  CHECK(again->front().facts == accepted(from, message).facts);
 }
 
 TEST_CASE("secrets are the same only if every byte is") {

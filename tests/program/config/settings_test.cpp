@@ -96,8 +96,8 @@ TEST_CASE("every setting reaches its field") {
   CHECK(std::tuple{hub.provider, hub.secrets, *hub.replaceable, hub.barriers, hub.ignore} ==
         std::tuple{"github", names{"one", "two"}, names{"push"}, names{"issue_comment.created"},
                    names{"star"}});
-  CHECK(std::tuple{hub.drafts, hub.routes.at(0).lane.value, hub.verify_head, hub.api->url, hub.api->token,
-                   hub.api->timeout} ==
+  CHECK(std::tuple{hub.drafts, hub.routes.at(0).lanes.at(0).value, hub.verify_head, hub.api->url,
+                   hub.api->token, hub.api->timeout} ==
         std::tuple{http::draft_role::plain, "bot", true, "https://ghe.test/api/v3", "t", 2s});
   const auto& lap = *hub.head_reconciler;
   CHECK(std::tuple{lap.repositories, lap.interval, lap.grace, lap.max_pages, lap.report_only} ==

@@ -41,6 +41,33 @@ struct crashing_server {
   traffic load;
 };
 
+TEST_CASE("after a power cut an answered webhook is in every lane that wanted it") {
+  disk under;
+  std::mt19937 luck{1};
+  server on{
+      {.toml = fmt::format(
+           "sources.github = {{ secret = '{}', lanes = ['a', 'b', 'c'] }}\n[lanes.a]\n[lanes.b]\n[lanes.c]",
+           hook_secret),
+       .variables = under.variables()}};
+  int sent = 0;
+  for (int round = 0; round < 6 * effort(); ++round) {
+    const int first = sent + 1;
+    const auto send = [&](int n) {
+      return on.hook(pull_request{.number = n}.json(), "pull_request", std::to_string(n));
+    };
+    under.controls().dies_in = 1 + static_cast<int>(luck() % 100);
+    CHECK_THROWS([&] {
+      while (send(++sent).status == 202) continue;
+    }());
+    on.kill();
+    under.cut_power(0.5, luck);
+    on.restart();
+    CHECK(send(sent).json().at("items").as_array().size() == 3);
+    for (int n = first; n <= sent; ++n)
+      CHECK(on.get(fmt::format("/v1/items?delivery_id={}", n)).json().at("items").as_array().size() == 3);
+  }
+}
+
 TEST_CASE("a kill under load loses nothing that was acknowledged") {
   const int seed = GENERATE(range(0, effort()));
   crashing_server victim(seed);

@@ -47,6 +47,9 @@ void check_whole_sample(const server& sample, const std::filesystem::path& recor
   const reply leased{{.body = read_file(recorded_in / "claim.json")}};
   CHECK(finish(sample, leased).status == 200);
 
+  CHECK(sample.hook(pull_request{.head = "parked", .number = 4}.json(), "pull_request", "parked")
+            .text("/status") == "duplicate");
+
   // The fence, an alias and an imported key are all remembered.
   CHECK(publish(sample, 1, 4).text("/status") == "superseded");
   CHECK(publish(sample, 1, 5, 2).text("/status") == "deduplicated");

@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <memory>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -13,10 +14,15 @@
 namespace headway::commands {
 namespace {
 
+std::string names_of(const std::vector<lane_name>& lanes) {
+  return fmt::format("{}", fmt::join(lanes | std::views::transform(&lane_name::value), " and "));
+}
+
 std::string what_source_does(const http::source& source) {
-  std::string text = fmt::format("{} at /hooks/{}, into {}", source.provider, source.name, source.lane.value);
+  std::string text =
+      fmt::format("{} at /hooks/{}, into {}", source.provider, source.name, names_of(source.lanes));
   for (const http::event_route& route : source.routes)
-    text += fmt::format("; {} into {}", fmt::join(route.events, ", "), route.lane.value);
+    text += fmt::format("; {} into {}", fmt::join(route.events, ", "), names_of(route.lanes));
   if (source.verify_head) text += "; verifies heads";
   if (source.head_reconciler)
     text += fmt::format("; {} missed heads every {}",

@@ -6,14 +6,18 @@
 #include <fmt/format.h>
 
 #include "http/forges/provider.hpp"
+#include "http/json/payload.hpp"
 #include "http/webhooks/sign.hpp"
 #include "http/wire/client.hpp"
 #include "http/wire/problem.hpp"
+#include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/cli/input.hpp"
+#include "tools/headway/client/blocking.hpp"
 #include "tools/headway/config/secrets.hpp"
 #include "tools/headway/config/suggest.hpp"
+#include "tools/headway/terminal/shaping_view.hpp"
 
 namespace headway::commands {
 namespace {
@@ -28,6 +32,7 @@ struct send_flags {
   std::string event;
   std::string delivery_id;
   bool form = false;
+  bool dry_run = false;
 };
 
 /// With `--provider` the source need not be in any file that we can read.
@@ -69,16 +74,71 @@ std::string choose_secret(http::source& source, const send_flags& given, const c
                      kept ? "the secret came from" : "it was sent unsigned, as there is no secret in", file);
 }
 
-std::string url_to_send_to(const send_flags& given, const config::settings& loaded,
-                           const http::source& source) {
-  http::address local = loaded.listen;
+std::string reachable(http::address local) {
   if (local.host == "0.0.0.0") local.host = "127.0.0.1";
   if (local.host == "::") local.host = "::1";
-  std::string url = given.to.empty() ? to_string(local) : given.to;
+  return to_string(local);
+}
+
+std::string url_to_send_to(const send_flags& given, const config::settings& loaded,
+                           const http::source& source) {
+  std::string url = given.to.empty() ? reachable(loaded.listen) : given.to;
   if (!url.contains("://")) url.insert(0, "http://");
   const auto parts = http::parse_url(url);
   if (!parts) throw cli::usage_error{"--to " + parts.error()};
   return parts->path.size() > 1 || !parts->query.empty() ? url : parts->origin() + "/hooks/" + source.name;
+}
+
+cli::failure failure_about(const std::string& file, const std::string& why) {
+  return cli::failure{printable(fmt::format("{}: {}", file, why))};
+}
+
+http::webhook webhook_in(const std::string& file, const send_flags& given) {
+  return {given.event, given.delivery_id, cli::read_input(file),
+          given.form ? body_format::form : body_format::json};
+}
+
+http::request request_for(const http::source& source, const std::string& file, http::webhook hook) {
+  auto message = http::signed_request(source, std::move(hook), wall_time());
+  if (message) return std::move(*message);
+  throw failure_about(file,
+                      message.error().detail +
+                          (message.error().code == refusal_code::missing_header ? "; give --event" : ""));
+}
+
+/// Asks the server that the settings describe for an item's webhook, and names its source in `given`.
+http::webhook stored_webhook(const std::string& id, send_flags& given, const config::settings& loaded) {
+  const bool own_address = !given.server.config.empty() && !environment_variable("HEADWAY_API");
+  client::endpoint server =
+      client::find_endpoint({.api = own_address ? reachable(loaded.api_listen) : "", .data = loaded.data});
+  if (const http::token* admin = loaded.admin_token(); admin != nullptr && own_address)
+    server.token = admin->secret;
+  client::blocking api{server};
+  const client::document item = api.get("/v1/items/" + id);
+  if (given.source.empty()) given.source = item->text_at("/source");
+  if (given.source.empty()) throw failure_about("item " + id, "it is no webhook, so no rule applies to it");
+  http::response stored = api.send({"GET", "/v1/items/" + id + "/body"});
+  const bool form = http::find_header(stored.headers, "Content-Type") != "application/json";
+  const bool names_action = source_to_send_as(given, loaded).provider == "bitbucket";
+  return {item->text_at("/event") + (names_action ? '.' + item->text_at("/action") : ""),
+          item->text_at("/delivery_id"),
+          http::payload_of(
+              {form ? body_format::form : body_format::json, {}, client::accepted(std::move(stored))})};
+}
+
+int try_files(send_flags given) {
+  given.server.without_secrets = true;
+  const config::settings loaded = config::load(given.server);
+  for (const std::string& file : given.files) {
+    if (given.files.size() > 1)
+      fmt::print("{}{}\n", &file == given.files.data() ? "" : "\n", printable(file));
+    send_flags own = given;
+    const bool is_item = parse_item_id(file) && !std::filesystem::exists(file);
+    http::webhook hook = is_item ? stored_webhook(file, own, loaded) : webhook_in(file, own);
+    const http::source source = source_to_send_as(own, loaded);
+    terminal::print_shaping(source, request_for(source, file, std::move(hook)));
+  }
+  return 0;
 }
 
 int send_files(const send_flags& given) {
@@ -91,19 +151,11 @@ int send_files(const send_flags& given) {
   const http::client server{context.get_executor(), url_to_send_to(given, loaded, source)};
 
   for (const std::string& file : given.files) {
-    const auto fail = [&file](const std::string& why) {
-      return cli::failure{printable(fmt::format("{}: {}", file, why))};
-    };
-    auto message = http::signed_request(source,
-                                        {given.event, given.delivery_id, cli::read_input(file),
-                                         given.form ? body_format::form : body_format::json},
-                                        wall_time());
-    if (!message)
-      throw fail(message.error().detail +
-                 (message.error().code == refusal_code::missing_header ? "; give --event" : ""));
-    message->target.clear();
+    const auto fail = [&file](const std::string& why) { return failure_about(file, why); };
+    http::request message = request_for(source, file, webhook_in(file, given));
+    message.target.clear();
 
-    auto pending = boost::asio::co_spawn(context, server.send(std::move(*message)), boost::asio::use_future);
+    auto pending = boost::asio::co_spawn(context, server.send(std::move(message)), boost::asio::use_future);
     context.restart();
     context.run();
     const http::call_result reply = pending.get();
@@ -128,11 +180,15 @@ cli::command send_command() {
       .examples =
           "headway send opened.json pushed.json\n"
           "headway send --config headway.toml --source gitlab merge-request.json\n"
+          "headway send --dry-run --config headway.toml comment.json\n"
           "headway send --to https://hooks.example.com --secret env:HOOK_SECRET --event push - < push.json",
       .options = {{"file", "FILE", "A JSON payload, or - for standard input", &given->files, true},
                   {"--event", "NAME", "Such as pull_request (default: told from the payload)", &given->event},
                   {"--delivery-id", "ID", "Give the same one again for a redelivery (default: random)",
                    &given->delivery_id},
+                  {"--dry-run", "",
+                   "Send nothing, and show what the rules make of it. FILE may be a stored item's id",
+                   &given->dry_run},
                   {"--form", "", "Send it as a form", &given->form},
                   {"--source", "NAME", "Which source it is for, if there are several", &given->source},
                   {"--config", "FILE", "The server's settings, for its address, sources and secrets",
@@ -143,7 +199,7 @@ cli::command send_command() {
                    &given->to},
                   {"--secret", "SECRET", "env:NAME, file:PATH or the secret itself", &given->secret},
                   {"--provider", "NAME", "For a source that is not in --config", &given->provider}},
-      .run = [given] { return send_files(*given); }};
+      .run = [given] { return given->dry_run ? try_files(*given) : send_files(*given); }};
 }
 
 }  // namespace headway::commands

@@ -73,12 +73,15 @@ worker::forward_settings read_forward(section& table) {
 
 }  // namespace
 
-lane_settings read_lane(section& table) {
+lane_settings read_lane(section& table, settings& loaded) {
   lane_settings lane{.policy = read_policy(table)};
   if (auto command = read_command(table); table.has("command")) lane.command = std::move(command);
   if (auto forward = table.table("forward")) lane.forward = read_forward(*forward);
+  read_rules(table, loaded);
   table.finish();
 
+  if (table.has("rules") && lane.policy.kind != lane_kind::coalescing)
+    table.fail("rules", "are for webhooks, which a publication lane does not get");
   if (lane.command && lane.forward)
     table.fail("command", "and forward would compete for the items; keep one");
   for (const std::string_view key : {"concurrency", "timeout", "grace", "cancel_stale", "batch"})

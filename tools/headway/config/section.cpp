@@ -210,6 +210,37 @@ std::vector<section> section::listed_tables(std::string_view key) {
   return each;
 }
 
+std::vector<std::string> section::keys() const {
+  std::vector<std::string> all;
+  for (const auto& [key, node] : *table_) all.emplace_back(key.str());
+  return all;
+}
+
+std::vector<std::variant<std::string, section>> section::values(std::string_view key) {
+  std::vector<std::variant<std::string, section>> all;
+  const auto add = [&](const toml::node& node) {
+    if (node.is_table())
+      all.emplace_back(inner(node, key, "", path_of(key)));
+    else if (node.is_string())
+      all.emplace_back(node.as_string()->get());
+    else if (node.is_boolean())
+      all.emplace_back(fmt::to_string(node.as_boolean()->get()));
+    else if (node.is_integer())
+      all.emplace_back(fmt::to_string(node.as_integer()->get()));
+    else if (node.is_floating_point())
+      all.emplace_back(fmt::to_string(node.as_floating_point()->get()));
+    else
+      fail(key, R"(must be a text, a number, true, false, { regex = "..." }, or a list of those)");
+  };
+  const toml::node& node = *find(key);
+  if (const toml::array* list = node.as_array())
+    for (const toml::node& each : *list) add(each);
+  else
+    add(node);
+  if (all.empty()) fail(key, "is an empty list, which nothing matches");
+  return all;
+}
+
 void section::finish(std::initializer_list<std::string_view> required) const {
   for (const auto& [key, node] : *table_) {
     if (std::ranges::find(asked_, key.str()) != asked_.end()) continue;

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include <toml++/toml.h>
@@ -66,6 +67,11 @@ public:
                      const std::vector<std::string>& names) const;
 
   std::optional<section> table(std::string_view key);
+  /// All that the table has, for one whose keys are not known beforehand.
+  std::vector<std::string> keys() const;
+  /// A value, or each of a list of them: strings, numbers and booleans as text, and tables as they are.
+  std::vector<std::variant<std::string, section>> values(std::string_view key);
+
   /// `[KEY.NAME]`, in the file's order. Each name is fit for a URL, a file and a metric's label.
   std::optional<std::vector<section>> named_tables(std::string_view key);
   /// `KEY = [{...}, ...]`

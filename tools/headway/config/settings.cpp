@@ -46,8 +46,8 @@ lane_settings* find_lane(settings& loaded, const lane_name& name) {
 }
 
 void add_default_source(settings& loaded) {
-  http::source source;
-  const lane_settings* const lane = find_lane(loaded, source.lane);
+  http::source source{.rules = loaded.rules};
+  const lane_settings* const lane = find_lane(loaded, source.lanes.front());
   if (lane == nullptr || lane->policy.kind != lane_kind::coalescing) return;
   const std::string written = std::string{"env:"} + default_secret_variable;
   if (const auto secret = resolve_secret(written)) {
@@ -60,7 +60,7 @@ void add_default_source(settings& loaded) {
 
 void read_store(section& top, settings& loaded) {
   loaded.store = read_one_secret(top, "store", loaded);
-  if (top.has("store") && !store::is_postgres_url(loaded.store))
+  if (top.has("store") && !loaded.without_secrets && !store::is_postgres_url(loaded.store))
     top.fail("store",
              "must be a URL that starts with postgresql://; leave it out to store in the data folder");
   assign(loaded.advertise, top.url("advertise"));
@@ -82,7 +82,7 @@ void read_top(section& top, settings& loaded) {
 
   if (lanes && lanes->empty()) top.fail("lanes", "has no lane; add one, as [lanes.webhooks]");
   if (lanes)
-    for (section& each : *lanes) loaded.lanes.push_back(read_lane(each));
+    for (section& each : *lanes) loaded.lanes.push_back(read_lane(each, loaded));
   else
     loaded.lanes = {{.policy = {.name = {"webhooks"}}},
                     {.policy = {.name = {"publications"}, .kind = lane_kind::publication}}};
@@ -105,11 +105,11 @@ void override_address(http::address& setting, std::string_view flag, const std::
 void override_forward(settings& loaded, const std::string& url) {
   if (const auto fault = http::url_fault(url)) throw cli::usage_error{"--forward " + *fault};
   const auto same_lane = [&loaded](const http::source& each) {
-    return each.lane == loaded.sources.front().lane;
+    return each.lanes.size() == 1 && each.lanes == loaded.sources.front().lanes;
   };
   if (loaded.sources.empty() || !std::ranges::all_of(loaded.sources, same_lane))
     throw cli::usage_error{"--forward needs sources that share one lane; set [lanes.NAME.forward] instead"};
-  lane_settings& lane = *find_lane(loaded, loaded.sources.front().lane);
+  lane_settings& lane = *find_lane(loaded, loaded.sources.front().lanes.front());
   if (lane.command)
     throw cli::usage_error{
         fmt::format("--forward would compete with lanes.{}.command; keep one", lane.policy.name.value)};
@@ -174,7 +174,7 @@ std::vector<cli::option> server_options(flags& into) {
 }
 
 settings load(const flags& given) {
-  settings loaded{.open = given.open};
+  settings loaded{.open = given.open, .without_secrets = given.without_secrets};
   assign(loaded.data, environment_variable("HEADWAY_DATA"));
   const toml::table file = parse_file(given.config);
   section top{file, given.config};
@@ -188,6 +188,7 @@ settings load(const flags& given) {
     if (const auto fault = http::url_fault(given.advertise)) throw cli::usage_error{"--advertise " + *fault};
     loaded.advertise = given.advertise;
   }
+  if (given.without_secrets) return loaded;
   check_addresses(loaded);
   note_kept_secrets(loaded);
   return loaded;

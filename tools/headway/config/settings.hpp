@@ -14,6 +14,7 @@
 #include "store/model/policy.hpp"
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/cli/logging.hpp"
+#include "tools/headway/config/written_rule.hpp"
 #include "tools/headway/worker/settings.hpp"
 
 namespace headway::config {
@@ -39,6 +40,7 @@ struct settings {
   http::address listen{.port = 8080};
   http::address api_listen{.port = 8081};
   bool open = false;  ///< `--open`. Then both addresses are loopback.
+  bool without_secrets = false;
   std::size_t max_body = std::size_t{32} << 20U;
   std::size_t max_store = std::size_t{64} << 30U;
   http::capacity_limits capacity;  ///< `max_connections` and `max_buffered`.
@@ -47,7 +49,9 @@ struct settings {
   /// One for each secret. That of `api_token` is named so, and has the scope `admin`.
   std::vector<http::token> tokens;
   std::vector<http::source> sources;  ///< Each names only coalescing lanes that exist.
-  std::vector<lane_settings> lanes;   ///< Never empty.
+  std::shared_ptr<http::rule_book> rules = std::make_shared<http::rule_book>();  ///< The sources share it.
+  std::vector<written_rule> written_rules;
+  std::vector<lane_settings> lanes;  ///< Never empty.
 
   std::vector<secret_origin> secret_origins;
   /// The environment variables that hold secrets, which a worker's command must not inherit.
@@ -67,6 +71,7 @@ struct flags {
   std::string forward;
   bool open = false;
   std::string advertise;
+  bool without_secrets = false;  ///< One that cannot be read is left out.
 };
 
 /// `--config`, `--data`, `--listen`, `--api-listen`, `--forward`, `--advertise` and `--open`.

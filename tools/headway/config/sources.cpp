@@ -41,17 +41,33 @@ std::optional<http::event_list> read_events(section& table, std::string_view key
   return events;
 }
 
-void check_lane(const section& table, const lane_name& name, const settings& loaded) {
-  if (lane_named(table, "lane", name.value, loaded).policy.kind != lane_kind::coalescing)
-    table.fail("lane", fmt::format("needs a coalescing lane, and {} is a publication lane", name.value));
+/// `lane` or `lanes`. They are checked apart, so that an unknown setting is named first.
+void read_lanes(section& table, std::vector<lane_name>& into) {
+  if (const auto one = table.text("lane")) into = {{*one}};
+  const auto several = table.texts("lanes");
+  if (!several) return;
+  if (table.has("lane")) table.fail("lanes", "takes the place of lane; keep one");
+  if (several->empty()) table.fail("lanes", "is an empty list");
+  into.clear();
+  for (const std::string& name : *several) into.push_back({name});
+}
+
+void check_lanes(const section& table, const std::vector<lane_name>& lanes, const settings& loaded) {
+  const char* const key = table.has("lanes") ? "lanes" : "lane";
+  if (lanes.empty()) table.fail(key, "is missing");
+  for (const lane_name& name : lanes) {
+    if (lane_named(table, key, name.value, loaded).policy.kind != lane_kind::coalescing)
+      table.fail(key, fmt::format("needs a coalescing lane, and {} is a publication lane", name.value));
+    if (std::ranges::count(lanes, name) > 1) table.fail(key, fmt::format("lists {} twice", name.value));
+  }
 }
 
 http::event_route read_route(section& table, const http::provider& sender, const settings& loaded) {
   http::event_route route;
   assign(route.events, read_events(table, "events", sender));
-  assign(route.lane.value, table.text("lane"));
-  table.finish({"events", "lane"});
-  check_lane(table, route.lane, loaded);
+  read_lanes(table, route.lanes);
+  table.finish({"events"});
+  check_lanes(table, route.lanes, loaded);
   return route;
 }
 
@@ -75,6 +91,7 @@ http::github::api_settings read_api(section& table, settings& loaded) {
   assign(api.timeout, table.span("timeout", duration{1}));
   table.finish();
 
+  if (loaded.without_secrets) return api;
   const bool app = !api.app_id.empty() || !api.private_key.empty();
   if (app == !api.token.empty()) table.fail("", "needs either a token, or an app_id and a private_key");
   if (app) table.finish({"app_id", "private_key"});
@@ -113,7 +130,8 @@ http::source read_source(section& table, settings& loaded) {
   const http::provider& sender = read_provider(table);
   http::source source{.name = table.name(), .provider = std::string{sender.name}};
   source.secrets = read_secrets(table, "secret", loaded);
-  assign(source.lane.value, table.text("lane"));
+  source.rules = loaded.rules;
+  read_lanes(table, source.lanes);
   source.replaceable = read_events(table, "replaceable", sender);
   assign(source.barriers, read_events(table, "barriers", sender));
   assign(source.ignore, read_events(table, "ignore", sender));
@@ -124,7 +142,7 @@ http::source read_source(section& table, settings& loaded) {
   if (sender.name == "github") read_github_api(table, source, loaded);
   table.finish();
 
-  check_lane(table, source.lane, loaded);
+  check_lanes(table, source.lanes, loaded);
   for (const std::string& secret : source.secrets)
     if (const auto fault = sender.secret_fault != nullptr ? sender.secret_fault(secret) : std::nullopt)
       table.fail("secret", *fault);

@@ -29,6 +29,7 @@ std::vector<std::string> read_secrets(section& table, std::string_view key, sett
   std::vector<std::string> secrets;
   for (const std::string& written : table.texts(key).value_or(std::vector<std::string>{})) {
     auto secret = resolve_secret(written);
+    if (!secret && loaded.without_secrets) continue;
     if (!secret) table.fail(key, secret.error());
     secrets.push_back(std::move(*secret));
 
@@ -41,7 +42,7 @@ std::vector<std::string> read_secrets(section& table, std::string_view key, sett
     if (variable && std::ranges::count(loaded.secret_variables, written.substr(4)) == 0)
       loaded.secret_variables.push_back(written.substr(4));
   }
-  if (table.has(key) && secrets.empty()) table.fail(key, "is an empty list");
+  if (table.has(key) && secrets.empty() && !loaded.without_secrets) table.fail(key, "is an empty list");
   return secrets;
 }
 

@@ -9,22 +9,16 @@
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/client/endpoint.hpp"
+#include "tools/headway/config/rule_warnings.hpp"
 #include "tools/headway/config/secrets.hpp"
 #include "tools/headway/config/suggest.hpp"
 
 namespace headway::config {
 namespace {
 
-using doubt_list = std::vector<std::string>;
-
 /// A sender may have events that we do not know, so only one that is nearly a known one is doubted.
 void doubt_events(const http::source& from, doubt_list& doubts) {
-  const http::provider& sender = http::provider_named(from.provider);
-  std::vector<std::string> known;
-  for (const auto& [event, actions] : sender.known_events) {
-    known.emplace_back(event);
-    for (const std::string_view action : actions) known.push_back(fmt::format("{}.{}", event, action));
-  }
+  const std::vector<std::string> known = known_events(from);
   std::vector lists{from.replaceable.value_or(http::event_list{}), from.barriers, from.ignore};
   for (const http::event_route& route : from.routes) lists.push_back(route.events);
   for (const http::event_list& events : lists)
@@ -35,6 +29,10 @@ void doubt_events(const http::source& from, doubt_list& doubts) {
 }
 
 void doubt_replaceable(const http::source& from, doubt_list& doubts) {
+  const auto has_key = [](const http::event_rule& rule) { return rule.sets.key.has_value(); };
+  if (std::ranges::any_of(*from.rules,
+                          [&](const auto& lane) { return std::ranges::any_of(lane.second, has_key); }))
+    return;
   const auto& starts = http::provider_named(from.provider).coalescing_events;
   for (const std::string& event : from.replaceable.value_or(http::event_list{})) {
     const auto fits = [&](std::string_view start) {
@@ -50,6 +48,7 @@ void doubt_replaceable(const http::source& from, doubt_list& doubts) {
 void doubt_source(const http::source& from, const settings& loaded, doubt_list& doubts) {
   doubt_events(from, doubts);
   doubt_replaceable(from, doubts);
+  doubt_routes(from, doubts);
   for (const http::provider& other : http::providers())
     if (other.name != from.provider && lower_case(from.name).starts_with(other.name))
       doubts.push_back(fmt::format(R"(sources.{} takes {} webhooks; should it have provider = "{}"?)",
@@ -61,12 +60,6 @@ void doubt_source(const http::source& from, const settings& loaded, doubt_list& 
     doubts.push_back(
         fmt::format(R"({1} is set, but sources.{0} has a secret of its own; add secret = "env:{1}")",
                     from.name, default_secret_variable));
-}
-
-bool is_fed(const lane_name& lane, const settings& loaded) {
-  return std::ranges::any_of(loaded.sources, [&](const http::source& from) {
-    return from.lane == lane || std::ranges::count(from.routes, lane, &http::event_route::lane) > 0;
-  });
 }
 
 void doubt_lane(const lane_settings& lane, const settings& loaded, doubt_list& doubts) {
@@ -81,7 +74,7 @@ void doubt_lane(const lane_settings& lane, const settings& loaded, doubt_list& d
     doubt("has a retry_delay_max that cuts its retry_delay short");
   if (policy.debounce_max < policy.debounce) doubt("has a debounce_max that cuts its debounce short");
   if (!lane.forward) return;
-  if (policy.kind == lane_kind::coalescing && !is_fed(policy.name, loaded))
+  if (policy.kind == lane_kind::coalescing && sources_feeding(policy.name, loaded).empty())
     doubt("forwards, but no source delivers to it");
   const http::address bot = http::parse_url(lane.forward->url)->server;
   if (bot == loaded.listen || (bot.port == loaded.listen.port && http::is_loopback(bot.host)))
@@ -102,6 +95,7 @@ std::vector<std::string> doubts_about(const settings& loaded) {
   doubt_list doubts;
   for (const http::source& from : loaded.sources) doubt_source(from, loaded, doubts);
   for (const lane_settings& lane : loaded.lanes) doubt_lane(lane, loaded, doubts);
+  doubt_rules(loaded, doubts);
   for (const secret_origin& origin : loaded.secret_origins)
     if (origin.looks_like_reference)
       doubts.push_back(

@@ -30,7 +30,7 @@ std::vector<http::route> all_routes(const config::settings& settings,
   http::add_bulk_routes(routes);
   http::add_lineage_routes(routes, std::move(sources));
   http::add_actor_routes(routes);
-  http::add_metrics_routes(routes, std::move(counted));
+  http::add_metrics_routes(routes, std::move(counted), settings.rules);
   return routes;
 }
 

@@ -38,6 +38,7 @@ void checker::answered(const address& to, const rules::command& asked, const res
   const auto stored = ever_stored_.find(answer->id.value_or(item_id{}));
   out_.require(stored != ever_stored_.end(), acknowledged_is_stored, to.second.value);
   if (out_.broken) return;
+  out_.require(answer->lane == to.first, "each lane has a delivery of its own", to.second.value);
   if (answer->status == rules::enqueue_status::queued)
     out_.require(address{answer->lane, answer->key} == to, "a new item goes where it was sent",
                  *answer->item);

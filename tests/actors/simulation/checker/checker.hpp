@@ -76,7 +76,7 @@ private:
     std::optional<review_tuple> tuple;
   };
   std::map<item_id, identity> ever_stored_;
-  std::set<std::string> deliveries_;  ///< Of the items that have not been removed.
+  std::set<std::pair<lane_name, std::string>> deliveries_;  ///< Of the items that have not been removed.
   std::set<std::string> legacy_keys_;
   std::set<item_id> operated_on_;
   std::map<lane_name, bool> paused_;

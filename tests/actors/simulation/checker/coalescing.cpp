@@ -89,6 +89,7 @@ void follow_runs(lineage_model& lineage, const item& before, const item& after) 
     lineage.last_run = {after.arrival, after.forced};
   if (!completes) return;
   lineage.last_run->completed = true;
+  if (after.facts.command) return;
   if (after.facts.role == item_role::closing)
     lineage.completed_head.clear();
   else if (!after.facts.head.empty())
@@ -102,7 +103,8 @@ void check_at_rest(findings& out, const lineage_model& lineage) {
   for (const item& x : lineage.items()) {
     const bool needed = &x == last_run_of(lineage) ||
                         (x.facts.ordered() && x.ever_completed && !lineage.any([&](const item& y) {
-                          return y.facts.ordered() && y.ever_completed && plain.newer(y, x);
+                          return y.facts.ordered() && (x.facts.command || !y.facts.command) &&
+                                 y.ever_completed && plain.newer(y, x);
                         }) &&
                          !x.facts.on_branch);
     out.require(!needed || lineage.held.contains(x.id), "the mark keeps the last run and the newest", x);

@@ -100,8 +100,9 @@ void checker::check_item(lineage_model& lineage, const store::item_change& chang
     check_move(lineage, *before, after);
   } else {
     out_.require(!ever_stored_.contains(after.id), "an id is never used again", after);
-    out_.require(!deliveries_.contains(after.facts.delivery_id) && !legacy_keys_.contains(after.legacy_key),
-                 "a delivery makes one item", after);
+    out_.require(!deliveries_.contains({after.lane, after.facts.delivery_id}) &&
+                     !legacy_keys_.contains(after.legacy_key),
+                 "a delivery makes one item in each lane", after);
   }
   if (out_.broken) return;
   accounts_.changed(before, after);
@@ -178,9 +179,9 @@ void checker::learn(lineage_model& lineage, const item& now) {
 
   ever_stored_.try_emplace(now.id, now.facts.delivery_id, now.publishes);
   if (now.removed)
-    deliveries_.erase(now.facts.delivery_id);
+    deliveries_.erase({now.lane, now.facts.delivery_id});
   else if (!now.facts.delivery_id.empty())
-    deliveries_.insert(now.facts.delivery_id);
+    deliveries_.insert({now.lane, now.facts.delivery_id});
   if (!now.legacy_key.empty()) legacy_keys_.insert(now.legacy_key);
 
   if (now.issued > lineage.last_issued)

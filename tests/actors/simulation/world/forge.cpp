@@ -19,7 +19,8 @@ forge::forge(const scene& in, network& wire)
     pulls_.push_back(
         {.at = {{std::string{n % 3 == 2 ? arrival_lane : source_lane}}, {fmt::format("pr-{}", n)}},
          .source = std::string{in_.roll.one_in(2) ? verified_source : "trusted"},
-         .truth = {in_.roll, any_habits(in_.roll)}});
+         .truth = {in_.roll, any_habits(in_.roll)},
+         .fans_out = in_.roll.one_in(3)});
 }
 
 void forge::act() {
@@ -28,12 +29,23 @@ void forge::act() {
     if (in_.roll.one_in(8))
       announce(pull, {.event = "comment"});
     else if (in_.roll.one_in(8))
-      announce(pull, pull.truth.command(second()));
+      give_command(pull);
     else if (!pull.truth.can_be_ordered(true) && in_.roll.one_in(6))
       stray_event(pull);
     else
       for (item_facts& each : pull.truth.change(second())) announce(pull, std::move(each));
   }
+}
+
+/// A barrier, or one that a rule has made replaceable.
+void forge::give_command(pull_request& pull) {
+  item_facts facts = pull.truth.command(second());
+  if (facts.version && in_.roll.one_in(3)) {
+    facts.role = item_role::replaceable;
+    facts.work = "pull_request";
+    facts.command = true;
+  }
+  announce(pull, std::move(facts));
 }
 
 std::int64_t forge::second() const {
@@ -56,11 +68,13 @@ void forge::announce(const pull_request& pull, item_facts facts) {
   facts.source = pull.source;
   facts.delivery_id = fmt::format("event-{}", events_++);
   const packed_body body = pack_body(body_for(facts, {}));
-  wire_.post(pull.at, rules::enqueue{
-                          .facts = std::move(facts),
-                          .body = body,
-                          .delay = in_.roll.one_in(12) ? in_.roll.up_to(std::chrono::seconds{3}) : duration{},
-                          .reopens_completed = in_.roll.one_in(2)});
+  const rules::enqueue sent{
+      .facts = std::move(facts),
+      .body = body,
+      .delay = in_.roll.one_in(12) ? in_.roll.up_to(std::chrono::seconds{3}) : duration{},
+      .reopens_completed = in_.roll.one_in(2)};
+  for (const std::string_view lane : {source_lane, arrival_lane})
+    if (pull.fans_out || lane == pull.at.first.value) wire_.post({{std::string{lane}}, pull.at.second}, sent);
 }
 
 void forge::ask(const item& about, reply<std::string> live_head) {
@@ -72,7 +86,8 @@ void forge::answer_one(bool may_fail) {
   std::swap(in_.roll.member_of(questions_), questions_.back());
   const auto [about, answer] = std::move(questions_.back());
   questions_.pop_back();
-  const pull_request& pull = *std::ranges::find(pulls_, about, &pull_request::at);
+  const pull_request& pull =
+      *std::ranges::find(pulls_, about.second, [](const pull_request& x) { return x.at.second; });
   if (may_fail && in_.roll.one_in(5))
     answer(refuse(refusal_code::unavailable, "the forge is down"));
   else

@@ -27,8 +27,10 @@ private:
     address at;
     std::string source;
     history truth;
+    bool fans_out = false;  ///< Both coalescing lanes get its events.
   };
 
+  void give_command(pull_request& pull);
   void stray_event(const pull_request& pull);
   [[nodiscard]] std::int64_t second() const;
   void announce(const pull_request& pull, item_facts facts);

@@ -1,0 +1,41 @@
+#include "http/shaping/event_rule.hpp"
+
+#include <algorithm>
+
+namespace headway::http {
+
+bool event_rule::fits(event_view& event) const {
+  const auto holds = [&event](const condition& each) {
+    return std::ranges::any_of(event.values_of(each.of), [&](const std::string& value) {
+      return std::ranges::any_of(each.any_of, [&](const pattern& wanted) { return wanted.matches(value); });
+    });
+  };
+  return std::ranges::all_of(when, holds) && (unless.empty() || !std::ranges::all_of(unless, holds));
+}
+
+bool shaping::take(const rule_effects& more) {
+  bool took = false;
+  const auto offer = [&](auto rule_effects::* effect) {
+    if (chosen.*effect || !(more.*effect)) return;
+    chosen.*effect = more.*effect;
+    took = true;
+  };
+  offer(&rule_effects::ignore);
+  offer(&rule_effects::role);
+  offer(&rule_effects::work);
+  offer(&rule_effects::key);
+  offer(&rule_effects::version);
+  return took;
+}
+
+shaping apply_rules(std::span<const event_rule> rules, event_view& event) {
+  shaping out;
+  for (const event_rule& rule : rules) {
+    if (!rule.fits(event)) continue;
+    out.matched.push_back(&rule);
+    if (out.take(rule.sets)) out.shaped_by.push_back(rule.name);
+  }
+  return out;
+}
+
+}  // namespace headway::http

@@ -1,0 +1,52 @@
+#include "http/shaping/text_template.hpp"
+
+#include <algorithm>
+
+#include "http/wire/crypto.hpp"
+#include "store/base/text.hpp"
+
+namespace headway::http {
+
+std::vector<std::string> text_template::part_names(bool with_key) {
+  std::vector<std::string> names;
+  for (const auto& [which, name] : enumerators<fact>)
+    if (!is_flag(which) && which != fact::labels && (with_key || which != fact::key))
+      names.emplace_back(name);
+  return names;
+}
+
+std::expected<text_template, std::string> text_template::parse(std::string_view text, bool with_key) {
+  text_template made;
+  for (std::size_t open = 0; (open = text.find_first_of("{}")) != std::string_view::npos;) {
+    const std::size_t close = text.find_first_of("{}", open + 1);
+    if (text[open] != '{' || close == std::string_view::npos || text[close] != '}')
+      return std::unexpected{""};
+    const std::string name{text.substr(open + 1, close - open - 1)};
+    if (!name.starts_with('/') && std::ranges::count(part_names(with_key), name) == 0)
+      return std::unexpected{name};
+    made.parts_.emplace_back(text.substr(0, open),
+                             name.starts_with('/') ? fact_name{name} : *enum_named<fact>(name));
+    text.remove_prefix(close + 1);
+  }
+  made.end_ = text;
+  return made;
+}
+
+std::optional<std::string> text_template::fill(event_view& event, std::string_view key) const {
+  std::string out;
+  for (const auto& [literal, name] : parts_) {
+    const std::vector<std::string>& values = event.values_of(name);
+    const std::string_view value = values.empty() ? key : values.front();
+    if (value.empty() || (values.empty() && name != fact_name{fact::key})) return std::nullopt;
+    out += literal + within(max_lineage_key_size, std::string{value});
+  }
+  return out + end_;
+}
+
+std::string within(std::size_t limit, std::string name) {
+  if (name.size() <= limit) return name;
+  const std::string digest = '~' + to_hex(sha256(name));
+  return start_of(name, limit - digest.size()) + digest;
+}
+
+}  // namespace headway::http

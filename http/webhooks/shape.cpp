@@ -1,0 +1,115 @@
+#include "http/webhooks/shape.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "store/base/text.hpp"
+
+namespace headway::http {
+namespace {
+
+bool lists(const event_list& events, const item_facts& facts) {
+  return std::ranges::any_of(events, [&facts](const std::string& name) {
+    return name == facts.event || name == facts.event + '.' + facts.action;
+  });
+}
+
+/// Gitea's `delete` goes with the pushes, whose work it ends.
+bool lists_work(const event_list& events, const item_facts& facts) {
+  return facts.work.empty() ? lists(events, facts) : std::ranges::count(events, facts.work) > 0;
+}
+
+bool is_replaceable(const source& from, const item_facts& facts) {
+  return from.replaceable ? lists_work(*from.replaceable, facts) : facts.role == item_role::replaceable;
+}
+
+/// The source's settings are the last rules of every lane.
+void apply_settings(shaping& so_far, const source& from, const parsed_webhook& read) {
+  const item_facts& facts = read.facts;
+  const auto rule = [&so_far](bool holds, const rule_effects& sets) { return holds && so_far.take(sets); };
+  const bool plain_drafts = from.drafts == draft_role::plain;
+  rule(lists(from.ignore, facts), {.ignore = true});
+  rule(lists(from.barriers, facts), {.role = item_role::barrier});
+  rule(facts.role == item_role::closing && !facts.on_branch, {.role = item_role::closing});
+  rule(plain_drafts && facts.draft, {.role = item_role::plain});
+  rule(plain_drafts && read.marks_ready, {.role = item_role::replaceable});
+  rule(is_replaceable(from, facts) && read.may_cover, {.role = item_role::replaceable});
+  rule(true, {.ignore = false, .role = item_role::plain});
+}
+
+const std::vector<lane_name>& lanes_of(const source& from, const item_facts& facts) {
+  for (const event_route& route : from.routes)
+    if (lists(route.events, facts) || (is_replaceable(from, facts) && lists_work(route.events, facts)))
+      return route.lanes;
+  return from.lanes;
+}
+
+void give_version(item_facts& facts, const std::string& written) {
+  const auto number = whole_number(written);
+  facts.version = number ? std::optional<item_version>{*number} : parse_time(written);
+  if (!facts.version)
+    facts.lacks = needed_fact::time;
+  else if (facts.lacks == needed_fact::time)
+    facts.lacks.reset();
+}
+
+void give_key(delivery& made, const parsed_webhook& read, const std::optional<std::string>& by_rule) {
+  item_facts& facts = made.facts;
+  if (by_rule) {
+    made.key = key_in(facts.source, "", *by_rule);
+    if (facts.lacks == needed_fact::number || facts.lacks == needed_fact::repository) facts.lacks.reset();
+    return;
+  }
+  made.subject = read.subject;
+  if (facts.role == item_role::replaceable && !read.own_subject.empty() && !facts.lacks) {
+    made.subject = read.own_subject;
+    // A report without a time is older than one with, and ties with its like.
+    facts.version = facts.version.value_or(timestamp{});
+  }
+  if (!made.subject.empty()) made.key = key_in(facts.source, lower_case(facts.repository), made.subject);
+}
+
+delivery shape_for(const lane_name& lane, const source& from, const parsed_webhook& read, event_view& event) {
+  const auto rules = from.rules->find(lane);
+  shaping how = rules == from.rules->end() || read.ping ? shaping{} : apply_rules(rules->second, event);
+  const bool role_by_rule = how.chosen.role.has_value();
+  apply_settings(how, from, read);
+  const rule_effects& chosen = how.chosen;
+  const auto filled = [&event](const std::optional<text_template>& text) {
+    return text ? text->fill(event) : std::nullopt;
+  };
+
+  delivery made{.ignored = read.ping || *chosen.ignore,
+                .lane = lane,
+                .facts = read.facts,
+                .repository_id = read.repository_id,
+                .matched = std::move(how.matched)};
+  item_facts& facts = made.facts;
+  facts.shaped_by = std::move(how.shaped_by);
+  facts.work = chosen.work.value_or(facts.work);
+  // Where a branch's pushes are replaceable, its deletion closes it.
+  const bool deletes = facts.on_branch && facts.role == item_role::closing;
+  facts.role = deletes && chosen.role == item_role::replaceable ? item_role::closing : *chosen.role;
+  if (const auto version = filled(chosen.version)) give_version(facts, *version);
+  give_key(made, read, filled(chosen.key));
+
+  if (!facts.ordered()) facts.lacks.reset();
+  if (!made.key || (facts.lacks && facts.role == item_role::replaceable)) facts.role = item_role::plain;
+  facts.command = facts.ordered() && (role_by_rule || chosen.work) && event.details().text;
+  return made;
+}
+
+}  // namespace
+
+lineage_key key_in(std::string_view source_name, std::string_view repository, std::string_view subject) {
+  return {within(max_lineage_key_size, fmt::format("{}:{}{}", source_name, repository, subject))};
+}
+
+std::vector<delivery> shape(const source& from, const parsed_webhook& read, event_view& event) {
+  std::vector<delivery> all;
+  for (const lane_name& lane : lanes_of(from, read.facts)) all.push_back(shape_for(lane, from, read, event));
+  return all;
+}
+
+}  // namespace headway::http

@@ -1,0 +1,62 @@
+#include "tools/headway/terminal/shaping_view.hpp"
+
+#include <ranges>
+
+#include <fmt/format.h>
+
+#include "http/webhooks/receive.hpp"
+#include "store/base/overloaded.hpp"
+#include "store/base/text.hpp"
+#include "tools/headway/cli/command.hpp"
+#include "tools/headway/terminal/page.hpp"
+
+namespace headway::terminal {
+namespace {
+
+constexpr std::size_t max_shown_fact = 200;
+
+std::string version_text(const item_version& version) {
+  return std::visit(overloaded{[](timestamp time) { return format_time(time); },
+                               [](std::int64_t number) { return std::to_string(number); }},
+                    version);
+}
+
+void add_event_facts(page& out, http::event_view& event) {
+  std::vector<std::pair<std::string, cell>> pairs;
+  for (const auto& [which, name] : enumerators<http::fact>)
+    pairs.emplace_back(name,
+                       start_of(fmt::format("{}", fmt::join(event.values_of(which), ", ")), max_shown_fact));
+  out.facts(pairs);
+}
+
+void add_delivery(page& out, const http::delivery& made) {
+  const item_facts& facts = made.facts;
+  const auto names = made.matched | std::views::transform(&http::event_rule::name);
+  std::vector<std::pair<std::string, cell>> pairs{
+      {"lane", made.lane.value + (made.ignored ? ": ignored" : "")},
+      {"rules", names.empty() ? "none matched" : fmt::format("{}", fmt::join(names, ", "))}};
+  if (!made.ignored)
+    pairs.insert(pairs.end(),
+                 {{"key", made.key ? made.key->value : "none, so it stands alone"},
+                  {"role", std::string{name_of(facts.role)} +
+                               (facts.lacks ? fmt::format(", since it has no {} that can be read",
+                                                          name_of(*facts.lacks))
+                                            : "")},
+                  {"work", facts.work_name()},
+                  {"version", facts.version.transform(version_text).value_or("none")}});
+  out.line({});
+  out.facts(pairs);
+}
+
+}  // namespace
+
+void print_shaping(const http::source& from, const http::request& webhook) {
+  page out;
+  const auto made = http::receive(from, webhook, /*open=*/true, wall_time(),
+                                  [&out](http::event_view& event) { add_event_facts(out, event); });
+  if (!made) throw cli::failure{printable(made.error().detail)};
+  for (const http::delivery& each : *made) add_delivery(out, each);
+  out.print();
+}
+
+}  // namespace headway::terminal
