@@ -90,7 +90,7 @@ ledger::ledger(backend& store, const std::map<lane_name, lane_kind>& lanes)
     lane.kind = kind;
     rows.push_back(lane_row(name, lane));
   }
-  // Raising the number is the whole upgrade. It keeps earlier releases from what is written from now on.
+  // Raising the number is the whole upgrade. Earlier releases then refuse the store, and its new fields.
   const std::int64_t format = view{store}.find_meta(format_key).value_or(format_version);
   if (rows.empty() && format == format_version) return;
   rows.push_back(meta_row(format_key, format_version));

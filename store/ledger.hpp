@@ -10,7 +10,7 @@
 
 namespace headway::store {
 
-/// The room that the items which have yet to run will need for that. New work may not take it.
+/// The space set aside for unclaimed items, which grow when they run. New work may not take it.
 [[nodiscard]] std::size_t room_promised(const std::map<lane_name, lane_record>& lanes);
 
 /// Commits decisions: checks their preconditions, keeps the lanes' counts, and writes all the rows

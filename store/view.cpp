@@ -108,7 +108,7 @@ stored_lineage view::lineage(const lane_name& lane, const lineage_key& key) {
   const auto value = find(table::lineages, row_key);
   if (const auto row = decode_if_sound<lineage_row>(row_key, value)) out.record = row->second;
 
-  // Damage to a key hides a row or makes it pass for another, so neither table is taken at its word.
+  // A damaged key can hide a row or make it look like another, so both tables are checked.
   const std::vector<item_id> ids = ids_in(table::by_lineage, under(key_of(lane, key, true), no_limit));
   if (!value && ids.empty()) return out;
   out.held = items(ids);

@@ -8,7 +8,7 @@
 namespace headway::actors {
 namespace {
 
-/// If this item is what kills workers, it must not take a whole batch's last attempts with it.
+/// This item may be what crashes workers, so it must not use up the last attempts of a whole batch.
 bool must_run_alone(const item& x, const lane_policy& policy) {
   return x.ever_expired && x.attempts >= policy.max_attempts;
 }
@@ -174,7 +174,7 @@ void lane_claims::end_waits() {
 }
 
 void lane_claims::set_paused(const msg::set_paused& asked) {
-  // A pause bites at once, or a claim could commit behind it.
+  // A pause takes effect before it is stored, or a claim could commit after it.
   pauses_in_flight_ += asked.paused ? 1 : 0;
   commit_then(self_, shared_, {store::pause_change{policy_.name, asked.paused}},
               [this, asked](const store::commit_result& written) {

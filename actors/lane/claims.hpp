@@ -24,7 +24,7 @@ public:
   void hear(msg::proposal said);
   void set_paused(const msg::set_paused& asked);
 
-  /// Goes on without a lineage that has declined or died. One that is troubled is given a moment.
+  /// Goes on without a lineage that has declined or died. After a failure it is not visited for a while.
   void pass_over(const lineage_key& key, bool troubled);
 
   /// Lets waiting claims have what has become due.
@@ -47,7 +47,7 @@ private:
     msg::claim request;
     long_poll wait;
     lease_terms lease;   ///< Its position is that of the next visit.
-    bool plain = false;  ///< The store has refused to supersede, so this time nothing is.
+    bool plain = false;  ///< The store had no room to supersede, so this try supersedes nothing.
     bool has_waited = false;
     std::size_t unanswered_visits = 0;
     std::vector<offer> offers;

@@ -33,7 +33,7 @@ public:
 
   struct death {
     lineage_key key;
-    bool repeated = false;  ///< It came soon after the last, so the successor rests first.
+    bool repeated = false;  ///< It died again soon, so it is visited only after a delay.
   };
 
   /// Starts a successor for an actor that has died. Nothing for one that was stopped.

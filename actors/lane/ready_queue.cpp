@@ -6,7 +6,7 @@
 namespace headway::actors {
 namespace {
 
-/// Lineages that are due only to be swept stand before the oldest ready one. This bounds looking past them.
+/// The most lineages to skip, which only have items to supersede, when looking for the oldest ready one.
 constexpr std::size_t max_passed_over = 1000;
 
 }  // namespace

@@ -81,7 +81,7 @@ void lineage_state::write() {
 void lineage_state::propose(rules::decision made) {
   doing_ = lineage_activity::proposing;
   if (unreadable_ > 0) shared_->options.watcher->failed_open(policy_.name);
-  // What was settled before this must reach the lane first, or it would undo the claim's effect there.
+  // Earlier news must reach the lane before the proposal, or the lane would think this is due again.
   flush();
   self_->send(shared_->lanes.at(policy_.name),
               msg::proposal{key_, made.reply.item, std::move(*made.change), made.reply.changed > 0});

@@ -21,7 +21,7 @@ public:
   /// Notes that a job is over, and keeps its answer for `flush`. A visit's answer is a decline.
   void answer(job done, result<rules::answer> outcome);
 
-  /// Notes that a job is over whose answer is up to somebody else.
+  /// Notes that a job is over here, and that another actor will answer it.
   void dismiss(const job& done);
 
   /// Has the supervisor told about the leases next time, even if they are the same.

@@ -11,7 +11,7 @@
 namespace headway::rules {
 namespace {
 
-/// The forge knows better than the order of its webhooks does.
+/// Whether the forge says that a covered item has the live head. That outranks the payloads' order.
 bool has_live_head(const retirement& despite, const claim& asked) {
   return asked.checked && asked.checked->has(despite.retired->facts.head) && !despite.same_head;
 }
@@ -52,7 +52,7 @@ item_ptr hand_out(lineage_edit& next, const item_ptr& turn, lease_terms lease) {
   return next.put(turn, std::move(x));
 }
 
-/// Judges all before it retires any, since an item covers others until it is superseded itself.
+/// Finds all covered items before it supersedes any, since a superseded item no longer covers others.
 std::size_t sweep(lineage_edit& next, const claim& asked) {
   come_to_rest(next);
   std::vector<retirement> found = retirements(next.state(), max_step);

@@ -233,7 +233,7 @@ item_ptr explainer::the_one_that_counts() const {
     if (x->removed || !(ordered || x->publishes)) continue;
     if (const auto code = why(x).code; !x->done() && (code == superseded || code == covered || code == stale))
       continue;
-    // An older push that came late runs if the newer one has failed, and must not pass for it.
+    // A late, older push runs if the newer one has failed. The newer is still the one to show.
     if (!best || (ordered && order.newer(*x, *best))) best = x;
   }
   return best;

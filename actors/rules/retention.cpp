@@ -7,7 +7,7 @@
 namespace headway::rules {
 namespace {
 
-/// All that judging a late arrival takes.
+/// The item without its payload and history: just what the mark needs to judge a late arrival.
 item remnant_of(item x) {
   x.removed = true;
   x.payload = {};
@@ -44,7 +44,7 @@ result<answer> apply(lineage_edit& next, const forget& asked) {
   return answer{};
 }
 
-/// Finishing the edit does the work.
+/// Nothing to do here: `decide` trims the mark after every command.
 result<answer> apply(lineage_edit&, const tidy&) {
   return answer{};
 }

@@ -25,7 +25,7 @@ std::optional<next_visit> fresh_visit(const lineage& state, time_point now) {
   }
   if (ready > now && !retirements(state, 1).empty()) {
     out.due = now;
-    // The item in front is probably the one to go, so the last says more about what will be ready.
+    // The first item will probably be superseded, so the last is the better guess at what will run.
     if (next) out.ready_at = ready_at(state, *state.in_order().last({trait::waiting}), now);
   }
   if (out.due == time_point::max()) return std::nullopt;

@@ -32,7 +32,7 @@ struct lease {
 
   [[nodiscard]] lease_id id() const { return {lane, terms.token}; }
 
-  /// Takes its lineage's word for how a member stands.
+  /// Updates a member from what its lineage has reported.
   void update(const msg::leased_item& held);
 
   lane_name lane;

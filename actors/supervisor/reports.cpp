@@ -38,7 +38,7 @@ result<item_state> judge_repeat(const item& x, const lease_token& token, outcome
                                                             to_string(x.id), name_of(*kept->reported)));
 }
 
-/// One report for all, when none is unfinished: a repetition, unless the lease expired on some.
+/// A report for a whole lease that has ended. It is a repetition, unless some members expired.
 result<std::vector<member_result>> judge_repeat_for_all(const finish_request& asked,
                                                         std::vector<item_ptr> ended) {
   // It is about the members that were not reported one by one, if there were any.

@@ -43,7 +43,7 @@ public:
   /// `lease_revision` and `claim_generation`, which come together or not at all.
   [[nodiscard]] std::optional<review_tuple> tuple() const;
 
-  /// `error`, of which only the end is kept: a report must not be lost for being wordy.
+  /// `error`, of which only the end is kept: a long error is cut, so that the report is not refused.
   [[nodiscard]] std::string error_text() const;
 
   template <described_enum E>

@@ -27,7 +27,7 @@ struct local_node {
   std::function<bool()> certain;  ///< No other node can have taken over.
 };
 
-/// Gives no answer that may have come from a memory which another node has overtaken.
+/// Discards an answer from memory if another node may have taken over meanwhile.
 [[nodiscard]] task<attempt> ask_local(const local_node& node, port entry, request message);
 
 /// Another node, for as long as it is the active one.

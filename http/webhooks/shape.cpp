@@ -64,7 +64,7 @@ void give_key(delivery& made, const parsed_webhook& read, const std::optional<st
   made.subject = read.subject;
   if (facts.role == item_role::replaceable && !read.own_subject.empty() && !facts.lacks) {
     made.subject = read.own_subject;
-    // A report without a time is older than one with, and ties with its like.
+    // A missing time counts as 1970: older than any real time, and tied with other missing ones.
     facts.version = facts.version.value_or(timestamp{});
   }
   if (!made.subject.empty()) made.key = key_in(facts.source, lower_case(facts.repository), made.subject);

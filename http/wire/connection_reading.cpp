@@ -1,4 +1,4 @@
-// A request is read: its head, which the gate judges, and only then its body.
+// Reads a request: first its head, and its body only if the admission accepts the head.
 #include <algorithm>
 
 #include <boost/asio/redirect_error.hpp>

@@ -1,4 +1,4 @@
-// HTTP/1.1 as bytes, for the server and the client. Nothing outside this folder includes it.
+// HTTP/1.1 as bytes: the server's parser, and rules for headers. Nothing outside this folder includes it.
 #pragma once
 
 #include <cstddef>

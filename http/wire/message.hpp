@@ -1,4 +1,4 @@
-// Requests and responses as plain values, so that only the server and the client see Beast.
+// Requests and responses as plain values, so that only the server sees Beast and only the client libcurl.
 #pragma once
 
 #include <optional>

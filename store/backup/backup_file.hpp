@@ -23,7 +23,7 @@ struct backup_summary {
 backup_summary write_backup(snapshot& from, const std::filesystem::path& file, meter& progress);
 
 /// Hands on each row, once its frame is verified. Throws `failure` for a file that is not a whole, sound
-/// backup of this format.
+/// backup of a format that this release reads.
 backup_summary read_backup(const std::filesystem::path& file, const std::function<void(row)>& take,
                            meter& progress);
 

@@ -13,7 +13,7 @@ namespace {
 constexpr std::array item_indexes{table::deliveries, table::by_state, table::by_lineage, table::by_head,
                                   table::by_tuple,   table::by_lease, table::by_end};
 
-/// Whether any other item is in its lineage's mark is known only from its entry.
+/// For any other item, only its index entry says whether it is in its lineage's mark.
 bool is_always_held(const item& x) {
   return x.live() || x.removed;
 }

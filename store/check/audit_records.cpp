@@ -106,7 +106,7 @@ void audit_bodies(const auditor& on) {
       on.stray(table::bodies, key, fmt::format("a body is damaged: {}", cause.what()));
     }
   });
-  // A payload is older than its standby, and its loss must have the last word.
+  // The payload's mend goes last: dropping the item must override a mend of its standby.
   for (const body_use& each : std::views::reverse(uses))
     if (!each.readable) report_lost_body(on, each);
 }

@@ -108,7 +108,7 @@ private:
 
   std::string out_;
   std::size_t size_ = 0;         ///< How much of `out_` has been written.
-  std::size_t dispensable_ = 0;  ///< How much of that, at the end, says nothing.
+  std::size_t dispensable_ = 0;  ///< The bytes at its end that are added fields at their defaults.
 };
 
 /// Throws `damaged` for any input that no encoder writes.

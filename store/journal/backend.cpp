@@ -125,7 +125,7 @@ public:
     return tables_->has_room_for(bytes, promised);
   }
 
-  /// Where space is short, carrying must not be what keeps a change out.
+  /// If space is short, skips moving journal rows to their tables, so that the change itself still fits.
   bool write(std::span<const row> rows) override {
     return commit(rows, pace::steady) || commit(rows, pace::none);
   }
@@ -198,7 +198,7 @@ private:
     next.spent_until = next.frozen_until;
   }
 
-  /// Oldest first, so that what is left is always the end of the story.
+  /// Oldest first, so that the pages which remain always hold the latest writes.
   std::size_t erase_spent(const journal_state& next, std::size_t pages_added, std::vector<row>& out) const {
     const std::size_t limit = std::min(page_keys_.size(), min_pages_erased + 2 * pages_added);
     const std::string end = page_key(next.spent_until);

@@ -21,7 +21,7 @@ void extend_burst(lineage_edit& next, const item& arrived) {
   record.burst_last_at = next.now();
 }
 
-/// GitHub gives one event the same id on every hook, and only the first hook's repeat is a person's wish.
+/// GitHub sends one event to every hook under one id. Only the same hook's repeat is a redelivery.
 bool asks_again(const enqueue& asked, const item& known) {
   const std::string& hook = asked.facts.hook_id;
   return asked.reopens_completed &&

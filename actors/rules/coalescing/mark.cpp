@@ -13,7 +13,7 @@ bool is_last_run(const lineage& state, const item& x) {
 
 /// The lowest rank of a scale that the mark keeps, of commands or of the rest.
 sort_key mark_floor(const lineage& state, const selection& scale, bool of_commands) {
-  // Plain pushes are kept only as links between those that coalesce.
+  // A plain push is kept only because its commits may link pushes that do coalesce.
   const item_ptr latest = state.ranked().last({trait::ordered, scale.from, scale.to});
   if (!latest) return scale.to;
   item_ptr proven;

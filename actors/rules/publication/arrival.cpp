@@ -19,7 +19,7 @@ void raise_fence(lineage_edit& next, const review_tuple& to) {
   if (const auto& greatest = next.record().greatest; !greatest || to > greatest->tuple) move_fence(next, to);
 }
 
-/// What is left of a longer run goes at the next claim.
+/// If there are more than one step can take, the next claim supersedes the rest.
 void retire_below_fence(lineage_edit& next) {
   const selection below{.with = trait::live,
                         .to = same_tuple(trait::any, next.record().greatest->tuple).from};

@@ -50,7 +50,7 @@ void read_github_run(parsed_webhook& read, const json_view& run) {
   read_time(read, run, {"/updated_at", "/completed_at", "/started_at", "/created_at"});
   read.facts.head = string_or_empty(run, "/head_sha");
   read.facts.ref = string_or_empty(run, "/head_branch");
-  // These two are a person's request, and no report of a state.
+  // These two actions ask for a run and report no state, so they must not cover a report.
   read.may_cover = read.facts.action != "rerequested" && read.facts.action != "requested_action";
 
   // The list may have pull requests of other repositories, which merge this one's branch.

@@ -58,7 +58,7 @@ std::string sql_name(table of) {
 
 void create_schema(connection& session) {
   if (session.run({schema_exists}).rows() > 0) return;
-  // One statement, so that a node that stalls cannot do so while it holds the lock.
+  // One statement, so that a node cannot stall between two while it holds the lock.
   session.run({fmt::format(R"(do $create$ begin
 perform pg_advisory_xact_lock(hashtext('headway'));
 if exists ({}) then return; end if;

@@ -23,7 +23,7 @@ lane_policy read_policy(section& table) {
   assign(policy.remember, table.span("remember"));
   policy.legacy_keys_until = table.time("legacy_keys_until");
 
-  // A ceiling that nobody wrote must not cut short a delay that somebody did.
+  // A default maximum rises to fit a longer delay that the file sets.
   assign(policy.retry_delay, table.span("retry_delay"));
   policy.retry_delay_max =
       table.span("retry_delay_max").value_or(std::max(policy.retry_delay_max, policy.retry_delay));

@@ -49,7 +49,7 @@ public:
                 .max_reply = 2 * given_.settings.max_body + http::relay_options{}.max_reply}} {}
 
   void start(const http::address& api) override {
-    // A takeover is no time to learn that a command is missing.
+    // Checks the commands now, so that a missing one fails the start and not a takeover.
     for (const config::lane_settings& lane : given_.settings.lanes)
       if (lane.command) std::ignore = worker::find_program(lane.command->argv.front());
 

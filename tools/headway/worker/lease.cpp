@@ -120,7 +120,7 @@ task<> held_lease::report_on(std::vector<report> results) {
 
   boost::json::array instead;
   for (const std::string& id : uncovered) {
-    // Work that gives up by itself would do so again at once, and for ever, if that cost no attempt.
+    // If work that was not stopped reports this, it costs an attempt, or it could loop for ever.
     const bool cancelled = cancel_.stop_requested();
     spdlog::info("{}: item {} is {}, since nothing covers it now", job_.lane, id,
                  cancelled ? "released" : "tried again");

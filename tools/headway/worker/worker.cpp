@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr duration claim_again = 250ms;
-/// How soon a change in the runner's appetite is noticed.
+/// How often the worker checks whether its runner will take more work.
 constexpr duration appetite_check = 1s;
 /// How long a stopping worker tries to report, after its runner's grace.
 constexpr duration last_reports = 3s;
