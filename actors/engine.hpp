@@ -89,10 +89,14 @@ public:
 
   void set_paused(const lane_name& lane, bool paused, reply<void> answer) const;
 
+  /// Replaces a group's overrides; empty ones drop them.
+  void override_group(const lane_name& lane, std::string name, limits overrides, reply<void> answer) const;
+
   /// Keeps a text that `store::view::find_note` finds, also after a restart.
   void save_note(std::string name, std::string text, reply<void> answer) const;
 
   void inspect_lane(const lane_name& lane, lineage_query query, reply<lane_reading> answer) const;
+  void inspect_groups(const lane_name& lane, group_query query, reply<groups_reading> answer) const;
   void inspect_supervisor(std::size_t max_leases, reply<supervisor_reading> answer) const;
   void inspect_writer(reply<writer_reading> answer) const;
 

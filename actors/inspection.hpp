@@ -10,6 +10,7 @@
 
 #include "actors/observer.hpp"
 #include "actors/rules/core/lineage.hpp"
+#include "actors/rules/turns/turn_queue.hpp"
 
 namespace headway {
 
@@ -52,7 +53,33 @@ struct lane_reading {
   std::size_t waiting_claims = 0;
   std::optional<time_point> last_claim_at;  ///< When a worker last asked or was waiting, since the start.
   std::vector<lineage_vitals> lineages;
-  std::optional<duration> next_timer;  ///< Until a claim that is waiting gets work that is delayed.
+  std::optional<duration> next_timer;      ///< Until a claim that is waiting gets work that is delayed.
+  std::optional<rules::blockage> blocked;  ///< For the lineage that the query names.
+};
+
+BOOST_DEFINE_ENUM_CLASS(group_sort, name, waiting, oldest)
+
+struct group_query {
+  std::int64_t waiting_in_lane = 0;  ///< Those that no named group has are in the group without a name.
+  group_sort sort = group_sort::name;
+  std::string from;  ///< In the order of names, the first to list.
+  std::size_t limit = 0;
+  bool count_limited = false;  ///< This looks at every group.
+};
+
+struct group_reading {
+  std::string name;
+  std::int64_t waiting = 0;
+  std::int64_t running = 0;
+  duration oldest_ready{};
+  limits in_force;
+  limits overrides;
+  std::optional<rules::blockage> blocked;
+};
+
+struct groups_reading {
+  std::vector<group_reading> groups;
+  per<limit_kind, std::int64_t> limited;  ///< Waiting items, by the limit that their group or the lane is at.
 };
 
 BOOST_DEFINE_ENUM_CLASS(lineage_activity, idle, reading, writing, asking_forge, proposing, resting)

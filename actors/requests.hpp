@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "store/model/item.hpp"
+#include "store/model/limits.hpp"
 #include "store/model/refusal.hpp"
 
 namespace headway {
@@ -53,6 +54,7 @@ struct member_report {
   outcome reported = outcome::completed;
   std::string error;
   std::optional<duration> retry_in;
+  std::optional<hold_scope> hold;  ///< Nothing of that is handed out until `retry_in` is over.
 };
 
 struct finish_request {

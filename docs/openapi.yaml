@@ -209,6 +209,8 @@ paths:
           in: query
           description: A head, or its beginning.
           schema: { type: string }
+        - { name: group, in: query, schema: { type: string } }
+        - { name: repository, in: query, description: In any letter case., schema: { type: string } }
         - name: limit
           in: query
           schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
@@ -518,6 +520,8 @@ paths:
                   type: string
                   format: date-time
                   description: Only those that entered the state from then on.
+                group: { type: string }
+                repository: { type: string }
                 apply: { type: boolean, default: false, description: "Without it, nothing changes." }
                 max_items: { type: integer, minimum: 1, maximum: 1000, default: 100 }
                 cursor: { type: [string, "null"], description: The `next` of the pass before. }
@@ -527,6 +531,102 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Pass" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/cancel:
+    post:
+      operationId: cancelLane
+      tags: [Lanes]
+      summary: Cancel a lane's pending, retryable or parked items
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                state: { type: string, enum: [pending, retryable, parked], default: pending }
+                since:
+                  type: string
+                  format: date-time
+                  description: Only those that entered the state from then on.
+                group: { type: string }
+                repository: { type: string }
+                apply: { type: boolean, default: false, description: "Without it, nothing changes." }
+                max_items: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+                cursor: { type: [string, "null"], description: The `next` of the pass before. }
+      responses:
+        "200":
+          description: What one pass found and did.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Pass" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/groups:
+    get:
+      operationId: listGroups
+      tags: [Lanes]
+      summary: List the groups that have waiting or leased items, a hold or an override
+      security: [{ token: [read] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - name: sort
+          in: query
+          description: Only the order of names has further pages.
+          schema: { type: string, enum: [name, waiting, oldest], default: name }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
+        - { name: cursor, in: query, description: The `next` of the page before., schema: { type: string } }
+      responses:
+        "200":
+          description: A page of groups.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [groups, next]
+                properties:
+                  groups: { type: array, items: { $ref: "#/components/schemas/Group" } }
+                  next: { type: [string, "null"] }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/lanes/{lane}/groups/{name}:
+    put:
+      operationId: overrideGroup
+      tags: [Lanes]
+      summary: Replace a group's overrides, which count above the configuration
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - { name: name, in: path, required: true, schema: { type: string, maxLength: 256 } }
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Limits" }
+      responses:
+        "200":
+          description: The group as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Group" }
+        default: { $ref: "#/components/responses/Refused" }
+    delete:
+      operationId: resetGroup
+      tags: [Lanes]
+      summary: Drop a group's overrides
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - { name: name, in: path, required: true, schema: { type: string, maxLength: 256 } }
+      responses:
+        "200":
+          description: The group as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Group" }
         default: { $ref: "#/components/responses/Refused" }
 
   /v1/search:
@@ -802,7 +902,7 @@ components:
     ExplanationCode:
       type: string
       enum:
-        [covered, paused, lease, earlier_item, retry_delay, deferred, debounce, next_claim,
+        [covered, paused, lease, earlier_item, retry_delay, deferred, debounce, held, max_running, rate, next_claim,
          bot_away, busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
          incomparable, barrier, forced, live_head, several_refs, unreadable, reopened, overtaken]
 
@@ -860,6 +960,8 @@ components:
           $ref: "#/components/schemas/Role"
           description: "By default `replaceable` with a version, else `plain`."
         delay_ms: { type: integer, format: int64, minimum: 0, maximum: 31536000000, default: 0 }
+        group: { type: string, maxLength: 256, description: In place of what the lane's `group` gives. }
+        priority_ms: { $ref: "#/components/schemas/Priority" }
 
     NewPublication:
       type: object
@@ -876,6 +978,8 @@ components:
         run_attempt: { type: integer, format: int64, minimum: 0, default: 1 }
         delivery_id: { type: string, maxLength: 256 }
         legacy_key: { type: string, examples: ["acme/app#7@publish:123:1"] }
+        group: { type: string, maxLength: 256, description: In place of what the lane's `group` gives. }
+        priority_ms: { $ref: "#/components/schemas/Priority" }
 
     Accepted:
       type: object
@@ -945,6 +1049,7 @@ components:
           minimum: 0
           maximum: 31536000000
           description: With `retry` or `release`.
+        hold: { $ref: "#/components/schemas/Hold" }
 
     ReportOnEach:
       type: object
@@ -969,6 +1074,7 @@ components:
                 minimum: 0
                 maximum: 31536000000
                 description: With `retry` or `release`.
+              hold: { $ref: "#/components/schemas/Hold" }
 
     Result:
       type: object
@@ -1010,6 +1116,8 @@ components:
         clone_url: { type: string, description: Of the repository that has the ref. }
         work: { type: string, description: Only items of the same work cover each other. }
         rules: { type: array, items: { type: string }, description: The lane's rules that shaped it. }
+        group: { type: string }
+        priority_ms: { $ref: "#/components/schemas/Priority" }
         overtaken:
           type: boolean
           description: Once claimed. True for a barrier that came after something later had been handed out.
@@ -1119,6 +1227,41 @@ components:
             cause: { type: string }
             since: { type: string, format: date-time }
             next_try_at: { type: string, format: date-time }
+
+    Priority:
+      type: integer
+      minimum: -86400000
+      maximum: 86400000
+      description: Moves the item's place that much earlier within its group, or later if it is negative.
+
+    Hold:
+      type: string
+      enum: [group, lane]
+      description: With `retry_in_ms`. Nothing of that is handed out until then, for 24 hours at most.
+
+    Limits:
+      type: object
+      properties:
+        weight: { type: integer, minimum: 1, maximum: 1000 }
+        max_running: { type: integer, minimum: 1, maximum: 1000000 }
+        rate: { type: string, examples: [20/1h] }
+        burst: { type: integer, minimum: 1, maximum: 1000000 }
+        paused: { type: boolean }
+
+    Group:
+      description: With the limits that are in force.
+      allOf:
+        - $ref: "#/components/schemas/Limits"
+        - type: object
+          required: [name, waiting, running, oldest_ready_ms, overrides]
+          properties:
+            name: { type: string, description: Empty for the lineages that have no group. }
+            waiting: { type: integer }
+            running: { type: integer }
+            oldest_ready_ms: { type: integer }
+            overrides: { $ref: "#/components/schemas/Limits" }
+            limit: { type: string, enum: [paused, held, max_running, rate], description: That it or its lane is at. }
+            limited_until: { type: string, format: date-time }
 
     Pass:
       type: object

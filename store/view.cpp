@@ -79,7 +79,11 @@ std::optional<std::string> view::find_note(std::string_view name) {
 }
 
 std::vector<std::string> view::notes() {
-  return scan_part<std::string>(*snapshot_, table::notes, {.limit = no_limit}, "").found;
+  return scan_part<std::string>(*snapshot_, table::notes, {.from = "\x01", .limit = no_limit}, "").found;
+}
+
+std::vector<named_limit_record> view::limits_of(const lane_name& lane) {
+  return scan_part<named_limit_record>(*snapshot_, table::notes, under(limits_key(lane), no_limit), "").found;
 }
 
 std::optional<std::int64_t> view::find_meta(std::string_view key) {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "actors/lane/claims.hpp"
+#include "actors/lane/group_listing.hpp"
 #include "actors/lane/lineage_pool.hpp"
 #include "actors/runtime/fatal.hpp"
 
@@ -14,13 +15,13 @@ namespace {
 class lane_state {
 public:
   lane_state(lane_actor::pointer self, context_ptr shared, const lane_policy& policy,
-             std::shared_ptr<ready_queue> ready, bool paused)
+             std::shared_ptr<rules::turn_queue> ready, bool paused)
       : self_{self},
         shared_{std::move(shared)},
         activity_{self},
-        ready_{std::move(ready)},
+        turns_{std::move(ready)},
         lineages_{self, shared_, policy},
-        claims_{self, *shared_, policy, lineages_, *ready_, paused} {}
+        claims_{self, *shared_, policy, lineages_, *turns_, paused} {}
 
   template <class Message>
   void receive(Message& message) {
@@ -31,13 +32,27 @@ public:
 
   lane_reading read(const lineage_query& query) const {
     const time_point now = shared_->now();
-    const auto age = [&](time_point since) { return std::chrono::floor<duration>(now - since); };
-    lane_reading out{activity_.read(),      lineages_.size(),
-                     ready_->size(),        ready_->oldest_ready(now).transform(age),
-                     claims_.waiting(),     claims_.last_claim_at(),
-                     lineages_.read(query), claims_.next_timer()};
+    const auto age = [&](time_point since) {
+      return std::max(duration{}, std::chrono::floor<duration>(now - since));
+    };
+    std::ignore = turns_->has_due(now);
+    lane_reading out{activity_.read(),
+                     lineages_.size(),
+                     turns_->lineages_with_work(),
+                     turns_->oldest_ready().transform(age),
+                     claims_.waiting(),
+                     claims_.last_claim_at(),
+                     lineages_.read(query),
+                     claims_.next_timer()};
     out.actor.restarts = lineages_.restarts();
+    if (const rules::turn_group* group = query.key ? turns_->group_of(*query.key) : nullptr)
+      out.blocked = turns_->blockage_of(*group, now);
     return out;
+  }
+
+  groups_reading read(const group_query& query) const {
+    std::ignore = turns_->has_due(shared_->now());
+    return read_groups(*turns_, query, shared_->now());
   }
 
   void pass_on(inspect_lineage& asked) {
@@ -56,7 +71,7 @@ private:
   }
 
   void handle(const msg::settled& said) {
-    if (said.loaded) ready_->update(said.key, said.next, shared_->now());
+    if (said.load) turns_->update(said.key, *said.load, shared_->now());
     lineages_.hear(said);
     if (said.declined) claims_.pass_over(said.key, said.declined->troubled);
   }
@@ -78,11 +93,13 @@ private:
   void handle(msg::claim& asked) { claims_.add(std::move(asked)); }
   void handle(msg::proposal& said) { claims_.hear(std::move(said)); }
   void handle(const msg::set_paused& asked) { claims_.set_paused(asked); }
+  void handle(const msg::hold& asked) { claims_.hold(asked); }
+  void handle(const msg::override_group& asked) { claims_.override_group(asked); }
 
   lane_actor::pointer self_;
   context_ptr shared_;
   activity activity_;
-  std::shared_ptr<ready_queue> ready_;
+  std::shared_ptr<rules::turn_queue> turns_;
   lineage_pool lineages_;
   lane_claims claims_;
 };
@@ -90,7 +107,7 @@ private:
 }  // namespace
 
 lane_actor::behavior_type lane_behavior(lane_actor::pointer self, context_ptr shared,
-                                        const lane_policy* policy, std::shared_ptr<ready_queue> ready,
+                                        const lane_policy* policy, std::shared_ptr<rules::turn_queue> ready,
                                         bool paused) {
   abort_if_it_throws(self);
   const auto host = std::make_shared<lane_state>(self, std::move(shared), *policy, std::move(ready), paused);
@@ -101,6 +118,9 @@ lane_actor::behavior_type lane_behavior(lane_actor::pointer self, context_ptr sh
           [host](msg::proposal& x) { host->receive(x); },
           [host](msg::settled& x) { host->receive(x); },
           [host](msg::set_paused& x) { host->receive(x); },
+          [host](msg::hold& x) { host->receive(x); },
+          [host](msg::override_group& x) { host->receive(x); },
+          [host](const inspect_groups& x) { x.answer(host->read(x.query)); },
           [host](msg::tick& x) { host->receive(x); },
           [host](msg::kill& x) { host->receive(x); },
           [host](const inspect_lane& x) { x.answer(host->read(x.query)); },

@@ -5,14 +5,14 @@
 
 #include <caf/typed_event_based_actor.hpp>
 
-#include "actors/lane/ready_queue.hpp"
+#include "actors/rules/turns/turn_queue.hpp"
 #include "actors/runtime/context.hpp"
 
 namespace headway::actors {
 
 /// `ready` and `paused` are what the store had.
 lane_actor::behavior_type lane_behavior(lane_actor::pointer self, context_ptr shared,
-                                        const lane_policy* policy, std::shared_ptr<ready_queue> ready,
+                                        const lane_policy* policy, std::shared_ptr<rules::turn_queue> ready,
                                         bool paused);
 
 }  // namespace headway::actors

@@ -16,8 +16,23 @@ bool must_run_alone(const item& x, const lane_policy& policy) {
 }  // namespace
 
 lane_claims::lane_claims(lane_actor::pointer self, const context& shared, const lane_policy& policy,
-                         lineage_pool& lineages, ready_queue& ready, bool paused)
-    : self_{self}, shared_{shared}, policy_{policy}, lineages_{lineages}, ready_{ready}, paused_{paused} {}
+                         lineage_pool& lineages, rules::turn_queue& ready, bool paused)
+    : self_{self}, shared_{shared}, policy_{policy}, lineages_{lineages}, turns_{ready}, paused_{paused} {}
+
+/// Whatever has changed in the limits goes with each of the lane's commits.
+void lane_claims::save(store::transaction changes, std::function<void(const store::commit_result&)> then) {
+  std::vector<named_limit_record> records = turns_.take_unsaved();
+  for (const named_limit_record& each : records)
+    changes.emplace_back(store::limit_change{policy_.name, each});
+  commit_then(
+      self_, shared_, std::move(changes),
+      [this, records = std::move(records), then = std::move(then)](const store::commit_result& written) {
+        if (written.status != store::commit_status::done)
+          for (const named_limit_record& each : records) turns_.keep_unsaved(each.group);
+        then(written);
+        serve_waiting();
+      });
+}
 
 void lane_claims::add(msg::claim asked) {
   serve_waiting();
@@ -31,19 +46,22 @@ void lane_claims::add(msg::claim asked) {
 void lane_claims::gather(claim_ref claim) {
   const bool wanted = !paused() && !claim->wait.given_up();
   while (wanted && claim->offers.size() + claim->unanswered_visits < claim->request.asked.max_items) {
-    const std::optional<lineage_key> key = ready_.take_due(shared_.now());
-    if (!key) break;
-    visitors_.emplace(*key, claim);
+    std::optional<rules::turn_queue::turn> next = turns_.take(shared_.now());
+    if (!next) break;
+    visitors_.emplace(next->key, claim);
     ++claim->unanswered_visits;
     ++claim->lease.position;
     const auto checked = claim->plain ? std::optional{rules::head_check{.failed = true}} : std::nullopt;
-    self_->send(lineages_.engage(*key), msg::visit{{claim->lease, checked}});
+    self_->send(lineages_.engage(next->key), msg::visit{{claim->lease, checked, std::move(next->group)}});
   }
   if (claim->unanswered_visits > 0) return;
 
   for (const offer& each : claim->offers) visitors_.erase(each.proposed.key);
-  if (!wanted)
-    for (const offer& each : std::exchange(claim->offers, {})) let_go(each, msg::verdict_kind::not_taken);
+  std::erase_if(claim->offers, [&](const offer& each) {
+    const bool stopped = !wanted || turns_.is_stopped(each.proposed.key, shared_.now());
+    if (stopped) let_go(each, msg::verdict_kind::not_taken);
+    return stopped;
+  });
   if (!claim->offers.empty()) {
     commit(claim);
   } else if (claim->wait.over(self_->clock().now())) {
@@ -73,7 +91,7 @@ void lane_claims::pass_over(const lineage_key& key, bool troubled) {
   const claim_ref claim = visitor.mapped();
   if (std::erase_if(claim->offers, [&](const offer& x) { return x.proposed.key == key; }) == 0)
     --claim->unanswered_visits;
-  ready_.put_back(key, troubled ? shared_.now() + trouble_backoff : time_point::min());
+  turns_.put_back(key, shared_.now(), troubled ? shared_.now() + trouble_backoff : time_point::min());
   if (claim->unanswered_visits == 0) gather(claim);
 }
 
@@ -100,10 +118,7 @@ void lane_claims::commit(claim_ref claim) {
   choose_batch(*claim);
   store::transaction changes;
   for (offer& each : claim->offers) changes.emplace_back(std::move(each.proposed.change));
-  commit_then(self_, shared_, std::move(changes), [this, claim](const store::commit_result& written) {
-    conclude(claim, written);
-    serve_waiting();
-  });
+  save(std::move(changes), [this, claim](const store::commit_result& written) { conclude(claim, written); });
 }
 
 void lane_claims::conclude(claim_ref claim, const store::commit_result& written) {
@@ -135,8 +150,10 @@ void lane_claims::conclude(claim_ref claim, const store::commit_result& written)
 }
 
 void lane_claims::let_go(const offer& of, msg::verdict_kind verdict) {
-  if (verdict == msg::verdict_kind::committed) ready_.update(of.proposed.key, std::nullopt, shared_.now());
-  ready_.put_back(of.proposed.key);
+  if (verdict == msg::verdict_kind::committed)
+    turns_.hand_out(of.proposed.key, shared_.now());
+  else
+    turns_.put_back(of.proposed.key, shared_.now());
   self_->send(of.by, msg::verdict{verdict});
 }
 
@@ -147,7 +164,7 @@ void lane_claims::end(claim_list& from, claim_ref claim, result<std::vector<item
 }
 
 void lane_claims::serve_waiting() {
-  while (!waiting_.empty() && !paused() && ready_.has_due(shared_.now())) {
+  while (!waiting_.empty() && !paused() && turns_.has_due(shared_.now())) {
     active_.splice(active_.end(), waiting_, waiting_.begin());
     gather(std::prev(active_.end()));
   }
@@ -155,7 +172,8 @@ void lane_claims::serve_waiting() {
 }
 
 std::optional<duration> lane_claims::next_timer() const {
-  const std::optional<time_point> due = waiting_.empty() || paused() ? std::nullopt : ready_.next_due();
+  const std::optional<time_point> due =
+      waiting_.empty() || paused() ? std::nullopt : turns_.next_change(shared_.now());
   return due.transform([this](time_point at) { return std::chrono::ceil<duration>(at - shared_.now()); });
 }
 
@@ -176,14 +194,35 @@ void lane_claims::end_waits() {
 void lane_claims::set_paused(const msg::set_paused& asked) {
   // A pause takes effect before it is stored, or a claim could commit after it.
   pauses_in_flight_ += asked.paused ? 1 : 0;
-  commit_then(self_, shared_, {store::pause_change{policy_.name, asked.paused}},
-              [this, asked](const store::commit_result& written) {
-                pauses_in_flight_ -= asked.paused ? 1 : 0;
-                const bool done = written.status == store::commit_status::done;
-                if (done) paused_ = asked.paused;
-                asked.answer(done ? result<void>{} : refusal_for(written));
-                serve_waiting();
-              });
+  if (!asked.paused) turns_.end_holds(shared_.now());
+  save({store::pause_change{policy_.name, asked.paused}}, [this, asked](const store::commit_result& written) {
+    pauses_in_flight_ -= asked.paused ? 1 : 0;
+    const bool done = written.status == store::commit_status::done;
+    if (done) paused_ = asked.paused;
+    asked.answer(done ? result<void>{} : refusal_for(written));
+  });
+}
+
+void lane_claims::hold(const msg::hold& asked) {
+  turns_.hold(asked.group, shared_.now() + asked.span, shared_.now());
+  save({}, [](const store::commit_result&) {});
+}
+
+void lane_claims::override_group(const msg::override_group& asked) {
+  const auto set = [this, name = asked.name](const limits& overrides) {
+    limit_record record = turns_.record_of(name);
+    const limits replaced = std::exchange(record.overrides, overrides);
+    turns_.restore({name, record}, shared_.now());
+    turns_.keep_unsaved(name);
+    return replaced;
+  };
+  // It takes effect at once, as a pause does.
+  const limits replaced = set(asked.overrides);
+  save({}, [this, asked, set, replaced](const store::commit_result& written) {
+    const bool done = written.status == store::commit_status::done;
+    if (!done && turns_.record_of(asked.name).overrides == asked.overrides) set(replaced);
+    asked.answer(done ? result<void>{} : refusal_for(written));
+  });
 }
 
 std::optional<time_point> lane_claims::last_claim_at() const {

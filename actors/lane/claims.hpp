@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "actors/lane/lineage_pool.hpp"
-#include "actors/lane/ready_queue.hpp"
+#include "actors/rules/turns/turn_queue.hpp"
 #include "actors/runtime/context.hpp"
 #include "actors/runtime/timing.hpp"
 
@@ -18,11 +18,13 @@ namespace headway::actors {
 class lane_claims {
 public:
   lane_claims(lane_actor::pointer self, const context& shared, const lane_policy& policy,
-              lineage_pool& lineages, ready_queue& ready, bool paused);
+              lineage_pool& lineages, rules::turn_queue& ready, bool paused);
 
   void add(msg::claim asked);
   void hear(msg::proposal said);
   void set_paused(const msg::set_paused& asked);
+  void hold(const msg::hold& asked);
+  void override_group(const msg::override_group& asked);
 
   /// Goes on without a lineage that has declined or died. After a failure it is not visited for a while.
   void pass_over(const lineage_key& key, bool troubled);
@@ -55,6 +57,7 @@ private:
   using claim_list = std::list<open_claim>;
   using claim_ref = claim_list::iterator;
 
+  void save(store::transaction changes, std::function<void(const store::commit_result&)> then);
   void gather(claim_ref claim);
   void keep_waiting(claim_ref claim);
   void choose_batch(open_claim& claim);
@@ -68,7 +71,7 @@ private:
   const context& shared_;
   const lane_policy& policy_;
   lineage_pool& lineages_;
-  ready_queue& ready_;
+  rules::turn_queue& turns_;
 
   claim_list waiting_;  ///< The longest waiting first.
   claim_list active_;

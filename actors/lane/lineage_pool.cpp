@@ -51,7 +51,7 @@ void lineage_pool::hear(const msg::settled& said) {
   auto& [key, it] = *slots_.find(said.key);
   mark_busy(it);
   items_ += said.items - std::exchange(it.items, said.items);
-  it.leased = said.leased;
+  it.leased = said.load && said.load->leases > 0;
   it.handled = said.handled;
   if (said.idle && it.handled == it.sent && !it.leased) it.idle = idle_.insert(idle_.end(), &key);
   stop_idle();

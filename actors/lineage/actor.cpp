@@ -68,7 +68,7 @@ void lineage_state::resume() {
 }
 
 bool lineage_state::knows_enough(const rules::lineage& state, const job& to_decide) const {
-  return !record_only_ ||
+  return state.is_whole() ||
          (rules::only_appends(policy_, to_decide.asked) && rules::is_ready(state.record(), shared_->now()));
 }
 
@@ -87,13 +87,12 @@ void lineage_state::load() {
   struct loaded {
     rules::lineage state;
     int unreadable = 0;
-    bool record_only = false;
   };
   const bool appends = !state_ && !in_doubt_ && rules::only_appends(policy_, jobs_.front().asked);
   const auto look = [policy = &policy_, key = key_, appends, now = shared_->now()](store::view& stored) {
     if (const auto record = appends ? stored.record_of(policy->name, key) : std::nullopt;
         record && rules::is_ready(*record, now))
-      return loaded{.state = {*policy, key, {record}}, .record_only = true};
+      return loaded{rules::lineage::record_only(*policy, key, *record)};
     const stored_lineage found = stored.lineage(policy->name, key);
     return loaded{{*policy, key, found}, found.unreadable};
   };
@@ -101,7 +100,6 @@ void lineage_state::load() {
     if (found) {
       state_ = std::move(found->state);
       unreadable_ = found->unreadable;
-      record_only_ = found->record_only;
       if (unreadable_ > 0)
         spdlog::error("{} records of {} in lane {} are damaged and left out; run headway check", unreadable_,
                       key_.value, policy_.name.value);

@@ -97,7 +97,8 @@ void lineage_state::hear(const msg::verdict& said) {
 }
 
 void lineage_state::adopt(rules::decision made) {
-  state_ = record_only_ ? rules::lineage{policy_, key_, {made.next.record()}} : std::move(made.next);
+  state_ = made.next.is_whole() ? std::move(made.next)
+                                : rules::lineage::record_only(policy_, key_, made.next.record());
   outbox_.state_changed();
   if (made.untidy && jobs_.size() <= 1) jobs_.push_back({.asked = rules::tidy{}, .from_lane = false});
 }

@@ -25,15 +25,13 @@ void outbox::dismiss(const job& done) {
 void outbox::flush(const std::optional<rules::lineage>& state, bool idle) {
   if (!std::exchange(has_news_, false)) return;
   msg::settled now{.key = address_.key,
-                   .loaded = state.has_value(),
                    .handled = handled_,
                    .idle = idle,
                    .declined = std::exchange(declined_, std::nullopt)};
   if (state) {
     msg::holding held = holding_of(*state);
-    now.next = state->record().next;
+    now.load = rules::load_of(*state);
     now.items = state->size();
-    now.leased = !held.items.empty();
     if (told_supervisor_ != held.items) {
       told_supervisor_ = held.items;
       self_->send(shared_.supervisor, std::move(held));

@@ -65,7 +65,6 @@ private:
   outbox outbox_;
 
   std::optional<rules::lineage> state_;  ///< As committed; nothing while it has to be loaded.
-  bool record_only_ = false;  ///< Its items have not been loaded, since it has only been appended to.
   int unreadable_ = 0;
 
   /// The store may have what the lane and the supervisor have not heard of, so the lineage must be

@@ -13,7 +13,10 @@ namespace {
 
 /// Whether the forge says that a covered item has the live head. That outranks the payloads' order.
 bool has_live_head(const retirement& despite, const claim& asked) {
-  return asked.checked && asked.checked->has(despite.retired->facts.head) && !despite.same_head;
+  if (!asked.checked || !despite.cover) return false;
+  const item_facts& successor = despite.cover->facts;
+  return asked.checked->has(despite.retired->facts.head) &&
+         !(successor.role == item_role::replaceable && asked.checked->has(successor.head));
 }
 
 void keep(lineage_edit& next, const retirement& despite) {
@@ -31,15 +34,16 @@ void issue_review_tuple(lineage_edit& next, item& x) {
   next.record().reviewing = x.id;
 }
 
-item_ptr hand_out(lineage_edit& next, const item_ptr& turn, lease_terms lease) {
-  const auto& due = next.record().next;
+item_ptr hand_out(lineage_edit& next, const item_ptr& turn, const claim& asked) {
+  lease_terms lease = asked.lease;
   lease.since = next.now();
   lease.first_period = lease.period;
-  lease.ready_at =
-      std::min(ready_at(next.state(), *turn, next.now()), due ? due->ready_at : time_point::max());
+  lease.ready_at = std::max(place_in_queue(next.state(), *turn, next.now()),
+                            std::min(next.now(), next.record().free_since));
 
   item x = *turn;
   x.lease = std::move(lease);
+  x.claimed_in = asked.group;
   ++x.attempts;
   next.move(x, item_state::processing, cause::claimed);
   if (!next.state().publishes()) issue_review_tuple(next, x);
@@ -76,6 +80,7 @@ std::size_t sweep(lineage_edit& next, const claim& asked) {
       retire_redundant(next, each);
     else
       next.retire(each);
+  for (const retirement& each : found) pass_on_place(next, each);
   return found.size();
 }
 
@@ -96,7 +101,7 @@ result<answer> apply(lineage_edit& next, const claim& asked) {
   }
   const item_ptr turn = next_in_turn(next.state());
   if (turn && ready_at(next.state(), *turn, next.now()) <= next.now())
-    reply.item = hand_out(next, turn, asked.lease);
+    reply.item = hand_out(next, turn, asked);
   return reply;
 }
 

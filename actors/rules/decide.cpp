@@ -71,11 +71,13 @@ serial serials_for(const command& asked) {
 bool only_appends(const lane_policy& policy, const command& asked) {
   const auto* arrival = std::get_if<enqueue>(&asked);
   return arrival && !arrival->known && arrival->delay == duration::zero() &&
-         policy.debounce == duration::zero();
+         arrival->facts.priority == duration::zero() && policy.debounce == duration::zero();
 }
 
 bool is_ready(const lineage_record& record, time_point now) {
-  return record.next && std::max({record.next->due, record.next->ready_at, record.next->as_of}) <= now;
+  // The count of waiting items is zero in a record of format 1, and a priority can move the lineage.
+  return record.next && record.waiting > 0 && !record.has_priorities &&
+         std::max({record.next->due, record.next->ready_at, record.next->as_of}) <= now;
 }
 
 item_ptr unchecked_head(const lineage& state, const command& asked) {

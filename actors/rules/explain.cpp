@@ -121,9 +121,9 @@ explanation explainer::why_waiting(const item_ptr& x) const {
     return {covered, fmt::format("Will be superseded {}.", grounds(repeat->successor, repeat->reason)),
             repeat->successor};
   if (lane_.paused) return {paused, "Waits for its lane, which is paused, to be resumed."};
-  if (const item_ptr held = state_.in_order().first({trait::leased}))
-    return {lease, fmt::format("Waits for {} to finish: a lineage runs one item at a time.", name(held->id)),
-            held->id};
+  if (const item_ptr busy = state_.in_order().first({trait::leased}))
+    return {lease, fmt::format("Waits for {} to finish: a lineage runs one item at a time.", name(busy->id)),
+            busy->id};
   if (const item_ptr turn = next_in_turn(swept_); turn && turn->id != x->id) {
     const bool overtakes = state_.place_of(*turn) > state_.place_of(*x);
     return {earlier_item,
@@ -131,7 +131,26 @@ explanation explainer::why_waiting(const item_ptr& x) const {
                         overtakes ? "arrived later but is older, and so goes first" : "is before it"),
             turn->id};
   }
-  return ready_at(state_, *x, lane_.now) > lane_.now ? why_not_ready(*x) : why_unclaimed(*x);
+  if (ready_at(state_, *x, lane_.now) > lane_.now) return why_not_ready(*x);
+  return lane_.blocked ? why_limited(*lane_.blocked) : why_unclaimed(*x);
+}
+
+explanation explainer::why_limited(const blockage& by) const {
+  using enum explanation_code;
+  const std::string whose = by.of_lane ? "its lane" : fmt::format(R"(its group "{}")", state_.record().group);
+  const std::string left = in_seconds(by.until.value_or(lane_.now) - lane_.now);
+  switch (by.kind) {
+    case limit_kind::paused:
+      return {paused, fmt::format("Waits for {}, which is paused, to be resumed.", whose)};
+    case limit_kind::held:
+      return {held, fmt::format("Waits {} more: a worker has put {} on hold.", left, whose), {}, by.until};
+    case limit_kind::max_running:
+      return {max_running, fmt::format("Waits for a run to end: {} is at its max_running.", whose)};
+    case limit_kind::rate:
+      return {
+          rate, fmt::format("Waits at least {} more: {} has used up its rate.", left, whose), {}, by.until};
+  }
+  std::unreachable();
 }
 
 explanation explainer::why_not_ready(const item& x) const {

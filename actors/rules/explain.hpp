@@ -11,13 +11,14 @@
 
 #include "actors/rules/coalescing/covering.hpp"
 #include "actors/rules/core/lineage.hpp"
+#include "actors/rules/turns/limiter.hpp"
 
 namespace headway::rules {
 
 // clang-format off
 BOOST_DEFINE_ENUM_CLASS(explanation_code,
   // What a waiting item waits for. The first that applies is given.
-  covered, paused, lease, earlier_item, retry_delay, deferred, debounce, bot_away, next_claim, busy_workers, no_worker,
+  covered, paused, lease, earlier_item, retry_delay, deferred, debounce, held, max_running, rate, bot_away, next_claim, busy_workers, no_worker,
   // Where any other item stands.
   running, stale, parked, completed, failed, superseded,
   // Why an item was not superseded, or ran out of its turn.
@@ -46,6 +47,7 @@ struct lane_situation {
   std::int64_t running = 0;  ///< Items that are `processing`.
   std::optional<time_point> last_claim;
   std::optional<outage> away;
+  std::optional<blockage> blocked;  ///< The limit that the lineage's group, or the lane, is at.
 };
 
 /// A commit hash as git abbreviates it; any other head as it is.
@@ -69,6 +71,7 @@ private:
   explanation why_in_state(const item_ptr& x) const;
   explanation why_waiting(const item_ptr& x) const;
   explanation why_not_ready(const item& x) const;
+  explanation why_limited(const blockage& by) const;
   explanation why_unclaimed(const item& x) const;
   explanation why_running(const item_ptr& x) const;
   std::optional<explanation> why_beside(const item& x, const item& y, recency& order) const;

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <tuple>
 
+#include "actors/rules/core/clock.hpp"
 #include "actors/rules/publication/tuples.hpp"
 
 namespace headway::rules {
 namespace {
 
-/// A wait that began later than now was measured on a clock that has since been set back. It ends
-/// at once, since it might otherwise last for years. A small correction only lengthens it.
-bool clock_went_back(time_point began, time_point now) {
-  return began > now + std::chrono::minutes{1};
+/// A covered item has the priority of the one that will run in its place.
+duration priority_after_sweep(const lineage& state, const item_ptr& next) {
+  const auto covered = state.publishes() ? std::nullopt : cover_of(state, next);
+  return (covered ? covered->cover : next)->facts.priority;
 }
 
 std::optional<next_visit> fresh_visit(const lineage& state, time_point now) {
@@ -22,9 +23,12 @@ std::optional<next_visit> fresh_visit(const lineage& state, time_point now) {
   if (next) {
     out.place = state.in_order().first({trait::waiting})->arrival;
     out.debounced = ready > now && debounce_ends(state, *next, now) == ready;
+    if (next->inherited_place < ready) out.waits_since = next->inherited_place;
+    if (state.record().has_priorities) out.priority = priority_after_sweep(state, next);
   }
   if (ready > now && !retirements(state, 1).empty()) {
     out.due = now;
+    out.waits_since.reset();
     // The first item will probably be superseded, so the last is the better guess at what will run.
     if (next) out.ready_at = ready_at(state, *state.in_order().last({trait::waiting}), now);
   }
@@ -48,8 +52,22 @@ std::optional<time_point> debounce_ends(const lineage& state, const item& x, tim
 }
 
 time_point ready_at(const lineage& state, const item& x, time_point now) {
-  const time_point free = std::min(now, std::max(x.changed_at, state.record().free_since));
+  const time_point free = std::min(now, x.changed_at);
   return std::max({free, delay_ends(x, now).value_or(free), debounce_ends(state, x, now).value_or(free)});
+}
+
+time_point place_in_queue(const lineage& state, const item& x, time_point now) {
+  return std::min(ready_at(state, x, now), x.inherited_place.value_or(time_point::max()));
+}
+
+void pass_on_place(lineage_edit& next, const retirement& done) {
+  const item_ptr heir = done.cover && done.retired->waiting() ? next.state().latest(*done.cover) : nullptr;
+  if (!heir || !heir->waiting()) return;
+  const time_point place = place_in_queue(next.state(), *done.retired, next.now());
+  if (place >= place_in_queue(next.state(), *heir, next.now())) return;
+  item x = *heir;
+  x.inherited_place = place;
+  next.put(heir, std::move(x));
 }
 
 std::vector<retirement> retirements(const lineage& state, std::size_t limit) {
@@ -63,13 +81,17 @@ std::optional<retirement> staleness_of(const lineage& state, const item_ptr& lea
 }
 
 std::optional<next_visit> next_visit_of(const lineage& state, time_point now) {
-  std::optional<next_visit> fresh = fresh_visit(state, now);
-  const std::optional<next_visit>& old = state.record().next;
+  const lineage_record& record = state.record();
+  const std::optional<next_visit>& old = record.next;
+  // Where only the record was loaded, to add behind items that are ready, those still go first.
+  std::optional<next_visit> fresh = state.is_whole() ? fresh_visit(state, now) : old;
+  if (fresh) {
+    fresh->group = record.group;
+    fresh->waiting = record.group.empty() ? 0 : record.waiting;
+  }
   if (!fresh || !old || old->as_of > now) return fresh;
 
-  if (fresh->due <= now && std::tie(old->due, old->place) < std::tie(fresh->due, fresh->place))
-    std::tie(fresh->due, fresh->place) = std::tie(old->due, old->place);
-  if (fresh->ready_at <= now) fresh->ready_at = std::min(fresh->ready_at, old->ready_at);
+  if (fresh->due <= now) fresh->due = std::min(fresh->due, old->due);
 
   // A next visit that says the same is not written again.
   fresh->as_of = old->as_of;

@@ -109,10 +109,8 @@ struct verdict {
 
 struct settled {
   lineage_key key;
-  bool loaded = false;
-  std::optional<next_visit> next;
+  std::optional<rules::lineage_load> load;  ///< Nothing while it has to be loaded.
   std::size_t items = 0;
-  bool leased = false;
   std::uint64_t handled = 0;  ///< Submissions and visits that are over.
   bool idle = false;
   std::optional<decline> declined;
@@ -141,6 +139,18 @@ struct claim {
 
 struct set_paused {
   bool paused = false;
+  reply<void> answer;
+};
+
+/// It comes ahead of the report that asks for it, so that the slot which that frees is held already.
+struct hold {
+  std::optional<std::string> group;
+  duration span{};
+};
+
+struct override_group {
+  std::string name;
+  limits overrides;
   reply<void> answer;
 };
 
@@ -182,6 +192,7 @@ using caf::replies_to;
 using inspect_writer = msg::inspection<writer_reading>;
 using inspect_lineage = msg::inspection<lineage_reading, lineage_key>;
 using inspect_lane = msg::inspection<lane_reading, lineage_query>;
+using inspect_groups = msg::inspection<groups_reading, group_query>;
 using inspect_supervisor = msg::inspection<supervisor_reading, std::size_t>;
 
 using writer_actor = caf::typed_actor<replies_to<msg::commit>::with<msg::committed>,  //
@@ -197,14 +208,17 @@ using lineage_actor = caf::typed_actor<reacts_to<msg::submit>,        //
                                        reacts_to<msg::tick>,          //
                                        reacts_to<inspect_lineage>>;
 
-using lane_actor = caf::typed_actor<reacts_to<msg::submit>,      //
-                                    reacts_to<msg::claim>,       //
-                                    reacts_to<msg::proposal>,    //
-                                    reacts_to<msg::settled>,     //
-                                    reacts_to<msg::set_paused>,  //
-                                    reacts_to<msg::tick>,        //
-                                    reacts_to<msg::kill>,        //
-                                    reacts_to<inspect_lane>,     //
+using lane_actor = caf::typed_actor<reacts_to<msg::submit>,          //
+                                    reacts_to<msg::claim>,           //
+                                    reacts_to<msg::proposal>,        //
+                                    reacts_to<msg::settled>,         //
+                                    reacts_to<msg::set_paused>,      //
+                                    reacts_to<msg::hold>,            //
+                                    reacts_to<msg::override_group>,  //
+                                    reacts_to<inspect_groups>,       //
+                                    reacts_to<msg::tick>,            //
+                                    reacts_to<msg::kill>,            //
+                                    reacts_to<inspect_lane>,         //
                                     reacts_to<inspect_lineage>>;
 
 using supervisor_actor = caf::typed_actor<reacts_to<msg::claim>,        //

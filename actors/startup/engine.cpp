@@ -129,6 +129,17 @@ void engine::set_paused(const lane_name& lane, bool paused, reply<void> answer) 
     caf::anon_send(*to, msg::set_paused{paused, std::move(answer)});
 }
 
+void engine::override_group(const lane_name& lane, std::string name, limits overrides,
+                            reply<void> answer) const {
+  if (const auto* to = working_lane_or_refuse(*context_, lane, answer))
+    caf::anon_send(*to, msg::override_group{std::move(name), overrides, std::move(answer)});
+}
+
+void engine::inspect_groups(const lane_name& lane, group_query query, reply<groups_reading> answer) const {
+  if (const auto* to = lane_or_refuse(*context_, lane, answer))
+    caf::anon_send(*to, actors::inspect_groups{std::move(query), std::move(answer)});
+}
+
 void engine::save_note(std::string name, std::string text, reply<void> answer) const {
   caf::anon_send(context_->janitor, msg::save_note{{std::move(name), std::move(text)}, std::move(answer)});
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "actors/lane/ready_queue.hpp"
+#include "actors/rules/turns/turn_queue.hpp"
 #include "actors/runtime/context.hpp"
 
 namespace headway::actors {
@@ -12,7 +12,7 @@ namespace headway::actors {
 /// What the actors start from. Only the lineages that have a lease are loaded for it.
 struct recovered {
   struct lane {
-    std::shared_ptr<ready_queue> ready = std::make_shared<ready_queue>();
+    std::shared_ptr<rules::turn_queue> ready;
     bool paused = false;
   };
 

@@ -129,6 +129,10 @@ void finish_members(const context_ptr& shared, msg::finish request,
     const item& x = **member;
     rules::report passed{asked.token, x.id, said.reported, said.error, said.retry_in, next_attempt_in(x)};
     passed.singly = singly;
+    if (said.hold && said.retry_in)
+      caf::anon_send(shared->lanes.at(asked.lane),
+                     msg::hold{said.hold == hold_scope::group ? std::optional{x.claimed_in} : std::nullopt,
+                               *said.retry_in});
     caf::anon_send(shared->lanes.at(asked.lane),
                    msg::submit{x.key, std::move(passed), std::move(replies[n])});
   }

@@ -20,6 +20,7 @@
 #include "actors/read_store.hpp"
 #include "http/api/outage_board.hpp"
 #include "http/api/repository_names.hpp"
+#include "http/shaping/event_rule.hpp"
 #include "http/wire/task.hpp"
 
 namespace headway::http {
@@ -45,10 +46,15 @@ using keyed_command = std::pair<lineage_key, rules::command>;
 class async_engine {
 public:
   /// `helpers` are threads that may wait for the store or chew on a large body.
-  async_engine(const engine& queue, boost::asio::any_io_executor helpers)
-      : queue_{queue}, helpers_{std::move(helpers)}, names_{store::view{queue.store()}} {}
+  async_engine(const engine& queue, boost::asio::any_io_executor helpers,
+               std::shared_ptr<const rule_book> shaping)
+      : queue_{queue},
+        helpers_{std::move(helpers)},
+        shaping_{std::move(shaping)},
+        names_{store::view{queue.store()}} {}
 
   const engine& queue() const { return queue_; }
+  const rule_book& shaping() const { return *shaping_; }
   outage_board& outages() const { return outages_; }
   repository_names& names() const { return names_; }
 
@@ -74,6 +80,10 @@ public:
   [[nodiscard]] task<std::vector<result<rules::answer>>> submit_all(
       lane_name lane, std::vector<keyed_command> commands) const;
 
+  /// By the lane's template, for what does not come as a webhook.
+  [[nodiscard]] std::string group_of(const lane_name& lane, const item_facts& facts, const json_view& payload,
+                                     const std::optional<lineage_key>& key) const;
+
   [[nodiscard]] task<result<void>> save_note(store::note_change note) const;
 
   /// Ends all long polls, those to come included.
@@ -83,6 +93,7 @@ public:
 private:
   const engine& queue_;
   boost::asio::any_io_executor helpers_;
+  std::shared_ptr<const rule_book> shaping_;
   std::stop_source closing_;
   mutable outage_board outages_;
   mutable repository_names names_;

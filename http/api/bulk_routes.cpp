@@ -11,6 +11,7 @@
 #include "actors/rules/publication/tuples.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
+#include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
 #include "store/base/text.hpp"
 #include "store/format/keys.hpp"
@@ -98,13 +99,13 @@ pass_plan plan_reconcile(store::view& stored, const lane_policy& lane, const rec
   return plan;
 }
 
-pass_plan plan_retry(store::view& stored, const store::item_filter& filter) {
+pass_plan plan_for_items(store::view& stored, const store::item_filter& filter,
+                         rules::command (*command_for)(const item&)) {
   pass_plan plan;
   const store::item_page page = stored.list(filter);
   for (const item_ptr& x : page.items) {
     plan.add(*x);
-    plan.commands.emplace_back(x->key,
-                               rules::retry{.id = x->id, .only_from = filter.state, .now = x->waiting()});
+    plan.commands.emplace_back(x->key, command_for(*x));
   }
   if (page.next) plan.next = to_string(*page.next);
   return plan;
@@ -152,23 +153,40 @@ task<response> post_reconcile(call& asked) {
   co_return co_await run_pass(asked, std::move(plan), in.flag("apply"));
 }
 
-task<response> post_retry_all(call& asked) {
-  const fields in{asked.message.body, {"state", "since", "apply", "max_items", "cursor"}};
-  store::item_filter filter{.lanes = {{asked.lane->name}},
-                            .state = enum_named<item_state>(in.text("state").value_or("failed")),
-                            .limit = pass_size_in(in)};
-  if (filter.state != item_state::failed && filter.state != item_state::parked &&
-      filter.state != item_state::retryable)
-    fields::reject("state", "must be failed, parked or retryable");
+/// A pass over the lane's items in a state, which is the first of those allowed unless the request names one.
+task<response> pass_over_items(call& asked, std::vector<item_state> allowed,
+                               rules::command (*command_for)(const item&)) {
+  const fields in{asked.message.body,
+                  {"state", "since", "group", "repository", "apply", "max_items", "cursor"}};
+  store::item_filter filter{
+      .lanes = {{asked.lane->name}},
+      .state = in.given("state") ? enum_named<item_state>(*in.text("state")) : allowed.front(),
+      .limit = pass_size_in(in)};
+  if (std::ranges::count(allowed, filter.state) == 0)
+    fields::reject("state", fmt::format("must be {}, {} or {}", name_of(allowed[0]), name_of(allowed[1]),
+                                        name_of(allowed[2])));
   if (const auto since = in.time("since"))
     filter.also = [since](const item& x) { return x.changed_at >= *since; };
+  narrow_to_tenant(filter, in.text("group"), in.text("repository", max_lineage_key_size));
   if (const auto cursor = in.text("cursor")) {
     filter.before = parse_item_id(*cursor);
     if (!filter.before) reject_cursor();
   }
-  pass_plan plan =
-      must(co_await asked.api.read([&](store::view& stored) { return plan_retry(stored, filter); }));
+  pass_plan plan = must(co_await asked.api.read(
+      [&](store::view& stored) { return plan_for_items(stored, filter, command_for); }));
   co_return co_await run_pass(asked, std::move(plan), in.flag("apply"));
+}
+
+task<response> post_retry_all(call& asked) {
+  return pass_over_items(asked, {item_state::failed, item_state::parked, item_state::retryable},
+                         [](const item& x) -> rules::command {
+                           return rules::retry{.id = x.id, .only_from = x.state, .now = x.waiting()};
+                         });
+}
+
+task<response> post_cancel_all(call& asked) {
+  return pass_over_items(asked, {item_state::pending, item_state::retryable, item_state::parked},
+                         [](const item& x) -> rules::command { return rules::cancel{x.id}; });
 }
 
 }  // namespace
@@ -176,6 +194,7 @@ task<response> post_retry_all(call& asked) {
 void add_bulk_routes(std::vector<route>& routes) {
   routes.push_back({"POST", "/v1/lanes/{lane}/reconcile", scope::admin, post_reconcile});
   routes.push_back({"POST", "/v1/lanes/{lane}/retry", scope::admin, post_retry_all});
+  routes.push_back({"POST", "/v1/lanes/{lane}/cancel", scope::admin, post_cancel_all});
 }
 
 }  // namespace headway::http

@@ -24,10 +24,19 @@ std::optional<item_version> version_in(const fields& in) {
   });
 }
 
+void place_in_lane(const call& asked, const fields& in, const std::optional<lineage_key>& key,
+                   item_facts& facts) {
+  facts.priority = in.span("priority_ms", -max_priority, max_priority).value_or(duration{});
+  facts.group = in.text("group").value_or("");
+  if (facts.group.empty())
+    facts.group = asked.api.group_of(asked.lane->name, facts, required("payload", in.raw("payload")), key);
+}
+
 task<response> post_item(call& asked) {
   asked.expect_kind(lane_kind::coalescing);
   const fields in{asked.message.body,
-                  {"key", "delivery_id", "version", "head", "before", "role", "delay_ms", "payload"}};
+                  {"key", "delivery_id", "version", "head", "before", "role", "delay_ms", "group",
+                   "priority_ms", "payload"}};
   std::optional<lineage_key> key;
   if (auto text = in.text("key", max_lineage_key_size)) key = {std::move(*text)};
   if (key && key->value.empty())
@@ -40,6 +49,7 @@ task<response> post_item(call& asked) {
                       .delay = in.span("delay_ms", {}, max_enqueue_delay).value_or(duration{})};
   item.facts.role =
       in.choice<item_role>("role").value_or(item.facts.version ? item_role::replaceable : item_role::plain);
+  place_in_lane(asked, in, key, item.facts);
   item.body = pack_body(required("payload", in.raw("payload")).text());
   co_return accepted(must(co_await asked.api.submit(asked.lane->name, std::move(key), std::move(item))));
 }
@@ -78,7 +88,7 @@ task<response> post_publication(call& asked) {
   asked.expect_kind(lane_kind::publication);
   const fields in{asked.message.body,
                   {"repository", "number", "lease_revision", "claim_generation", "run_id", "run_attempt",
-                   "delivery_id", "legacy_key", "payload"}};
+                   "delivery_id", "legacy_key", "group", "priority_ms", "payload"}};
   const bool legacy = in.given("legacy_key").has_value();
   if (legacy) expect_legacy_window(asked);
   const rules::legacy_key origin = legacy ? legacy_origin_in(in) : origin_in(in);
@@ -91,6 +101,7 @@ task<response> post_publication(call& asked) {
                         .legacy_key = legacy ? rules::spell(origin) : ""};
   result.body = pack_body(required("payload", in.raw("payload")).text());
   lineage_key key = rules::publication_key(origin.repository, origin.number);
+  place_in_lane(asked, in, key, result.facts);
   co_return accepted(must(co_await asked.api.submit(asked.lane->name, std::move(key), std::move(result))));
 }
 

@@ -40,6 +40,8 @@ void add_facts(json::object& to, const item_facts& facts) {
   add_text(to, "clone_url", facts.clone_url);
   if (facts.ordered()) add_text(to, "work", facts.work_name());
   if (!facts.shaped_by.empty()) to["rules"] = json::value_from(facts.shaped_by);
+  add_text(to, "group", facts.group);
+  if (facts.priority != duration::zero()) to["priority_ms"] = facts.priority.count();
   if (facts.version)
     std::visit(overloaded{[&](timestamp time) { to["version"] = format_time(time); },
                           [&](std::int64_t number) { to["version"] = number; }},

@@ -8,6 +8,7 @@
 #include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
+#include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
 #include "store/base/text.hpp"
 
@@ -55,7 +56,8 @@ task<response> get_body(call& asked) {
 }
 
 store::item_filter filter_in(const call& asked) {
-  asked.expect_query({"lane", "key", "state", "delivery_id", "legacy_key", "head", "limit", "cursor"});
+  asked.expect_query({"lane", "key", "state", "delivery_id", "legacy_key", "head", "group", "repository",
+                      "limit", "cursor"});
   store::item_filter filter{.lanes = asked.caller.lanes,
                             .delivery_id = asked.parameter("delivery_id"),
                             .head_prefix = asked.parameter("head")};
@@ -77,6 +79,7 @@ store::item_filter filter_in(const call& asked) {
     filter.key = filter.key.value_or(rules::publication_key(legacy->repository, legacy->number));
     filter.also = [text](const item& x) { return rules::names_item(*text, x); };
   }
+  narrow_to_tenant(filter, asked.parameter("group"), asked.parameter("repository"));
   return filter;
 }
 

@@ -1,5 +1,7 @@
 #include "http/api/lanes.hpp"
 
+#include "store/base/text.hpp"
+
 namespace headway::http {
 
 std::vector<lane_policy> lanes_in_view(const call& asked) {
@@ -12,6 +14,22 @@ std::vector<lane_policy> lanes_in_view(const call& asked) {
 task<lane_reading> read_lane(const async_engine& api, lane_name lane, lineage_query query) {
   co_return must(co_await ask<lane_reading>(
       [&](auto answer) { api.queue().inspect_lane(lane, query, std::move(answer)); }));
+}
+
+void narrow_to_tenant(store::item_filter& filter, std::optional<std::string> group,
+                      const std::optional<std::string>& repository) {
+  filter.also = [also = std::move(filter.also), group = std::move(group),
+                 name = repository.transform(lower_case)](const item& x) {
+    return (!also || also(x)) && (!group || x.facts.group == group) &&
+           (!name || lower_case(x.facts.repository) == name);
+  };
+}
+
+task<groups_reading> read_groups(const async_engine& api, lane_name lane, lane_record stored,
+                                 group_query query) {
+  query.waiting_in_lane = stored.depth[item_state::pending] + stored.depth[item_state::retryable];
+  co_return must(co_await ask<groups_reading>(
+      [&](auto answer) { api.queue().inspect_groups(lane, query, std::move(answer)); }));
 }
 
 task<std::map<lane_name, lane_record>> read_lane_records(const async_engine& api) {

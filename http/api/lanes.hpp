@@ -13,6 +13,13 @@ namespace headway::http {
 
 [[nodiscard]] task<lane_reading> read_lane(const async_engine& api, lane_name lane, lineage_query query);
 
+[[nodiscard]] task<groups_reading> read_groups(const async_engine& api, lane_name lane, lane_record stored,
+                                               group_query query);
+
+/// Keeps only the items of that group, and of that repository in any letter case.
+void narrow_to_tenant(store::item_filter& filter, std::optional<std::string> group,
+                      const std::optional<std::string>& repository);
+
 /// One for every lane that is configured, and for any other that the store has.
 [[nodiscard]] task<std::map<lane_name, lane_record>> read_lane_records(const async_engine& api);
 

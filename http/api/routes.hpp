@@ -11,6 +11,7 @@ void add_enqueue_routes(std::vector<route>& routes);
 void add_work_routes(std::vector<route>& routes);
 void add_item_routes(std::vector<route>& routes);
 void add_lane_routes(std::vector<route>& routes);
+void add_group_routes(std::vector<route>& routes);
 void add_import_routes(std::vector<route>& routes);
 void add_bulk_routes(std::vector<route>& routes);
 

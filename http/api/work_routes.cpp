@@ -115,20 +115,23 @@ task<response> post_heartbeat(call& asked) {
 }
 
 member_report report_in(const fields& in, std::optional<std::string> id) {
-  return {std::move(id), required("outcome", in.choice<outcome>("outcome")), in.error_text(),
-          in.span("retry_in_ms", {}, max_retry_in)};
+  member_report said{std::move(id), required("outcome", in.choice<outcome>("outcome")), in.error_text(),
+                     in.span("retry_in_ms", {}, max_retry_in), in.choice<hold_scope>("hold")};
+  if (said.hold && (!said.retry_in || (said.reported != outcome::retry && said.reported != outcome::release)))
+    fields::reject("hold", "goes with the outcome release or retry, and retry_in_ms");
+  return said;
 }
 
 std::vector<member_report> reports_in(const call& asked) {
-  const fields in{asked.message.body, {"outcome", "error", "retry_in_ms", "results"}};
+  const fields in{asked.message.body, {"outcome", "error", "retry_in_ms", "hold", "results"}};
   const auto results = in.given("results");
   if (!results) return {report_in(in, std::nullopt)};
-  if (in.given("outcome") || in.given("error") || in.given("retry_in_ms"))
+  if (in.given("outcome") || in.given("error") || in.given("retry_in_ms") || in.given("hold"))
     fields::reject("results", "cannot be combined with one report for all members");
 
   std::vector<member_report> reports;
   for (const json_view& each : results->elements(max_batch_items + 1)) {
-    const fields one{each, {"id", "outcome", "error", "retry_in_ms"}};
+    const fields one{each, {"id", "outcome", "error", "retry_in_ms", "hold"}};
     reports.push_back(report_in(one, required("id", one.text("id", max_lineage_key_size))));
     if (reports.back().id->contains("@publish:")) expect_legacy_window(asked);
   }

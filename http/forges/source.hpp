@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,9 +22,6 @@ struct event_route {
   event_list events;
   std::vector<lane_name> lanes;
 };
-
-/// Each lane's rules, in their order.
-using rule_book = std::map<lane_name, std::vector<event_rule>>;
 
 /// Where the `standard` provider finds an item's facts, as JSON Pointers. Empty is nowhere.
 struct fact_pointers {

@@ -47,14 +47,15 @@ task<response> get_lineage(call& asked) {
                          .before = id_parameter(asked, "cursor", "must be the `next` of an earlier page")};
   if (const auto limit = asked.number("limit", 1, max_lineage_page)) wanted.limit = *limit;
 
-  const lineage_query no_lineages;
-  const lane_reading live = co_await read_lane(asked.api, asked.lane->name, no_lineages);
+  const lineage_query this_one{.key = key};
+  const lane_reading live = co_await read_lane(asked.api, asked.lane->name, this_one);
   const std::optional<boost::json::object> found = must(co_await asked.api.read([&](store::view& stored) {
     return lineage_json(stored, *asked.lane,
                         {.now = asked.api.queue().now(),
                          .waiting_claims = live.waiting_claims,
                          .last_claim = live.last_claim_at,
-                         .away = asked.api.outages().find(asked.lane->name)},
+                         .away = asked.api.outages().find(asked.lane->name),
+                         .blocked = live.blocked},
                         wanted);
   }));
   if (!found)

@@ -12,7 +12,7 @@
 namespace headway::http {
 namespace {
 
-task<response> get_metrics(call& asked, const metrics& counted, const rule_book& rules) {
+task<response> get_metrics(call& asked, const metrics& counted) {
   const engine& queue = asked.api.queue();
   const std::vector<lane_policy> lanes = lanes_in_view(asked);
   const lineage_query no_lineages;
@@ -21,11 +21,15 @@ task<response> get_metrics(call& asked, const metrics& counted, const rule_book&
     lane_reading live = co_await read_lane(asked.api, lane.name, no_lineages);
     read.lanes[lane.name].live = std::move(live);
   }
+  const rule_book& rules = asked.api.shaping();
   const auto records = co_await read_lane_records(asked.api);
   for (auto& [name, lane] : read.lanes) {
     lane.stored = records.at(name);
+    const group_query all{.count_limited = true};
+    const groups_reading groups = co_await read_groups(asked.api, name, lane.stored, all);
+    lane.limited = groups.limited;
     if (const auto own = rules.find(name); own != rules.end())
-      for (const event_rule& rule : own->second)
+      for (const event_rule& rule : own->second.rules)
         lane.rule_matches.emplace_back(rule.name, rule.matches->load());
     lane.away_since =
         asked.api.outages().find(name).transform([](const rules::outage& x) { return x.since; });
@@ -66,10 +70,9 @@ task<response> get_activity(call& asked, const metrics& counted) {
 
 }  // namespace
 
-void add_metrics_routes(std::vector<route>& routes, std::shared_ptr<const metrics> counted,
-                        std::shared_ptr<const rule_book> rules) {
-  routes.push_back({"GET", "/metrics", scope::metrics,
-                    [counted, rules](call& asked) { return get_metrics(asked, *counted, *rules); }});
+void add_metrics_routes(std::vector<route>& routes, std::shared_ptr<const metrics> counted) {
+  routes.push_back(
+      {"GET", "/metrics", scope::metrics, [counted](call& asked) { return get_metrics(asked, *counted); }});
   routes.push_back({"GET", "/v1/lanes/{lane}/activity", scope::read,
                     [counted](call& asked) { return get_activity(asked, *counted); }});
 }

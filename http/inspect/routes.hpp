@@ -6,14 +6,12 @@
 #include <vector>
 
 #include "http/api/call.hpp"
-#include "http/forges/source.hpp"
 #include "http/metrics/metrics.hpp"
 
 namespace headway::http {
 
 /// `counted` must be the engine's observer.
-void add_metrics_routes(std::vector<route>& routes, std::shared_ptr<const metrics> counted,
-                        std::shared_ptr<const rule_book> rules);
+void add_metrics_routes(std::vector<route>& routes, std::shared_ptr<const metrics> counted);
 
 /// `sources` are their names, with which the keys of webhooks begin.
 void add_lineage_routes(std::vector<route>& routes, std::vector<std::string> sources);

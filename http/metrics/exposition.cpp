@@ -45,6 +45,9 @@ void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape
   add_sample(to, "headway_forward_outage_seconds", "How long the lane's bot has been away; 0 if it is not.",
              labels, seconds_since(lane.away_since.value_or(now)));
   add_sample(to, "headway_lineage_actors", "Lineage actors in memory.", labels, lane.live.running_lineages);
+  for (const auto& [kind, name] : enumerators<limit_kind>)
+    add_sample(to, "headway_limited_items", "Waiting items whose group or lane is at a limit.",
+               {labels.front(), {"limit", std::string{name}}}, lane.limited[kind]);
   for (const auto& [rule, count] : lane.rule_matches)
     add_sample(to, "headway_rule_matches_total", "Webhooks that a rule matched.",
                {labels.front(), {"rule", rule}}, count);

@@ -19,6 +19,7 @@ struct scrape {
     lane_reading live;
     std::optional<time_point> away_since;  ///< The bot that it forwards to.
     std::vector<std::pair<std::string, std::uint64_t>> rule_matches;
+    per<limit_kind, std::int64_t> limited;
   };
 
   time_point now;

@@ -13,6 +13,10 @@ bool event_rule::fits(event_view& event) const {
   return std::ranges::all_of(when, holds) && (unless.empty() || !std::ranges::all_of(unless, holds));
 }
 
+std::string lane_shaping::group_of(event_view& event, const std::optional<lineage_key>& key) const {
+  return group ? within(max_name_size, group->fill(event, key ? key->value : "").value_or("")) : "";
+}
+
 bool shaping::take(const rule_effects& more) {
   bool took = false;
   const auto offer = [&](auto rule_effects::* effect) {
@@ -25,6 +29,7 @@ bool shaping::take(const rule_effects& more) {
   offer(&rule_effects::work);
   offer(&rule_effects::key);
   offer(&rule_effects::version);
+  offer(&rule_effects::priority);
   return took;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 
 #include "http/shaping/pattern.hpp"
 #include "http/shaping/text_template.hpp"
+#include "store/model/ids.hpp"
 
 namespace headway::http {
 
@@ -25,6 +27,7 @@ struct rule_effects {
   std::optional<std::string> work;
   std::optional<text_template> key;
   std::optional<text_template> version;
+  std::optional<duration> priority;
 };
 
 struct event_rule {
@@ -36,6 +39,17 @@ struct event_rule {
 
   [[nodiscard]] bool fits(event_view& event) const;
 };
+
+/// What a lane makes of the events that reach it.
+struct lane_shaping {
+  std::vector<event_rule> rules;
+  std::optional<text_template> group;
+
+  /// Empty if the lane has no groups, or the event lacks a part.
+  [[nodiscard]] std::string group_of(event_view& event, const std::optional<lineage_key>& key) const;
+};
+
+using rule_book = std::map<lane_name, lane_shaping>;
 
 /// For each effect, the first rule that sets it.
 struct shaping {

@@ -72,7 +72,7 @@ void give_key(delivery& made, const parsed_webhook& read, const std::optional<st
 
 delivery shape_for(const lane_name& lane, const source& from, const parsed_webhook& read, event_view& event) {
   const auto rules = from.rules->find(lane);
-  shaping how = rules == from.rules->end() || read.ping ? shaping{} : apply_rules(rules->second, event);
+  shaping how = rules == from.rules->end() || read.ping ? shaping{} : apply_rules(rules->second.rules, event);
   const bool role_by_rule = how.chosen.role.has_value();
   apply_settings(how, from, read);
   const rule_effects& chosen = how.chosen;
@@ -93,6 +93,8 @@ delivery shape_for(const lane_name& lane, const source& from, const parsed_webho
   facts.role = deletes && chosen.role == item_role::replaceable ? item_role::closing : *chosen.role;
   if (const auto version = filled(chosen.version)) give_version(facts, *version);
   give_key(made, read, filled(chosen.key));
+  facts.priority = chosen.priority.value_or(duration{});
+  if (rules != from.rules->end()) facts.group = rules->second.group_of(event, made.key);
 
   if (!facts.ordered()) facts.lacks.reset();
   if (!made.key || (facts.lacks && facts.role == item_role::replaceable)) facts.role = item_role::plain;

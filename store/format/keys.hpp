@@ -51,6 +51,11 @@ template <class... Parts>
 /// The key that format 1 gave a webhook, whose item keeps it.
 [[nodiscard]] std::string source_wide_delivery_key(std::string_view delivery_id, std::string_view source);
 
+/// Limits are kept among the notes, under a name that no note has.
+[[nodiscard]] inline std::string limits_key(const lane_name& lane) {
+  return key_of(std::string_view{}, lane);
+}
+
 /// The keys that begin with `prefix`.
 [[nodiscard]] key_range under(std::string prefix, std::size_t limit);
 

@@ -58,11 +58,31 @@ void fields(auto& archive, a<item> auto& x) {
                 facts.closed, facts.time_lags);
   archive.added(facts.ref, facts.base, facts.sender, facts.clone_url, facts.hook_id);
   archive.added(x.last_completed_head, x.overtaken, x.asked_for, facts.work, facts.stage, facts.lacks);
-  archive.added(facts.command, facts.shaped_by);
+  archive.added(facts.command, facts.shaped_by, facts.group, x.claimed_in, facts.priority, x.inherited_place);
 }
 
 void fields(auto& archive, a<next_visit> auto& x) {
   archive(x.due, x.ready_at, x.place, x.as_of, x.debounced);
+}
+
+/// They end each row that has a `next_visit`.
+void added_fields(auto& archive, a<next_visit> auto& x) {
+  archive.added(x.group, x.waiting, x.waits_since, x.priority);
+}
+
+void fields(auto& archive, a<ready_row> auto& x) {
+  archive(x.key, x.next);
+  added_fields(archive, x.next);
+}
+
+void fields(auto& archive, a<item_rate> auto& x) {
+  archive(x.count, x.per);
+}
+
+void fields(auto& archive, a<named_limit_record> auto& x) {
+  auto& set = x.record.overrides;
+  archive(x.group, x.record.rate_used_until, x.record.held_until, set.weight, set.max_running, set.rate,
+          set.burst, set.paused);
 }
 
 void fields(auto& archive, a<fence> auto& x) {
@@ -81,6 +101,8 @@ void fields(auto& archive, a<lineage_record> auto& x) {
   archive(x.stamp, x.retained, x.live, x.active_at, x.free_since, x.next, x.burst_began_at, x.burst_last_at,
           x.reviewing, x.greatest);
   archive.added(x.last_run, x.completed_head, x.settled, x.ignored_heads);
+  archive.added(x.waiting, x.group, x.has_priorities);
+  if (x.next) added_fields(archive, *x.next);
 }
 
 void fields(auto& archive, a<lane_record> auto& x) {
@@ -123,6 +145,7 @@ HEADWAY_STORED(item);
 HEADWAY_STORED(lineage_row);
 HEADWAY_STORED(ready_row);
 HEADWAY_STORED(lane_record);
+HEADWAY_STORED(named_limit_record);
 HEADWAY_STORED(delivery_record);
 HEADWAY_STORED(delivery_alias);
 

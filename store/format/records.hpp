@@ -19,7 +19,12 @@ inline constexpr std::int64_t format_version = 2;
 
 /// A long key is hashed in its row's key, so these rows repeat it in their values.
 using lineage_row = std::pair<lineage_key, lineage_record>;
-using ready_row = std::pair<lineage_key, next_visit>;
+struct ready_row {
+  lineage_key key;
+  next_visit next;
+
+  friend bool operator==(const ready_row&, const ready_row&) = default;
+};
 
 /// The sealed value of the row with that key. `T` is one of the types listed in `records.cpp`.
 template <class T>

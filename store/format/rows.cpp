@@ -143,6 +143,15 @@ void append_rows(std::vector<row>& out, const note_change& change) {
   out.push_back(row_of(table::notes, key_of(change.name), change.text));
 }
 
+void append_rows(std::vector<row>& out, const limit_change& change) {
+  std::string key = limits_key(change.lane);
+  if (change.set.group) append_part(key, std::string_view{*change.set.group});
+  if (change.set.record == limit_record{})
+    out.push_back({table::notes, std::move(key), std::nullopt});
+  else
+    out.push_back(row_of(table::notes, std::move(key), change.set));
+}
+
 void append_rows(std::vector<row>& out, const alias_removal& change) {
   out.push_back({table::deliveries, delivery_key(change.alias.delivery_id, {}, change.lane), std::nullopt});
   out.push_back({table::aliases, alias_key(change.lane, change.alias), std::nullopt});

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "store/model/body.hpp"
+#include "store/model/limits.hpp"
 #include "store/model/lineage.hpp"
 
 namespace headway::store {
@@ -60,12 +61,18 @@ struct note_change {
   std::string text;
 };
 
+/// An empty record is erased.
+struct limit_change {
+  lane_name lane;
+  named_limit_record set;
+};
+
 struct alias_removal {
   lane_name lane;
   delivery_alias alias;
 };
 
-using change = std::variant<lineage_change, pause_change, note_change, alias_removal>;
+using change = std::variant<lineage_change, pause_change, note_change, limit_change, alias_removal>;
 
 /// Changes that happen together or not at all.
 using transaction = std::vector<change>;

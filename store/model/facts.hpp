@@ -59,6 +59,8 @@ struct item_facts {
   std::string hook_id;
   bool command = false;  ///< A comment that was made replaceable or closing. It covers only its like.
   std::vector<std::string> shaped_by;  ///< The names of the lane's rules that had an effect on it.
+  std::string group;
+  duration priority{};  ///< How much earlier its place in the queue is.
 
   /// Only items of the same work cover each other.
   [[nodiscard]] const std::string& work_name() const { return work.empty() ? event : work; }

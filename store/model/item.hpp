@@ -106,6 +106,9 @@ struct item {
   int attempts = 0;
   std::string error;
   std::optional<lease_terms> lease;  ///< Exactly while it is `processing`.
+  std::string claimed_in;            ///< The group in which its latest lease counts.
+  std::optional<time_point>
+      inherited_place;  ///< That of a waiting item which it superseded. Only while it waits.
   std::optional<item_id> superseded_by;
   std::optional<supersede_reason> reason;
 

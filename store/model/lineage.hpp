@@ -16,6 +16,11 @@ struct next_visit {
   time_point as_of;        ///< A clock that reads less than this has gone back, and `due` means nothing.
   bool debounced = false;  ///< `due` rests on a setting, which a restart may have changed.
 
+  std::optional<time_point> waits_since;  ///< Its place in the queue, if that is not `ready_at`.
+  duration priority{};
+  std::string group;
+  std::int64_t waiting = 0;  ///< Items, if it has a group.
+
   friend bool operator==(const next_visit&, const next_visit&) = default;
 };
 
@@ -63,6 +68,9 @@ struct lineage_record {
   std::string completed_head;  ///< Of the replaceable item that completed last, unless a close did since.
   std::optional<settled_tie> settled;
   std::vector<std::string> ignored_heads;  ///< The latest whose pushes a rule kept out of the lane.
+  std::string group;                       ///< That of the latest arrival that had one.
+  std::int64_t waiting = 0;  ///< Items. Format 1 did not count them, so it is right once they are loaded.
+  bool has_priorities = false;
 
   friend bool operator==(const lineage_record&, const lineage_record&) = default;
 };

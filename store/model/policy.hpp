@@ -1,11 +1,13 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 
 #include "store/base/time.hpp"
 #include "store/model/ids.hpp"
 #include "store/model/lane.hpp"
+#include "store/model/limits.hpp"
 
 namespace headway {
 
@@ -32,6 +34,8 @@ struct lane_policy {
   duration retention = std::chrono::days{7};
   duration remember = std::chrono::days{90};
   std::optional<time_point> legacy_keys_until;
+  limits own_limits;                           ///< Over all its groups.
+  std::map<std::string, limits> group_limits;  ///< By the group's name, and under `*` for each group.
 };
 
 }  // namespace headway

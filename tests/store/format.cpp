@@ -46,7 +46,9 @@ item item_with_everything() {
                     "clone",
                     "hook",
                     true,
-                    {"rule"}},
+                    {"rule"},
+                    "group",
+                    duration{-5}},
           .payload = {body_id{5}, 6, producer{"7", 8}},
           .state = item_state::superseded,
           .arrival = std::numeric_limits<serial>::max(),
@@ -58,6 +60,8 @@ item item_with_everything() {
           .lease =
               lease_terms{
                   {"token"}, "worker", "claim", duration{13}, duration{14}, at_second(15), at_second(16), 17},
+          .claimed_in = "old group",
+          .inherited_place = at_second(3),
           .superseded_by = item_id{18},
           .reason = supersede_reason::duplicate,
           .ahead = true,
@@ -83,21 +87,25 @@ TEST_CASE("every field of a record reads back") {
   const item full = item_with_everything();
   CHECK(store::decode<item>("k", store::encode("k", full)) == full);
   CHECK(store::decode<item>("k", store::encode("k", item{})) == item{});
-  const store::lineage_row row{{"key"},
-                               {1,
-                                2,
-                                3,
-                                at_second(4),
-                                at_second(5),
-                                next_visit{at_second(6), at_second(7), 8, at_second(9), true},
-                                at_second(10),
-                                at_second(11),
-                                item_id{12},
-                                fence{{13, 14}, item_id{15}, true},
-                                latest_run{16, true, true},
-                                "head",
-                                settled_tie{{17}, 18},
-                                {"ignored"}}};
+  const store::lineage_row row{
+      {"key"},
+      {1,
+       2,
+       3,
+       at_second(4),
+       at_second(5),
+       next_visit{at_second(6), at_second(7), 8, at_second(9), true, at_second(1), duration{2}, "group", 3},
+       at_second(10),
+       at_second(11),
+       item_id{12},
+       fence{{13, 14}, item_id{15}, true},
+       latest_run{16, true, true},
+       "head",
+       settled_tie{{17}, 18},
+       {"ignored"},
+       "group",
+       2,
+       true}};
   CHECK(store::decode<store::lineage_row>("k", store::encode("k", row)) == row);
 }
 

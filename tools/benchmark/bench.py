@@ -211,9 +211,20 @@ class Bench:
         for name, key in (("Headway", "headway"), ("First in, first out", "fifo")):
             row(name, day[key]["runs"], *(f"{day[key][p] / 60_000:.1f} min" for p in ("p50_ms", "p99_ms")))
 
+    def tenants(self) -> None:
+        day: dict[str, Any] = load("tenants", seed=1)
+        (self.scratch / "day.json").write_text(json.dumps(day))
+        with Redis(self.scratch) as redis:
+            day["bullmq"] = json.loads(
+                output_of("node", ROOT / "tools/benchmark/bullmq-tenants.mjs", redis.port, self.scratch / "day.json"))
+        table("One tenant floods, and 50 do not", "Their wait, p95", "Workers busy")
+        for name, key in ("Headway with groups", "groups"), ("Headway without", "none"), ("BullMQ", "bullmq"):
+            row(name, f"{day[key]['p95_s'] / 60:.1f} min", f"{day[key]['busy']:.0%}")
+
 
 def main() -> None:
-    parts = ["ingest", "pipeline", "latency", "scale", "backlog", "reconcile", "footprint", "takeover", "day"]
+    parts = ["ingest", "pipeline", "latency", "scale", "backlog", "reconcile", "footprint", "takeover", "day",
+             "tenants"]
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, metavar="PART", help=", ".join(parts))
     parser.add_argument("--runs", type=int, default=3, help="the median of this many is shown (default 3)")

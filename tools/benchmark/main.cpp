@@ -12,6 +12,7 @@
 #include "http/wire/server.hpp"
 #include "tools/benchmark/day.hpp"
 #include "tools/benchmark/load.hpp"
+#include "tools/benchmark/tenants.hpp"
 
 namespace headway::benchmark {
 namespace {
@@ -37,6 +38,7 @@ void serve_nothing(const load_arguments& given) {
 
 boost::json::object measure(const std::string& mode, const load_arguments& given) {
   if (mode == "day") return replay_day(given.number("seed"));
+  if (mode == "tenants") return replay_tenants(given.number("seed"));
   if (mode == "commit") return time_commits(given.values.at("folder"), given.number("count"));
 
   traffic source{given.number("kilobytes") == 1 ? payload_kind::item : payload_kind::webhook,

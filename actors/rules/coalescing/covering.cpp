@@ -20,9 +20,7 @@ std::optional<retirement> find_cover(const lineage& state, const item_ptr& x, re
   }
   const item_ptr newest = order.newest_of(found);
   if (!newest) return std::nullopt;
-  return retirement{
-      x, newest->id, *order.newer(*newest, *x),
-      newest->facts.role == item_role::replaceable && same_commit(newest->facts.head, x->facts.head)};
+  return retirement{x, newest->id, *order.newer(*newest, *x), newest};
 }
 
 }  // namespace

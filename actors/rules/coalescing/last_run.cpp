@@ -21,7 +21,7 @@ void complete_run(lineage_edit& next, const item& x) {
 std::optional<retirement> repetition_of(const lineage& state, const item_ptr& x) {
   const item_ptr last = state.last_run();
   if (!last || !state.record().last_run->completed || !repeats(state, *x, *last)) return std::nullopt;
-  return retirement{x, last->id, supersede_reason::repeat, true};
+  return retirement{x, last->id, supersede_reason::repeat, last};
 }
 
 void skip_repeat(lineage_edit& next, const retirement& why) {

@@ -69,6 +69,7 @@ struct head_check {
 struct claim {
   lease_terms lease;  ///< Its times are filled in.
   std::optional<head_check> checked;
+  std::string group;  ///< In which the lease is to count.
 };
 
 struct report {

@@ -11,6 +11,13 @@ lineage::lineage(const lane_policy& policy, lineage_key key, const stored_lineag
   for (const item_ptr& each : stored.held) add(each);
   if (!stored.record) rebuild_record(stored.held);
   if (!record_.last_run) rebuild_last_run();
+  if (!stored.held.empty()) record_.waiting = std::ranges::count_if(stored.held, &item::waiting);
+}
+
+lineage lineage::record_only(const lane_policy& policy, lineage_key key, lineage_record record) {
+  lineage made{policy, std::move(key), {std::move(record)}};
+  made.whole_ = false;
+  return made;
 }
 
 /// Stands in for a record that was damaged. Only a fence whose items have all been removed is lost.
@@ -59,9 +66,9 @@ std::optional<sort_key> lineage::rank_of(const item& x) const {
   return x.facts.ordered() || links ? std::optional{rank_in_work(x, policy_->order)} : std::nullopt;
 }
 
-bool lineage::holds(const item& x) const {
+item_ptr lineage::latest(const item& x) const {
   const sort_key place = place_of(x);
-  return in_order_.first({.from = place, .to = place}) != nullptr;
+  return in_order_.first({.from = place, .to = place});
 }
 
 std::vector<item_ptr> lineage::leased() const {

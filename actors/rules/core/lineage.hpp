@@ -19,7 +19,7 @@ struct retirement {
   item_ptr retired;
   std::optional<item_id> successor;
   supersede_reason reason;
-  bool same_head = false;  ///< The successor is a push of the very same commit.
+  item_ptr cover;  ///< The successor, where the lineage holds it.
 };
 
 /// All that the rules know about one key in one lane: its record, its live items and its mark.
@@ -28,6 +28,10 @@ class lineage {
 public:
   /// The policy must outlive the lineage and its copies.
   lineage(const lane_policy& policy, lineage_key key, const stored_lineage& stored = {});
+
+  /// One that knows its record, and only the items that are added to it.
+  [[nodiscard]] static lineage record_only(const lane_policy& policy, lineage_key key, lineage_record record);
+  bool is_whole() const { return whole_; }
 
   const lane_policy& policy() const { return *policy_; }
   const lineage_key& key() const { return key_; }
@@ -51,7 +55,9 @@ public:
   /// {revision, generation, age}.
   [[nodiscard]] std::optional<sort_key> rank_of(const item& x) const;
 
-  [[nodiscard]] bool holds(const item& x) const;
+  [[nodiscard]] bool holds(const item& x) const { return latest(x) != nullptr; }
+  /// The item as the lineage has it now, or null.
+  [[nodiscard]] item_ptr latest(const item& x) const;
   [[nodiscard]] std::size_t size() const { return size_; }
 
   /// How many of them are finished.
@@ -77,6 +83,7 @@ private:
   item_tree ranked_;
   std::size_t size_ = 0;
   std::size_t mark_size_ = 0;
+  bool whole_ = true;
 };
 
 /// The ranks of one tuple.

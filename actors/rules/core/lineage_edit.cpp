@@ -33,6 +33,8 @@ item_ptr lineage_edit::recalled_item(item_id id) const {
 
 item lineage_edit::new_item(item_facts facts) {
   const serial arrival = draw();
+  if (!facts.group.empty()) record().group = facts.group;
+  record().has_priorities = record().has_priorities || facts.priority != duration::zero();
   return {.id = {arrival},
           .lane = change_.lane,
           .key = change_.key,
@@ -55,6 +57,7 @@ void lineage_edit::move(item& x, item_state to, cause why, std::string_view note
   x.changed_at = now();
   remark(x, why, note, by);
   x.not_before.reset();
+  x.inherited_place.reset();
   x.superseded_by.reset();
   x.reason.reset();
   if (to != item_state::processing) x.lease.reset();
@@ -118,6 +121,8 @@ void lineage_edit::apply(store::item_change change) {
 
   const auto retained = [](const item_ptr& x) { return x && !x->removed ? 1 : 0; };
   const auto live = [](const item_ptr& x) { return x && x->live() ? 1 : 0; };
+  const auto waiting = [](const item_ptr& x) { return x && x->waiting() ? 1 : 0; };
+  record().waiting += waiting(change.after) - waiting(change.before);
   record().live += live(change.after) - live(change.before);
   // A record that was rebuilt after damage has counted too few.
   record().retained =

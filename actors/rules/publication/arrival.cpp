@@ -24,7 +24,12 @@ void retire_below_fence(lineage_edit& next) {
   const selection below{.with = trait::live,
                         .to = same_tuple(trait::any, next.record().greatest->tuple).from};
   for (const item_ptr& x : next.state().ranked().lowest(below, max_step))
-    if (!x->lease) retire_redundant(next, *redundancy_of(next.state(), x));
+    if (!x->lease) {
+      retirement why = *redundancy_of(next.state(), x);
+      why.cover = item_for(next.state(), next.record().greatest->tuple);
+      retire_redundant(next, why);
+      pass_on_place(next, why);
+    }
 }
 
 item new_publication(lineage_edit& next, const publish& asked) {

@@ -9,6 +9,7 @@ export const to = {
   search: (/** @type {string} */ q) => withQuery("#/search", { q }),
   items: (/** @type {Query} */ query = {}) => withQuery("#/items", query),
   item: (/** @type {string} */ id) => withQuery("#/item", { id }),
+  groups: (/** @type {Query} */ query) => withQuery("#/groups", query),
   actors: (/** @type {Query} */ query = {}) => withQuery("#/actors", query),
   /** @param {{kind: string, lane?: string | null, key?: string | null}} actor */
   actor: ({ kind, lane, key }) => withQuery("#/actor", { kind, lane, key }),

@@ -9,6 +9,7 @@ import { handleKey } from "./parts/keys.js";
 import { empty } from "./parts/widgets.js";
 import { actorView } from "./views/actor.js";
 import { actorsView } from "./views/actors.js";
+import { groupsView } from "./views/groups.js";
 import { itemView } from "./views/item.js";
 import { itemsView } from "./views/items.js";
 import { lineageView } from "./views/lineage.js";
@@ -27,6 +28,7 @@ const views = new Map([
   ["lineage", lineageView],
   ["items", itemsView],
   ["item", itemView],
+  ["groups", groupsView],
   ["actors", actorsView],
   ["actor", actorView],
 ]);

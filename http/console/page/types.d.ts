@@ -55,6 +55,7 @@ export interface Item {
   before?: string;
   last_completed_head?: string;
   work?: string;
+  group?: string;
   ref?: string;
   base?: string;
   sender?: string;
@@ -121,3 +122,20 @@ export interface Screen {
 }
 
 export type View = (query: Record<string, string>) => Promise<Screen>;
+
+export interface Limits {
+  weight?: number;
+  max_running?: number;
+  rate?: string;
+  burst?: number;
+  paused?: boolean;
+}
+
+export interface Group extends Limits {
+  name: string;
+  waiting: number;
+  running: number;
+  oldest_ready_ms: number;
+  overrides: Limits;
+  limit?: string;
+}

@@ -5,6 +5,16 @@
 namespace headway::sim {
 namespace {
 
+limits choose_limits(dice& roll) {
+  using namespace std::chrono_literals;
+  limits chosen;
+  if (roll.one_in(3)) chosen.weight = roll.between(1, 3);
+  if (roll.one_in(3)) chosen.max_running = roll.between(1, 2);
+  if (roll.one_in(6)) chosen.rate = {roll.between(2, 8), 1s};
+  if (roll.one_in(2)) chosen.burst = roll.between(1, 4);
+  return chosen;
+}
+
 lane_policy choose_policy(dice& roll, std::string_view name) {
   using namespace std::chrono_literals;
   return {.name = {std::string{name}},
@@ -19,7 +29,9 @@ lane_policy choose_policy(dice& roll, std::string_view name) {
           .debounce = roll.one_of<duration>({0s, 0s, 700ms}),
           .debounce_max = 2s,
           .retention = roll.one_of<duration>({1s, 6s, 40s}),
-          .remember = roll.one_of<duration>({3s, 60s})};
+          .remember = roll.one_of<duration>({3s, 60s}),
+          .own_limits = choose_limits(roll),
+          .group_limits = {{"*", choose_limits(roll)}, {"a", choose_limits(roll)}}};
 }
 
 }  // namespace

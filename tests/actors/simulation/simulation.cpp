@@ -162,6 +162,12 @@ private:
     run_freely();
     server_->inspect_supervisor(
         1000, reply<supervisor_reading>{[this](const auto& read) { check_.at_rest(*read); }});
+    for (const lane_policy& lane : server_.options.lanes)
+      server_->inspect_lane(lane.name, {}, reply<lane_reading>{[this, &lane](const auto& read) {
+                              if (read->waiting_claims > 0 && !full_)
+                                check_.check_nothing_may_run(lane.name,
+                                                             store::view{disk_}.lanes().at(lane.name));
+                            }});
     server_.run();
     check_.audit(disk_);
     odds_ = odds;

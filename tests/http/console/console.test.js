@@ -216,6 +216,33 @@ story("an outage keeps the screen and what is typed, says so, and ends by itself
   assert.equal(await s.page.getByLabel("delivery id").inputValue(), "half typed on");
 });
 
+story(
+  "a flooding tenant is listed first, and can be limited, paused and cancelled",
+  async (s) => {
+    await s.server.push(A, 1, { repository: "calm/app" });
+    for (const number of [1, 2, 3]) await s.server.push(B, 1, { repository: "flood/app", number });
+    await s.open("groups?lane=webhooks");
+    const row = s.page.locator("tbody tr").first();
+    await row.getByText("flood").waitFor();
+    await row.getByRole("button", { name: "Limit" }).click();
+    await s.page.getByLabel("max_running").fill("2");
+    await s.page.getByLabel("rate").fill("20/1h");
+    await s.press("Set them");
+    await row.getByText("2 at once, 20/1h").waitFor();
+    await row.getByRole("button", { name: "Pause" }).click();
+    await row.getByText("Paused").waitFor();
+    await row.getByRole("button", { name: "Cancel all" }).click();
+    await s.press("Cancel them");
+    await s.sees("Cancelled 3", "#notice");
+    const { items } = await s.server.api("items?state=pending");
+    assert.deepEqual(
+      items.map((item) => item.group),
+      ["calm"],
+    );
+  },
+  { server: { toml: '[lanes.webhooks]\ngroup = "{owner}"\n' } },
+);
+
 story("the keyboard alone reaches an item and a search", async (s) => {
   const id = await s.server.push(A, 1);
   await s.open();

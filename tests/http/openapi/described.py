@@ -21,7 +21,7 @@ def strict(node, root):
         return strict(root["components"][kind][name], root)
     node = {key: strict(value, root) for key, value in node.items()}
     if parts := node.get("allOf"):
-        node = {"type": "object", "required": [name for part in parts for name in part["required"]],
+        node = {"type": "object", "required": [name for part in parts for name in part.get("required", [])],
                 "properties": {name: schema for part in parts for name, schema in part["properties"].items()}}
     return node | {"additionalProperties": False} if "properties" in node else node
 
@@ -37,7 +37,7 @@ class Client:
         self.server = server
         self.succeeded = set()
 
-    def __call__(self, name, body=None, refused=None, headers=None, **values):
+    def __call__(self, name, /, body=None, refused=None, headers=None, **values):
         """Calls an operation on each of its ports. A body that is bytes is sent as it is."""
         operation = OPERATIONS[name]
         parameters = {each["name"]: each for each in operation.get("parameters", [])}

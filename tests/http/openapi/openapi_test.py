@@ -81,6 +81,12 @@ class Replies(unittest.TestCase):
         call("getItem", id=item, headers={}, refused="unauthorized")
         call("pauseLane", **WEBHOOKS)
         call("resumeLane", **WEBHOOKS)
+        call("enqueueItem", {"group": "acme", "priority_ms": -5, "payload": 1}, **WEBHOOKS)
+        call("overrideGroup", {"weight": 2, "max_running": 1, "rate": "2/1m", "burst": 2, "paused": True},
+             name="acme", **WEBHOOKS)
+        self.assertTrue(call("listGroups", sort="waiting", limit=5, **WEBHOOKS)["groups"])
+        call("resetGroup", name="acme", **WEBHOOKS)
+        self.assertEqual(call("cancelLane", {"group": "acme", "apply": True}, **WEBHOOKS)["changed"], 1)
 
     def publish(self, call):
         result = {"repository": "acme/app", "number": 7, "lease_revision": 5, "claim_generation": 1, "payload": {}}

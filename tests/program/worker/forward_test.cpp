@@ -111,6 +111,18 @@ TEST_CASE("an outage fails nothing, and afterwards each pull request is forwarde
   CHECK(headway.get("/v1/lanes/webhooks").number("/totals/retried") == 0);
 }
 
+TEST_CASE("a bot's 429 holds the group, so the other items do not meet it") {
+  const fake_bot bot{[](const http::request&) { return http::response{429, {{"Retry-After", "3600"}}}; }};
+  const server headway{forwarding_to(bot, "", "concurrency = 1")};
+  headway.post("/v1/lanes/webhooks/pause");
+  const std::string first = headway.push({.number = 1});
+  headway.push({.number = 2});
+  headway.post("/v1/lanes/webhooks/resume");
+  until_state(headway, first, "retryable");
+  CHECK(headway.get("/v1/lanes/webhooks/lineage?key=github:acme/app%232").text("/focus/why/code") == "held");
+  CHECK(bot.posts().size() == 1);
+}
+
 TEST_CASE(
     "hold keeps a pull request's next push back, but not another's, and a stop does not repeat the item") {
   const fake_bot bot;

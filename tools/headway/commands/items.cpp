@@ -6,7 +6,7 @@ namespace headway::commands {
 
 cli::command items_command() {
   struct arguments {
-    std::string lane, key, state, delivery_id, cursor;
+    std::string lane, key, state, delivery_id, group, repository, cursor;
     std::int64_t limit = 20;
   };
   const auto given = std::make_shared<arguments>();
@@ -20,6 +20,8 @@ cli::command items_command() {
                    {"--key", "KEY", "Only this lineage's, such as acme/app#7.", &given->key},
                    {"--state", "STATE", "Only those in this state.", &given->state},
                    {"--delivery-id", "TEXT", "Only the one that came with this id.", &given->delivery_id},
+                   {"--group", "NAME", "Only this group's.", &given->group},
+                   {"--repository", "NAME", "Only this repository's, such as acme/app.", &given->repository},
                    {"--limit", "N", "How many, up to 1000. Default 20.", &given->limit},
                    {"--cursor", "CURSOR", "Go on where a list ended.", &given->cursor}}},
       [given](terminal::session& api) {
@@ -27,6 +29,8 @@ cli::command items_command() {
                                                   {"key", api.key_for(given->key, given->lane)},
                                                   {"state", given->state},
                                                   {"delivery_id", given->delivery_id},
+                                                  {"group", given->group},
+                                                  {"repository", given->repository},
                                                   {"limit", std::to_string(given->limit)},
                                                   {"cursor", given->cursor}});
         api.show(*api->get("/v1/items" + filter), terminal::draw_items);

@@ -63,6 +63,17 @@ std::vector<http::condition> read_conditions(section& rule, std::string_view key
   return all;
 }
 
+std::optional<http::text_template> read_template(section& table, std::string_view key, bool with_key) {
+  const auto text = table.text(key);
+  if (!text) return std::nullopt;
+  auto read = http::text_template::parse(*text, with_key);
+  if (read) return std::move(*read);
+  if (read.error().empty())
+    table.fail(key, R"(must have each part between { and }, as in "{repository}/{/a/b}")");
+  table.fail(key, fmt::format("has the unknown part {{{}}}; {}", read.error(),
+                              suggest(read.error(), http::text_template::part_names(with_key))));
+}
+
 http::event_rule read_rule(section& table, std::size_t position, written_rule& written) {
   http::event_rule rule{.name = table.text("name").value_or(fmt::format("#{}", position))};
   rule.when = read_conditions(table, "when", written.when);
@@ -71,7 +82,8 @@ http::event_rule read_rule(section& table, std::size_t position, written_rule& w
                .role = table.choice<item_role>("role"),
                .work = table.text("work"),
                .key = read_template(table, "key", false),
-               .version = read_template(table, "version", false)};
+               .version = read_template(table, "version", false),
+               .priority = table.span("priority", -max_priority, max_priority)};
   table.finish();
 
   for (const std::string& key : table.keys())
@@ -84,20 +96,11 @@ http::event_rule read_rule(section& table, std::size_t position, written_rule& w
 
 }  // namespace
 
-std::optional<http::text_template> read_template(section& table, std::string_view key, bool with_key) {
-  const auto text = table.text(key);
-  if (!text) return std::nullopt;
-  auto read = http::text_template::parse(*text, with_key);
-  if (read) return std::move(*read);
-  if (read.error().empty())
-    table.fail(key, R"(must have each part between { and }, as in "{repository}/{/a/b}")");
-  table.fail(key, fmt::format("has the unknown part {{{}}}; {}", read.error(),
-                              suggest(read.error(), http::text_template::part_names(with_key))));
-}
-
 void read_rules(section& lane, settings& loaded) {
+  if (auto group = read_template(lane, "group", true))
+    (*loaded.rules)[{lane.name()}].group = std::move(group);
   for (section& table : lane.listed_tables("rules")) {
-    std::vector<http::event_rule>& rules = (*loaded.rules)[{lane.name()}];
+    std::vector<http::event_rule>& rules = (*loaded.rules)[{lane.name()}].rules;
     written_rule& written = loaded.written_rules.emplace_back(written_rule{{lane.name()}, table.path_of("")});
     http::event_rule rule = read_rule(table, rules.size() + 1, written);
     if (std::ranges::count(rules, rule.name, &http::event_rule::name) > 0)

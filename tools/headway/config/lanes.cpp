@@ -11,11 +11,34 @@ namespace {
 constexpr duration instant{1};
 constexpr int most_attempts = 1'000'000;
 
+limits read_limits_of(section& table) {
+  const auto rate = table.text("rate", true);
+  const limits set{.max_running = table.count("max_running", {1, max_limit}),
+                   .rate = rate.and_then(parse_rate),
+                   .burst = table.count("burst", {1, max_limit})};
+  if (rate && !set.rate) table.fail("rate", fmt::format("must be {}", rate_form));
+  return set;
+}
+
+std::map<std::string, limits> read_groups(section& lane) {
+  std::map<std::string, limits> all;
+  auto groups = lane.table("groups");
+  for (const std::string& name : groups ? groups->keys() : std::vector<std::string>{}) {
+    section table = *groups->table(name);
+    all[name] = read_limits_of(table);
+    all[name].weight = table.count("weight", {1, max_weight});
+    table.finish();
+  }
+  return all;
+}
+
 lane_policy read_policy(section& table) {
   lane_policy policy{.name = {table.name()}};
   assign(policy.kind, table.choice<lane_kind>("kind"));
   assign(policy.order, table.choice<lane_order>("order"));
   assign(policy.repeats, table.choice<repeat_handling>("repeats"));
+  policy.own_limits = read_limits_of(table);
+  policy.group_limits = read_groups(table);
   assign(policy.max_attempts, table.count("max_attempts", {1, most_attempts}));
   assign(policy.lease, table.span("lease", min_lease, max_lease));
   assign(policy.max_runtime, table.span("max_runtime", min_lease));
@@ -80,6 +103,7 @@ lane_settings read_lane(section& table, settings& loaded) {
   read_rules(table, loaded);
   table.finish();
 
+  if (table.has("burst") && !table.has("rate")) table.fail("burst", "does nothing without a rate beside it");
   if (table.has("rules") && lane.policy.kind != lane_kind::coalescing)
     table.fail("rules", "are for webhooks, which a publication lane does not get");
   if (lane.command && lane.forward)

@@ -101,11 +101,16 @@ std::optional<duration> section::span(std::string_view key, duration least, dura
   if (node == nullptr) return std::nullopt;
   // A capital M may well be meant as months.
   const std::string written = node->value_or(std::string{});
-  const auto given =
-      written.contains('M') && !written.ends_with("MS") ? std::nullopt : parse_duration(squeezed(written));
+  const bool negative = least < duration::zero() && written.starts_with('-');
+  auto given = written.contains('M') && !written.ends_with("MS")
+                   ? std::nullopt
+                   : parse_duration(squeezed(written.substr(negative ? 1 : 0)));
+  if (given && negative) given = -*given;
   if (!given)
     fail(key, R"(must be a duration in quotes, with the units ms, s, m, h and d, as in "90s" or "1h30m")");
-  if (*given < least) fail(key, "must be at least " + format_duration(least));
+  if (*given < least)
+    fail(key, least < duration::zero() ? "must be at least -" + format_duration(-least)
+                                       : "must be at least " + format_duration(least));
   if (*given > most) fail(key, "must be at most " + format_duration(most));
   return given;
 }

@@ -11,10 +11,8 @@
 namespace headway::config {
 
 [[nodiscard]] lane_settings read_lane(section& table, settings& loaded);
-/// Those of a lane's table, into `loaded`.
+/// A lane's rules and its `group`, into `loaded`.
 void read_rules(section& lane, settings& loaded);
-[[nodiscard]] std::optional<http::text_template> read_template(section& table, std::string_view key,
-                                                               bool with_key);
 
 /// These need the lanes, and note where their secrets came from.
 [[nodiscard]] http::source read_source(section& table, settings& loaded);

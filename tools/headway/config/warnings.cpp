@@ -31,7 +31,7 @@ void doubt_events(const http::source& from, doubt_list& doubts) {
 void doubt_replaceable(const http::source& from, doubt_list& doubts) {
   const auto has_key = [](const http::event_rule& rule) { return rule.sets.key.has_value(); };
   if (std::ranges::any_of(*from.rules,
-                          [&](const auto& lane) { return std::ranges::any_of(lane.second, has_key); }))
+                          [&](const auto& lane) { return std::ranges::any_of(lane.second.rules, has_key); }))
     return;
   const auto& starts = http::provider_named(from.provider).coalescing_events;
   for (const std::string& event : from.replaceable.value_or(http::event_list{})) {

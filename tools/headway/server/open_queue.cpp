@@ -26,11 +26,12 @@ std::vector<http::route> all_routes(const config::settings& settings,
   http::add_work_routes(routes);
   http::add_item_routes(routes);
   http::add_lane_routes(routes);
+  http::add_group_routes(routes);
   http::add_import_routes(routes);
   http::add_bulk_routes(routes);
   http::add_lineage_routes(routes, std::move(sources));
   http::add_actor_routes(routes);
-  http::add_metrics_routes(routes, std::move(counted), settings.rules);
+  http::add_metrics_routes(routes, std::move(counted));
   return routes;
 }
 
@@ -49,7 +50,7 @@ open_queue::open_queue(boost::asio::io_context& context, const config::settings&
               .watcher = counted,
               .on_failure = std::move(on_failure)}},
       helpers_{helper_threads},
-      api_{queue_, helpers_.get_executor()},
+      api_{queue_, helpers_.get_executor(), settings.rules},
       inbox_{api_, settings.sources, settings.open},
       router_{api_, {settings.tokens, settings.open}, all_routes(settings, counted, std::move(nodes))} {}
 

@@ -74,13 +74,6 @@ void change_items(session& api, const std::vector<std::string>& ids, std::string
   if (!refusals.empty()) throw cli::failure{refusals};
 }
 
-cli::command item_command(cli::command declared) {
-  const auto ids = std::make_shared<std::vector<std::string>>();
-  declared.options = {{"id", "ID", "Items, as `headway items` lists them.", ids.get(), true}};
-  auto act = [ids, verb = declared.name](session& api) { change_items(api, *ids, verb); };
-  return with_session(std::move(declared), std::move(act));
-}
-
 cli::command pause_switch_command(cli::command declared) {
   const auto lane = std::make_shared<std::string>();
   declared.options = {{"lane", "LANE", "The lane's name.", lane.get(), true}};

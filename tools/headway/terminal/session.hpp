@@ -44,9 +44,6 @@ private:
 void change_items(session& api, const std::vector<std::string>& ids, std::string_view verb,
                   const std::string& body = {});
 
-/// A command that is nothing but `change_items` with its own name as the verb.
-[[nodiscard]] cli::command item_command(cli::command declared);
-
 /// A command that posts to `/v1/lanes/LANE/NAME`, and says whether the lane is paused now.
 [[nodiscard]] cli::command pause_switch_command(cli::command declared);
 

@@ -36,14 +36,18 @@ void add_delivery(page& out, const http::delivery& made) {
       {"lane", made.lane.value + (made.ignored ? ": ignored" : "")},
       {"rules", names.empty() ? "none matched" : fmt::format("{}", fmt::join(names, ", "))}};
   if (!made.ignored)
-    pairs.insert(pairs.end(),
-                 {{"key", made.key ? made.key->value : "none, so it stands alone"},
-                  {"role", std::string{name_of(facts.role)} +
-                               (facts.lacks ? fmt::format(", since it has no {} that can be read",
-                                                          name_of(*facts.lacks))
-                                            : "")},
-                  {"work", facts.work_name()},
-                  {"version", facts.version.transform(version_text).value_or("none")}});
+    pairs.insert(
+        pairs.end(),
+        {{"key", made.key ? made.key->value : "none, so it stands alone"},
+         {"role",
+          std::string{name_of(facts.role)} +
+              (facts.lacks ? fmt::format(", since it has no {} that can be read", name_of(*facts.lacks))
+                           : "")},
+         {"work", facts.work_name()},
+         {"version", facts.version.transform(version_text).value_or("none")},
+         {"group", facts.group},
+         {"priority",
+          facts.priority == duration::zero() ? "" : fmt::format("{}s", facts.priority.count() / 1000)}});
   out.line({});
   out.facts(pairs);
 }

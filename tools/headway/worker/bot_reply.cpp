@@ -40,6 +40,7 @@ report report_for(const http::response& reply, bool quote, time_point now) {
     said.result = outcome::retry;
     said.retry_in = parse_retry_after(http::find_header(reply.headers, "Retry-After").value_or(""), now);
   }
+  if (status == 429) said.hold = hold_scope::group;
   return said;
 }
 

@@ -9,6 +9,7 @@
 namespace headway::worker {
 
 /// A 2xx is `completed`. 403, 408, 429 and 5xx are `retry`, after any `Retry-After`; the rest `failed`.
+/// A 429 also holds the item's group.
 /// With `quote`, the error ends with the start of the reply's body.
 [[nodiscard]] report report_for(const http::response& reply, bool quote, time_point now);
 

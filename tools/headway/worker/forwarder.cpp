@@ -5,6 +5,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
+#include "actors/rules/backoff.hpp"
 #include "http/webhooks/sign.hpp"
 #include "tools/headway/client/api.hpp"
 #include "tools/headway/worker/bot_reply.hpp"
@@ -36,7 +37,8 @@ public:
   forwarder(const boost::asio::any_io_executor& executor, const lane_policy& policy,
             forward_settings settings, http::handler api, std::vector<http::source> sources,
             http::outage_board& board)
-      : lane_{policy.name.value},
+      : policy_{policy},
+        lane_{policy.name.value},
         settings_{std::move(settings)},
         api_{std::move(api)},
         sources_{std::move(sources)},
@@ -112,7 +114,16 @@ private:
     if (outage_.ongoing()) spdlog::info("{}: the bot can be reached again", lane_);
     outage_.end();
     board_.end({lane_});
-    co_return reply ? report_for(*reply, quote, wall_time()) : report{outcome::retry, reply.error().detail};
+    if (!reply) co_return report{outcome::retry, reply.error().detail};
+    report said = report_for(*reply, quote, wall_time());
+    if (said.hold && !said.retry_in) said.retry_in = delay_after(work.items.front());
+    co_return said;
+  }
+
+  /// The lane's own delay, which a hold has to be told. After a last attempt, its first.
+  duration delay_after(const http::json_view& item) const {
+    const auto attempts = static_cast<int>(item.integer_at("/attempts").value_or(1));
+    return rules::next_attempt_in(policy_, attempts, 0).value_or(policy_.retry_delay);
   }
 
   /// Keeps the item after a 2xx until the bot has done the work. A stop ends the wait, not that work.
@@ -152,6 +163,7 @@ private:
     return {outcome::release, "the bot is away: " + cause};
   }
 
+  lane_policy policy_;
   std::string lane_;
   forward_settings settings_;
   http::handler api_;

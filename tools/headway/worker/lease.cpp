@@ -30,6 +30,8 @@ boost::json::object entry_for(std::string_view id, const report& said) {
   boost::json::object entry{{"id", id}, {"outcome", name_of(said.result)}};
   if (!said.error.empty()) entry["error"] = valid_utf8(said.error);
   if (said.retry_in) entry["retry_in_ms"] = said.retry_in->count();
+  const bool comes_back = said.result == outcome::retry || said.result == outcome::release;
+  if (said.hold && said.retry_in && comes_back) entry["hold"] = name_of(*said.hold);
   return entry;
 }
 

@@ -29,6 +29,8 @@ std::expected<report, std::string> read_report(const http::json_view& line) {
       said.error = value.string()->substr(0, error_stream::max_tail);
     } else if (name == "retry_in_ms" && value.integer() >= 0 && value.integer() <= max_retry_in.count()) {
       said.retry_in = duration{*value.integer()};
+    } else if (name == "hold" && value.string().and_then(enum_named<hold_scope>)) {
+      said.hold = enum_named<hold_scope>(*value.string());
     } else {
       return line_fault{fmt::format("`{:.40}` is unknown, mistyped or out of range", name)};
     }

@@ -9,6 +9,7 @@
 #include "http/json/view.hpp"
 #include "http/wire/pause.hpp"
 #include "store/model/item.hpp"
+#include "store/model/limits.hpp"
 
 namespace headway::worker {
 
@@ -21,6 +22,7 @@ struct report {
   outcome result = outcome::completed;
   std::string error;
   std::optional<duration> retry_in;
+  std::optional<hold_scope> hold;
 };
 
 /// The items of one lease, as the claim gave them.

@@ -4,6 +4,7 @@
 import { lanePath, post } from "../api.js";
 import { h } from "../dom.js";
 import { plural } from "../format.js";
+import { to } from "../links.js";
 import { ask, changed, notify } from "./dialogs.js";
 
 /** @typedef {import("../types.js").Item} Item */
@@ -11,7 +12,7 @@ import { ask, changed, notify } from "./dialogs.js";
 
 /** @param {string} label @param {string} title
  * @param {() => Promise<string | undefined>} act Resolves to what it did, if anything. */
-function action(label, title, act) {
+export function action(label, title, act) {
   const onclick = async () => {
     try {
       const outcome = await act();
@@ -71,17 +72,25 @@ export function itemActions({ id, state, role }) {
 async function retryFailed({ name, depth }) {
   const question = `Retry ${plural(depth.failed, "failed item")} in ${name}?`;
   if (!(await ask(question, "Those that something newer covers will be superseded.", "Retry them"))) return;
-  let retried = 0;
-  /** @type {string | undefined} */
-  let cursor;
-  do {
-    /** @type {{changed: number, next: string | null}} */
-    const pass = await post(lanePath(name, "retry"), { state: "failed", apply: true, cursor });
-    retried += pass.changed;
-    cursor = pass.next ?? undefined;
-    notify(`Retried ${plural(retried, "item")} so far…`, "processing");
-  } while (cursor);
-  return `Retried ${plural(retried, "item")}.`;
+  return inPasses(lanePath(name, "retry"), ["failed"], "Retried");
+}
+
+/** Acts on all the items in these states, and says how many that were.
+ * @param {string} path @param {string[]} states @param {string} done @param {object} [filter] */
+export async function inPasses(path, states, done, filter) {
+  let total = 0;
+  for (const state of states) {
+    /** @type {string | undefined} */
+    let cursor;
+    do {
+      /** @type {{changed: number, next: string | null}} */
+      const pass = await post(path, { ...filter, state, apply: true, cursor });
+      total += pass.changed;
+      cursor = pass.next ?? undefined;
+      notify(`${done} ${plural(total, "item")} so far…`, "processing");
+    } while (cursor);
+  }
+  return `${done} ${plural(total, "item")}.`;
 }
 
 /** @param {{name: string, paused: boolean}} lane */
@@ -97,6 +106,7 @@ export function laneActions(lane) {
   return h(
     "div.buttons",
     {},
+    h("a", { href: to.groups({ lane: lane.name }) }, "Groups"),
     pauseAction(lane),
     lane.depth.failed > 0 && action("Retry all failed", "Queue them again", () => retryFailed(lane)),
   );

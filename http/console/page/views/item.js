@@ -61,6 +61,7 @@ function itemFacts(item) {
     ["Head", code(item.head)],
     ["Before", code(item.before)],
     ["Last completed head", code(item.last_completed_head)],
+    ["Group", code(item.group)],
     ["Work", code(item.work)],
     ["Ref", code(item.ref)],
     ["Base", code(item.base)],

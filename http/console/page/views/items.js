@@ -9,13 +9,20 @@ import { choice, empty, heading, itemTable, pager, states } from "../parts/widge
 const pageSize = 50;
 
 /** @param {Record<string, string>} query @param {string[]} lanes */
-function filters({ lane, state, key, delivery_id }, lanes) {
+function filters({ lane, state, key, group, repository, delivery_id }, lanes) {
   return h(
     "form.filters",
     { onsubmit: withFields((fields) => go(to.items(fields))), "data-key": location.hash },
     choice("lane", "Any lane", lanes, lane),
     choice("state", "Any state", states, state),
     h("input", { name: "key", value: key, placeholder: "Key", "aria-label": "key" }),
+    h("input", { name: "group", value: group, placeholder: "Group", "aria-label": "group" }),
+    h("input", {
+      name: "repository",
+      value: repository,
+      placeholder: "Repository",
+      "aria-label": "repository",
+    }),
     h("input", {
       name: "delivery_id",
       value: delivery_id,
@@ -36,11 +43,11 @@ function noItems(query, more) {
 
 /** @type {import("../types.js").View} */
 export async function itemsView(query) {
-  const { lane, state, key, delivery_id, cursor } = query;
+  const { lane, state, key, group, repository, delivery_id, cursor } = query;
   const [lanes, { items, next }] = await Promise.all([
     getLanes(),
     /** @type {Promise<import("../types.js").ItemPage>} */ (
-      get("items", { lane, state, key, delivery_id, cursor, limit: pageSize })
+      get("items", { lane, state, key, group, repository, delivery_id, cursor, limit: pageSize })
     ),
   ]);
   const chosen = lanes.find(({ name }) => name === lane);

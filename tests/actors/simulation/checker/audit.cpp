@@ -76,6 +76,7 @@ void checker::catch_up(store::backend& disk) {
   for (auto& [where, lineage] : lineages_) {
     const auto [record, held, unreadable] = stored.lineage(where.first, where.second);
     lineage.held.clear();
+    lineage.group = record ? record->group : "";
     for (const item_ptr& x : held) lineage.held.insert(x->id);
     if (record)
       std::tie(lineage.settled, lineage.last_run, lineage.completed_head) =
@@ -107,6 +108,24 @@ void checker::at_rest(const supervisor_reading& supervisor) {
   out_.require(watched.empty(), "the supervisor forgets a lease that has ended");
 }
 
+void checker::check_nothing_may_run(const lane_name& lane, const lane_record& stored) {
+  const limit_watch::lineage_list all = lineages_in(lane);
+  for (const lineage_model* lineage : all) {
+    const auto holds_up = [&](const item& x) {
+      return x.lease || (x.waiting() && x.not_before > server_.now() - std::chrono::seconds{1});
+    };
+    const auto is_settled = [&](const item& x) {
+      return x.waiting() && x.changed_at < server_.now() - std::chrono::seconds{2};
+    };
+    if (stored.paused || !steady_ || lineage->policy->debounce > duration{} || lineage->any(holds_up) ||
+        !lineage->any(is_settled))
+      continue;
+    out_.require(!limit_watch::is_free(all, *lineage, lineage->group),
+                 "no worker waits while something may run", lineage->by_id.begin()->second.key.value);
+    out_.saw("a limit kept a worker waiting");
+  }
+}
+
 void checker::drained() {
   for (const auto& [where, lineage] : lineages_) {
     for (const item& x : lineage.items()) out_.require(!x.live(), "everything drains once faults stop", x);
@@ -119,7 +138,8 @@ void checker::check_nothing_is_left(store::backend& disk) {
   const auto fences =
       std::ranges::count_if(lineages_, [](const auto& x) { return x.second.fence.has_value(); });
   for (const auto& [table, name] : enumerators<store::table>) {
-    if (table == store::table::meta || table == store::table::lanes || table == store::table::imported)
+    if (table == store::table::meta || table == store::table::lanes || table == store::table::imported ||
+        table == store::table::notes)
       continue;
     out_.require(std::ssize(all_rows(stored, table)) == (table == store::table::lineages ? fences : 0),
                  "only the fences outlast retention and `remember`", name);

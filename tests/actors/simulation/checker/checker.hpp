@@ -9,6 +9,7 @@
 #include "tests/actors/harness/stage.hpp"
 #include "tests/actors/simulation/checker/accounts.hpp"
 #include "tests/actors/simulation/checker/lease_watch.hpp"
+#include "tests/actors/simulation/checker/limit_watch.hpp"
 #include "tests/actors/simulation/checker/model.hpp"
 
 namespace headway::sim {
@@ -45,6 +46,8 @@ public:
   /// For when no fault is at work and the actors have dealt with everything.
   void at_rest(const supervisor_reading& supervisor);
 
+  /// Likewise, for a lane in which a claim is waiting.
+  void check_nothing_may_run(const lane_name& lane, const lane_record& stored);
   /// For when no item is live any more.
   void drained();
 
@@ -57,6 +60,7 @@ public:
 
 private:
   lineage_model& model_of(const address& of);
+  [[nodiscard]] limit_watch::lineage_list lineages_in(const lane_name& lane) const;
   void check_item(lineage_model& lineage, const store::item_change& change);
   void check_move(const lineage_model& lineage, const item& before, const item& after);
   void check_hand_out(const lineage_model& lineage, const item& before, const item& after);
@@ -70,6 +74,7 @@ private:
   const test::stage& server_;
   std::map<address, lineage_model> lineages_;
   accounts accounts_;
+  limit_watch limits_;
 
   struct identity {
     std::string delivery_id;

@@ -41,6 +41,13 @@ lineage_model& checker::model_of(const address& of) {
   return lineages_.try_emplace(of, &*policy).first->second;
 }
 
+limit_watch::lineage_list checker::lineages_in(const lane_name& lane) const {
+  limit_watch::lineage_list found;
+  for (const auto& [where, lineage] : lineages_)
+    if (where.first == lane) found.push_back(&lineage);
+  return found;
+}
+
 void checker::committed(const store::lineage_change& change) {
   if (out_.broken) return;
   lineage_model& lineage = model_of({change.lane, change.key});
@@ -50,6 +57,7 @@ void checker::committed(const store::lineage_change& change) {
   const lineage_model found =
       coalesces && std::ranges::any_of(change.items, supersedes) ? lineage : lineage_model{};
   if (change.after) lineage.settled = change.after->settled;
+  lineage.group = change.after ? change.after->group : "";
   bool ends_lease = false;
   for (const store::item_change& each : change.items) {
     if (coalesces && supersedes(each))
@@ -139,6 +147,7 @@ void checker::check_hand_out(const lineage_model& lineage, const item& before, c
   out_.require(before.waiting() && after.attempts == before.attempts + 1,
                "a claim takes a waiting item and charges one attempt", after);
   out_.require(!before.not_before || has_passed({}, *before.not_before), "a delay is waited out", after);
+  limits_.handed_out(out_, lineages_in(after.lane), after, server_.elapsed());
   out_.require(!paused_[after.lane], "a paused lane hands out nothing", after);
   if (lineage.policy->kind == lane_kind::coalescing)
     coalescing::check_hand_out(out_, lineage, after, failing_open_.contains(after.lane));
@@ -196,6 +205,7 @@ bool checker::has_passed(duration span, time_point since) const {
 
 void checker::clock_was_set() {
   steady_ = false;
+  limits_.clock_was_set();
   leases.clock_was_set();
 }
 

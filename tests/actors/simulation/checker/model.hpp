@@ -25,6 +25,7 @@ struct lineage_model {
   std::optional<settled_tie> settled;
   std::optional<latest_run> last_run;
   std::string completed_head;
+  std::string group;
   std::optional<review_tuple> last_issued;
   item_id last_issued_to;
 

@@ -10,6 +10,15 @@ constexpr std::size_t max_deliveries_kept = 48;
 }  // namespace
 
 void network::post(address to, rules::command asked) {
+  std::visit(
+      [&](auto& each) {
+        if constexpr (requires { each.facts; }) {
+          each.facts.group = in_.roll.one_of({"", "", "a", "b"});
+          if (in_.roll.one_in(20))
+            each.facts.priority = in_.roll.one_of<duration>({duration{-2000}, duration{2000}});
+        }
+      },
+      asked);
   (in_.roll.one_in(15) ? stragglers_ : under_way_).push_back({std::move(to), std::move(asked)});
 }
 

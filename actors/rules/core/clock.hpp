@@ -1,0 +1,13 @@
+#pragma once
+
+#include "store/base/time.hpp"
+
+namespace headway::rules {
+
+/// A wait that began later than now was measured on a clock that has since been set back. It ends
+/// at once, since it might otherwise last for years. A small correction only lengthens it.
+[[nodiscard]] inline bool clock_went_back(time_point began, time_point now) {
+  return began > now + std::chrono::minutes{1};
+}
+
+}  // namespace headway::rules

@@ -1,0 +1,268 @@
+#include "actors/rules/turns/turn_queue.hpp"
+
+#include <algorithm>
+
+#include "actors/rules/core/clock.hpp"
+
+namespace headway::rules {
+namespace {
+
+/// What a turn costs a group of weight 1.
+constexpr std::int64_t whole_turn = std::int64_t{1} << 20;
+
+}  // namespace
+
+lineage_load load_of(const lineage& state) {
+  const lineage_record& record = state.record();
+  const std::vector<item_ptr> leased = state.leased();
+  return {record.next, record.group, record.waiting, std::ssize(leased),
+          leased.empty() ? "" : leased.front()->claimed_in};
+}
+
+/// A group is in the sets that fit it, and they are ordered by what a change may alter. It may be gone after.
+void turn_queue::edit_group(turn_group& group, time_point now, const auto& change) {
+  if (group.eligible) eligible_.erase(&group);
+  if (group.look_again) sleeping_.erase({*group.look_again, &group});
+  const bool was_idle = group.ready.empty();
+  const limit_record before = group.limit.record();
+  change();
+  group.limit.follow_clock(now);
+  const limit_record& record = group.limit.record();
+  if (record != before) unsaved_.emplace(*group.name);
+
+  if (was_idle) group.turn = turns_ + whole_turn / group.limit.weight();
+  const std::optional<blockage> blocked = group.limit.blocks(now);
+  group.eligible = !group.ready.empty() && !blocked;
+  group.look_again = blocked ? blocked->until : std::nullopt;
+  const bool unused = group.lineages == 0 && group.limit.running == 0 && record.overrides == limits{};
+  if (unused && record == limit_record{}) {
+    groups_.erase(groups_.find(*group.name));
+    return;
+  }
+  if (unused) group.look_again = std::max(record.held_until, record.rate_used_until);
+  if (group.eligible) eligible_.insert(&group);
+  if (group.look_again) sleeping_.emplace(*group.look_again, &group);
+}
+
+/// Likewise for a lineage, whose group the change must leave alone.
+void turn_queue::edit_lineage(queued_lineage& it, time_point now, const auto& change) {
+  turn_group& group = *it.group;
+  edit_group(group, now, [&] {
+    if (it.due) delayed_.erase({*it.due, &it});
+    if (it.ready) {
+      group.ready.erase(&it);
+      for (auto* times : {&group.ready_since, &ready_since_}) times->erase(times->find(it.since));
+    }
+    with_work_ -= it.due ? 1 : 0;
+    const std::int64_t waited = it.waiting;
+    change();
+    with_work_ += it.due ? 1 : 0;
+    const bool stays = it.due || it.taken_in != nullptr || it.leases > 0;
+    const std::int64_t more = (stays ? it.waiting : 0) - waited;
+    group.waiting += more;
+    if (!group.name->empty()) waiting_in_named_ += more;
+    it.ready = it.due && *it.due <= now && it.taken_in == nullptr;
+    if (it.ready) {
+      group.ready.insert(&it);
+      for (auto* times : {&group.ready_since, &ready_since_}) times->insert(it.since);
+    } else if (it.due && it.taken_in == nullptr) {
+      delayed_.emplace(*it.due, &it);
+    }
+    if (stays) return;
+    --group.lineages;
+    lineages_.erase(lineages_.find(*it.key));
+  });
+}
+
+turn_group& turn_queue::group_named(const std::string& name) {
+  if (const auto found = groups_.find(name); found != groups_.end()) return found->second;
+  limits configured;
+  for (const std::string& each : {name, std::string{"*"}})
+    if (const auto found = policy_.group_limits.find(each); found != policy_.group_limits.end())
+      configured = configured.over(found->second);
+  auto& [key, group] = *groups_.emplace(name, turn_group{limiter{configured}}).first;
+  group.name = &key;
+  return group;
+}
+
+void turn_queue::count_running(turn_group* group, std::int64_t more, time_point now) {
+  if (group == nullptr) return;
+  lane_.running += more;
+  edit_group(*group, now, [&] { group->limit.running += more; });
+}
+
+void turn_queue::update(const lineage_key& key, const lineage_load& load, time_point now) {
+  advance(now);
+  auto& [name, it] = *lineages_.try_emplace(key).first;
+  it.key = &name;
+  if (it.leases != load.leases || (it.leased_in != nullptr && *it.leased_in->name != load.leased_in)) {
+    count_running(std::exchange(it.leased_in, nullptr), -it.leases, now);
+    if (load.leases > 0) it.leased_in = &group_named(load.leased_in);
+    count_running(it.leased_in, it.leases = load.leases, now);
+  }
+  if (it.group != nullptr && *it.group->name != load.group) {
+    // Out of the old group's sets, but not yet out of the queue.
+    ++it.leases;
+    edit_lineage(it, now, [&] {
+      it.due.reset();
+      it.waiting = 0;
+    });
+    --it.leases;
+    edit_group(*it.group, now, [&] { --std::exchange(it.group, nullptr)->lineages; });
+  }
+  if (it.group == nullptr) ++(it.group = &group_named(load.group))->lineages;
+
+  edit_lineage(it, now, [&] {
+    it.waiting = load.waiting;
+    it.due.reset();
+    if (!load.next) return;
+    const next_visit& next = *load.next;
+    it.due = clock_went_back(next.as_of, now) ? std::min(next.due, now) : next.due;
+    it.since = next.waits_since.value_or(next.ready_at == time_point::max() ? next.due : next.ready_at);
+    it.place = it.since - next.priority;
+    it.arrival = next.place;
+  });
+}
+
+void turn_queue::advance(time_point now) {
+  if (clock_went_back(latest_, now)) follow_clock_back(now);
+  latest_ = std::max(latest_, now);
+  while (!delayed_.empty() && delayed_.begin()->first <= now)
+    edit_lineage(*delayed_.begin()->second, now, [] {});
+  while (!sleeping_.empty() && sleeping_.begin()->first <= now)
+    edit_group(*sleeping_.begin()->second, now, [] {});
+}
+
+/// Only the lineages themselves know what they still wait for.
+void turn_queue::follow_clock_back(time_point now) {
+  latest_ = now;
+  lane_.follow_clock(now);
+  while (!delayed_.empty()) {
+    queued_lineage& it = *delayed_.begin()->second;
+    edit_lineage(it, now, [&] { it.due = now; });
+  }
+  for (const auto& [at, group] : std::vector(sleeping_.begin(), sleeping_.end()))
+    edit_group(*group, now, [] {});
+}
+
+bool turn_queue::has_due(time_point now) {
+  advance(now);
+  return !eligible_.empty() && !lane_.blocks(now);
+}
+
+std::optional<turn_queue::turn> turn_queue::take(time_point now) {
+  if (!has_due(now)) return std::nullopt;
+  turn_group& group = **eligible_.begin();
+  queued_lineage& it = **group.ready.begin();
+  turns_ = std::max(turns_, group.turn);
+  edit_lineage(it, now, [&] {
+    it.taken_in = &group;
+    group.turn = turns_ + whole_turn / group.limit.weight();
+    ++group.limit.running;
+    group.limit.charge(now);
+  });
+  ++lane_.running;
+  lane_.charge(now);
+  if (lane_.in_force().rate) unsaved_.emplace();
+  return turn{*it.key, *group.name};
+}
+
+bool turn_queue::is_stopped(const lineage_key& taken, time_point now) const {
+  const auto stops = [now](const limiter& limit) {
+    const auto blocked = limit.blocks(now);
+    return blocked && blocked->kind <= limit_kind::held;
+  };
+  return stops(lane_) || stops(lineages_.at(taken).taken_in->limit);
+}
+
+void turn_queue::hand_out(const lineage_key& key, time_point now) {
+  queued_lineage& it = lineages_.at(key);
+  // After a lineage's death, its successor may have told of this lease already.
+  if (it.leases > 0) {
+    put_back(key, now);
+    return;
+  }
+  edit_lineage(it, now, [&] {
+    it.leased_in = std::exchange(it.taken_in, nullptr);
+    it.leases = 1;
+    it.due.reset();
+  });
+}
+
+void turn_queue::put_back(const lineage_key& key, time_point now, time_point not_before) {
+  queued_lineage& it = lineages_.at(key);
+  turn_group* const group = it.taken_in;
+  if (it.leases == 0) {
+    lane_.refund();
+    edit_group(*group, now, [&] { group->limit.refund(); });
+  }
+  edit_lineage(it, now, [&] {
+    it.taken_in = nullptr;
+    if (it.due) it.due = std::max(*it.due, not_before);
+  });
+  count_running(group, -1, now);
+}
+
+std::optional<time_point> turn_queue::next_change(time_point now) const {
+  if (const auto blocked = lane_.blocks(now)) return blocked->until;
+  time_point next = time_point::max();
+  if (!delayed_.empty()) next = delayed_.begin()->first;
+  if (!sleeping_.empty()) next = std::min(next, sleeping_.begin()->first);
+  return next == time_point::max() ? std::nullopt : std::optional{next};
+}
+
+void turn_queue::hold(const std::optional<std::string>& group, time_point until, time_point now) {
+  limit_record record = record_of(group);
+  record.held_until = std::max(record.held_until, until);
+  restore({group, record}, now);
+  unsaved_.insert(group);
+}
+
+void turn_queue::restore(const named_limit_record& stored, time_point now) {
+  if (!stored.group) {
+    lane_.restore(stored.record, now);
+    return;
+  }
+  turn_group& group = group_named(*stored.group);
+  edit_group(group, now, [&] { group.limit.restore(stored.record, now); });
+  if (record_of(stored.group) == stored.record)
+    unsaved_.erase(stored.group);
+  else
+    unsaved_.insert(stored.group);
+}
+
+limit_record turn_queue::record_of(const std::optional<std::string>& group) const {
+  if (!group) return lane_.record();
+  const auto found = groups_.find(*group);
+  return found == groups_.end() ? limit_record{} : found->second.limit.record();
+}
+
+void turn_queue::end_holds(time_point now) {
+  if (lane_.record().held_until > now) unsaved_.emplace();
+  lane_.end_hold();
+  for (auto each = groups_.begin(); each != groups_.end();)
+    if (turn_group& group = (each++)->second; group.limit.record().held_until > now)
+      edit_group(group, now, [&] { group.limit.end_hold(); });
+}
+
+std::vector<named_limit_record> turn_queue::take_unsaved() {
+  std::vector<named_limit_record> records;
+  for (const auto& group : std::exchange(unsaved_, {})) records.push_back({group, record_of(group)});
+  return records;
+}
+
+std::optional<time_point> turn_queue::oldest_ready() const {
+  return ready_since_.empty() ? std::nullopt : std::optional{*ready_since_.begin()};
+}
+
+std::optional<blockage> turn_queue::blockage_of(const turn_group& group, time_point now) const {
+  if (auto own = group.limit.blocks(now)) return own;
+  return lane_.blocks(now).transform([](blockage found) { return blockage{found.kind, found.until, true}; });
+}
+
+const turn_group* turn_queue::group_of(const lineage_key& key) const {
+  const auto found = lineages_.find(key);
+  return found == lineages_.end() ? nullptr : found->second.group;
+}
+
+}  // namespace headway::rules

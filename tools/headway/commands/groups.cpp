@@ -1,0 +1,105 @@
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
+#include "tools/headway/terminal/session.hpp"
+
+namespace headway::commands {
+namespace {
+
+struct group_arguments {
+  std::string lane;
+  std::string name;
+  std::string sort = "waiting";
+  std::int64_t limit = 20;
+  std::optional<std::int64_t> weight, max_running, burst;
+  std::string rate;
+  bool pause = false;
+  bool resume = false;
+  bool reset = false;
+};
+
+terminal::row group_row(const http::json_view& group) {
+  const std::string name = group.text_at("/name");
+  const duration oldest{group.integer_at("/oldest_ready_ms").value_or(0)};
+  return {name.empty() ? "(none)" : name, group.text_at("/waiting"),
+          group.text_at("/running"),      oldest > duration{} ? format_duration(oldest) : "",
+          group.text_at("/limit"),        group.text_at("/weight"),
+          group.text_at("/max_running"),  group.text_at("/rate"),
+          group.text_at("/burst")};
+}
+
+void draw_groups(terminal::page& out, const http::json_view& reply) {
+  std::vector<terminal::row> rows;
+  for (const http::json_view& each : reply.at("/groups") ? reply.elements_at("/groups") : std::vector{reply})
+    rows.push_back(group_row(each));
+  if (rows.empty())
+    out.line({std::string{"No group has any work."}});
+  else
+    out.table(
+        {"GROUP", ">WAITING", ">RUNNING", ">OLDEST", "AT LIMIT", ">WEIGHT", ">MAX RUNNING", "RATE", ">BURST"},
+        rows);
+}
+
+/// What the flags set, on top of the overrides that the group has.
+boost::json::object overrides_for(terminal::session& api, const group_arguments& given) {
+  boost::json::object set;
+  const client::document found = api->get(client::lane_path(given.lane, "/groups") +
+                                          client::query({{"cursor", given.name}, {"limit", "1"}}));
+  if (!given.reset && found->string_at("/groups/0/name") == given.name)
+    set = boost::json::parse(found->at("/groups/0/overrides")->text()).as_object();
+  if (given.weight) set["weight"] = *given.weight;
+  if (given.max_running) set["max_running"] = *given.max_running;
+  if (given.burst) set["burst"] = *given.burst;
+  if (!given.rate.empty()) set["rate"] = given.rate;
+  if (given.pause) set["paused"] = true;
+  if (given.resume) set.erase("paused");
+  return set;
+}
+
+void run_groups(terminal::session& api, const group_arguments& given) {
+  const std::string path = client::lane_path(given.lane, "/groups");
+  const bool changes = given.weight || given.max_running || given.burst || !given.rate.empty() ||
+                       given.pause || given.resume || given.reset;
+  if (changes == given.name.empty())
+    throw cli::usage_error{"a group's NAME goes with something to change, such as --pause"};
+  if (given.pause && given.resume) throw cli::usage_error{"give --pause or --resume, not both"};
+  if (!changes) {
+    api.show(*api->get(path + client::query({{"sort", given.sort}, {"limit", std::to_string(given.limit)}})),
+             draw_groups);
+    return;
+  }
+  const std::string group = path + '/' + boost::urls::encode(given.name, boost::urls::unreserved_chars);
+  api.show(*client::document{api->send({"PUT", group, {}, serialize(overrides_for(api, given))})},
+           draw_groups);
+}
+
+}  // namespace
+
+cli::command groups_command() {
+  const auto given = std::make_shared<group_arguments>();
+  return terminal::with_session(
+      {.name = "groups",
+       .group = "Operate",
+       .summary = "List a lane's groups, or pause, limit or weight one.\n"
+                  "A change is stored, and counts above the configuration until --reset.",
+       .examples = "headway groups reviews --sort oldest\n"
+                   "headway groups reviews acme --max-running 2 --rate 20/1h\n"
+                   "headway groups reviews acme --pause",
+       .options = {{"lane", "LANE", "The lane.", &given->lane, true},
+                   {"name", "NAME", "The group to change.", &given->name},
+                   {"--sort", "BY", "waiting (the default), oldest or name.", &given->sort},
+                   {"--limit", "N", "How many to list, up to 1000. Default 20.", &given->limit},
+                   {"--weight", "N", "Its share of the workers.", &given->weight},
+                   {"--max-running", "N", "How many of its items may be leased at once.",
+                    &given->max_running},
+                   {"--rate", "RATE", "How many may be handed out, such as 20/1h.", &given->rate},
+                   {"--burst", "N", "How many of those may go at once.", &given->burst},
+                   {"--pause", "", "Hand out none of its items.", &given->pause},
+                   {"--resume", "", "End that.", &given->resume},
+                   {"--reset", "", "Drop all that was changed here.", &given->reset}}},
+      [given](terminal::session& api) { run_groups(api, *given); });
+}
+
+}  // namespace headway::commands

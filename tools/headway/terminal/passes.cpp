@@ -1,0 +1,51 @@
+#include "tools/headway/terminal/passes.hpp"
+
+#include <boost/json/serialize.hpp>
+#include <fmt/format.h>
+
+#include "store/base/text.hpp"
+
+namespace headway::terminal {
+
+std::vector<cli::option> choice_options(item_choice& into, std::string_view states) {
+  return {{"id", "ID", "Items, as `headway items` lists them.", &into.ids},
+          {"--all", "STATE", fmt::format("Instead of ids: all of a lane's {} items.", states), &into.all},
+          {"--lane", "LANE", "The lane for --all.", &into.lane},
+          {"--group", "NAME", "With --all, only this group's.", &into.group},
+          {"--repository", "NAME", "With --all, only this repository's.", &into.repository},
+          {"--since", "DURATION", "With --all, only those of this last while.", &into.since},
+          {"--dry-run", "", "With --all, only count them.", &into.dry_run}};
+}
+
+void change_chosen(session& api, const item_choice& chosen, std::string_view verb, std::string_view done,
+                   const std::string& body) {
+  if (chosen.ids.empty() == chosen.all.empty())
+    throw cli::usage_error{"give either the ids of items, or --all with a state"};
+  if (chosen.all.empty()) {
+    if (!(chosen.lane + chosen.group + chosen.repository).empty() || chosen.since || chosen.dry_run)
+      throw cli::usage_error{"--lane, --group, --repository, --since and --dry-run go with --all"};
+    change_items(api, chosen.ids, verb, body);
+    return;
+  }
+  if (chosen.lane.empty()) throw cli::usage_error{"--all needs --lane"};
+
+  boost::json::object request{{"state", chosen.all}, {"apply", !chosen.dry_run}};
+  if (chosen.since) request["since"] = format_time(wall_time() - *chosen.since);
+  if (!chosen.group.empty()) request["group"] = chosen.group;
+  if (!chosen.repository.empty()) request["repository"] = chosen.repository;
+  std::int64_t count = 0;
+  for (;;) {
+    const client::document pass =
+        api->post(client::lane_path(chosen.lane, fmt::format("/{}", verb)), boost::json::serialize(request));
+    api.show(*pass, [](page&, const json_view&) {});
+    count += pass->integer_at(chosen.dry_run ? "/eligible" : "/changed").value_or(0);
+    const auto next = pass->string_at("/next");
+    if (!next) break;
+    request["cursor"] = *next;
+  }
+  if (!api.json())
+    fmt::print("{} {}.\n", chosen.dry_run ? fmt::format("Would {}", verb) : std::string{done},
+               counted(count, chosen.all + " item"));
+}
+
+}  // namespace headway::terminal

@@ -1,0 +1,29 @@
+// `--all`: acting on many of a lane's items, a pass at a time.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/headway/terminal/session.hpp"
+
+namespace headway::terminal {
+
+struct item_choice {
+  std::vector<std::string> ids;
+  std::string all;  ///< A state.
+  std::string lane;
+  std::string group;
+  std::string repository;
+  std::optional<duration> since;
+  bool dry_run = false;
+};
+
+/// `ID`, `--all` and what narrows that. `states` is how the help names those that `--all` takes.
+[[nodiscard]] std::vector<cli::option> choice_options(item_choice& into, std::string_view states);
+
+/// Posts to the verb's route for each id, or in passes for all. `done` is its past tense, such as `Retried`.
+void change_chosen(session& api, const item_choice& chosen, std::string_view verb, std::string_view done,
+                   const std::string& body = {});
+
+}  // namespace headway::terminal
