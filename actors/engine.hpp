@@ -32,10 +32,22 @@ struct context;
 /// return at once, and answer within seconds: the lineage waits. After a refusal nothing is superseded.
 using head_lookup = std::function<void(const item& about, reply<std::string> live_head)>;
 
+/// What a handover needs from those who know JSON. They run on the courier's thread.
+struct handover_forms {
+  /// The payload of an item's outcome.
+  std::function<std::string(const item&)> describe = [](const item& x) { return to_string(x.id); };
+
+  /// The group of an arrival in that lane.
+  std::function<std::string(const lane_name&, const lineage_key&, const item_facts&,
+                            std::string_view payload)>
+      group_of = [](const auto&...) { return ""; };
+};
+
 struct engine_options {
   std::vector<lane_policy> lanes;
   std::size_t max_batch_bytes = std::size_t{32} << 20U;
   std::map<std::string, head_lookup> head_lookups;  ///< By the name of a source that has `verify_head`.
+  handover_forms forms;
   std::shared_ptr<observer> watcher = std::make_shared<observer>();
 
   /// Called once, on an actor's thread, when a commit's fate is unknown. The engine answers

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/rules/core/commands.hpp"
 #include "store/model/item.hpp"
 #include "store/model/limits.hpp"
 #include "store/model/refusal.hpp"
@@ -55,6 +56,7 @@ struct member_report {
   std::string error;
   std::optional<duration> retry_in;
   std::optional<hold_scope> hold;  ///< Nothing of that is handed out until `retry_in` is over.
+  std::optional<rules::reported_result> result;
 };
 
 struct finish_request {

@@ -978,6 +978,9 @@ components:
         run_attempt: { type: integer, format: int64, minimum: 0, default: 1 }
         delivery_id: { type: string, maxLength: 256 }
         legacy_key: { type: string, examples: ["acme/app#7@publish:123:1"] }
+        subject: { type: string, maxLength: 256, description: Results of other subjects never supersede it. }
+        from_item: { type: string, description: The item whose run made it. }
+        head: { type: string, maxLength: 256, description: That item's head. }
         group: { type: string, maxLength: 256, description: In place of what the lane's `group` gives. }
         priority_ms: { $ref: "#/components/schemas/Priority" }
 
@@ -1050,6 +1053,21 @@ components:
           maximum: 31536000000
           description: With `retry` or `release`.
         hold: { $ref: "#/components/schemas/Hold" }
+        publish: { $ref: "#/components/schemas/ReportedResult" }
+
+    ReportedResult:
+      type: object
+      description: >-
+        Goes with `completed`, for one item. It is published under the claim's tuple if and only if the item
+        completes. The token needs `enqueue` for that lane.
+      required: [lane, payload]
+      additionalProperties: false
+      properties:
+        lane: { type: string, description: A publication lane. }
+        payload: { description: Any JSON. }
+        subject: { type: string, maxLength: 256, description: By default the claim's. Empty for none. }
+        repository: { type: string, description: By default the item's. }
+        number: { type: integer, format: int64, minimum: 0, description: By default the item's. }
 
     ReportOnEach:
       type: object
@@ -1075,6 +1093,7 @@ components:
                 maximum: 31536000000
                 description: With `retry` or `release`.
               hold: { $ref: "#/components/schemas/Hold" }
+              publish: { $ref: "#/components/schemas/ReportedResult" }
 
     Result:
       type: object
@@ -1136,6 +1155,16 @@ components:
         run_id: { type: string }
         run_attempt: { type: integer, format: int64 }
         legacy_key: { type: string }
+        subject: { type: string, description: "A publication's. In a claim of other work, that of its result." }
+        from_item: { type: string, description: The item whose run made this publication. }
+        absorbed: { type: integer, format: int64, description: Other deliveries of this publication's tuple. }
+        result_in:
+          type: object
+          description: Where the result that came with its report has gone.
+          required: [lane, key]
+          properties:
+            lane: { type: string }
+            key: { type: string }
         standby:
           type: object
           description: The run whose artifact waits for the lease to end.
@@ -1164,6 +1193,7 @@ components:
           properties:
             payload: { description: The JSON that was sent. }
             headers: { type: object, additionalProperties: { type: string }, description: The provider's. }
+            lane_subject: { type: string, description: The lane's `subject` setting. }
 
     ExplainedItem:
       allOf:

@@ -26,14 +26,18 @@ row lane_row(const lane_name& name, const lane_record& record) {
   return row_of(table::lanes, name.value, record);
 }
 
-/// How much new work a transaction brings; zero for a claim, a report or a clean-up.
+/// How much new work a transaction brings; zero for a claim, a clean-up or a report without a result.
+/// What is handed over was let in when it was made.
 std::size_t new_work_in(const transaction& changes) {
+  if (!changes.empty() && std::holds_alternative<handover_removal>(changes.back())) return 0;
   std::size_t bytes = 0;
   for (const change& each : changes)
     if (const auto* decided = std::get_if<lineage_change>(&each)) {
       for (const auto& [id, body] : decided->bodies) bytes += body.record->size();
       bytes += item_overhead * std::ranges::count(decided->items, nullptr, &item_change::before);
       if (decided->alias) bytes += item_overhead;
+      for (const handover& owed : decided->handovers)
+        if (owed.result) bytes += item_overhead + owed.result->payload.size();
     }
   return bytes;
 }
@@ -65,6 +69,18 @@ serial last_serial(backend& store) {
   return *last;
 }
 
+/// Format 1 let the revisions of other producers get ahead of the sequence.
+void pass_fences(backend& store, const lane_name& lane, sequence& serials) {
+  constexpr std::size_t rows_per_read = 10'000;
+  view stored{store};
+  for (std::optional<std::string> from = ""; from;) {
+    auto [found, next] = stored.lineages(lane, *from, rows_per_read);
+    for (const auto& [key, record] : found)
+      if (record.greatest) serials.pass(record.greatest->tuple.lease_revision);
+    from = std::move(next);
+  }
+}
+
 }  // namespace
 
 std::size_t room_promised(const std::map<lane_name, lane_record>& lanes) {
@@ -90,9 +106,11 @@ ledger::ledger(backend& store, const std::map<lane_name, lane_kind>& lanes)
     lane.kind = kind;
     rows.push_back(lane_row(name, lane));
   }
-  // Raising the number is the whole upgrade. Earlier releases then refuse the store, and its new fields.
+  // An upgrade rewrites no record. Earlier releases refuse the new number, and so never meet the new fields.
   const std::int64_t format = view{store}.find_meta(format_key).value_or(format_version);
   if (rows.empty() && format == format_version) return;
+  for (const auto& [name, lane] : lanes_)
+    if (format == 1 && lane.kind == lane_kind::publication) pass_fences(store_, name, serials_);
   rows.push_back(meta_row(format_key, format_version));
   rows.push_back(meta_row(sequence_key, serials_.last()));
   normalise(rows);

@@ -86,6 +86,10 @@ std::vector<named_limit_record> view::limits_of(const lane_name& lane) {
   return scan_part<named_limit_record>(*snapshot_, table::notes, under(limits_key(lane), no_limit), "").found;
 }
 
+std::vector<handover> view::handovers() {
+  return scan_part<handover>(*snapshot_, table::notes, under(handovers_key(), no_limit), "").found;
+}
+
 std::optional<std::int64_t> view::find_meta(std::string_view key) {
   return find(table::meta, std::string{key}).transform([&](const std::string& value) {
     return reading(fmt::format("the store's {}", key), [&] { return decode<std::int64_t>(key, value); });

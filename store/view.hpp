@@ -59,6 +59,7 @@ public:
   [[nodiscard]] std::optional<std::string> find_note(std::string_view name);
   [[nodiscard]] std::vector<std::string> notes();
   [[nodiscard]] std::vector<named_limit_record> limits_of(const lane_name& lane);
+  [[nodiscard]] std::vector<handover> handovers();
   [[nodiscard]] std::optional<std::int64_t> find_meta(std::string_view key);
   [[nodiscard]] std::map<lane_name, lane_record> lanes();
   [[nodiscard]] stored_lineage lineage(const lane_name& lane, const lineage_key& key);

@@ -169,13 +169,17 @@ lineage_actor::behavior_type lineage_behavior(lineage_actor::pointer self, conte
   die_if_it_throws(self);
   const auto host = std::make_shared<lineage_state>(self, std::move(shared), *policy, std::move(key));
   host->start(start);
-  return {
-      [host](msg::submit& x) { host->take({std::move(x.asked), std::move(x.answer), std::move(x.sent_to)}); },
-      [host](msg::visit& x) { host->take({std::move(x.asked)}); },
-      [host](const msg::verdict& x) { host->hear(x); },
-      [host](const msg::forge_answer& x) { host->hear(x); },
-      [host](msg::tick) { host->wake(); },
-      [host](const inspect_lineage& x) { x.answer(host->read()); }};
+  return {[host](msg::submit& x) {
+            host->take({.asked = std::move(x.asked),
+                        .answer = std::move(x.answer),
+                        .sent_to = std::move(x.sent_to),
+                        .settles = std::move(x.settles)});
+          },
+          [host](msg::visit& x) { host->take({std::move(x.asked)}); },
+          [host](const msg::verdict& x) { host->hear(x); },
+          [host](const msg::forge_answer& x) { host->hear(x); },
+          [host](msg::tick) { host->wake(); },
+          [host](const inspect_lineage& x) { x.answer(host->read()); }};
 }
 
 }  // namespace headway::actors

@@ -39,8 +39,10 @@ void lineage_state::decide() {
 }
 
 result<rules::decision> lineage_state::decide_on(const rules::lineage& state, const rules::command& asked) {
+  store::sequence& serials = shared_->ledger->serials();
+  serials.pass(rules::greatest_revision_in(asked));
   return rules::decide(state, asked,
-                       {shared_->now(), shared_->ledger->serials().draw(rules::serials_for(asked)),
+                       {shared_->now(), serials.draw(rules::serials_for(asked)),
                         std::exchange(recalled_, std::nullopt).value_or(rules::recalled{})});
 }
 
@@ -62,8 +64,12 @@ void lineage_state::add_queued_arrivals() {
 void lineage_state::write() {
   doing_ = lineage_activity::writing;
   msg::commit asked;
-  for (rules::decision& each : in_flight_)
-    asked.transactions.emplace_back().emplace_back(std::move(*each.change));
+  auto decided_job = jobs_.begin();
+  for (rules::decision& each : in_flight_) {
+    store::transaction& changes = asked.transactions.emplace_back();
+    changes.emplace_back(std::move(*each.change));
+    if (const auto& settled = decided_job++->settles) changes.emplace_back(store::handover_removal{*settled});
+  }
   self_->request(shared_->writer, caf::infinite, std::move(asked)).then([this](const msg::committed& done) {
     std::vector<rules::decision> decided = std::exchange(in_flight_, {});
     for (std::size_t n = 0; n < decided.size(); ++n) {

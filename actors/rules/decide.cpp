@@ -7,6 +7,7 @@
 #include "actors/rules/coalescing/last_run.hpp"
 #include "actors/rules/coalescing/mark.hpp"
 #include "actors/rules/coalescing/ties.hpp"
+#include "actors/rules/handover.hpp"
 #include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/publication/mark.hpp"
 #include "actors/rules/publication/tuples.hpp"
@@ -19,6 +20,9 @@ namespace {
 /// How many items a lowered fence brings back into the mark.
 constexpr std::size_t max_above_fence = 10'000;
 
+/// How many items of its revision a late publication is compared with.
+constexpr std::size_t max_generations = 64;
+
 needs legacy_keys_of(const import_rows& asked) {
   needs out;
   for (const imported_row& row : asked.rows) out.legacy_keys.push_back(row.legacy_key);
@@ -30,7 +34,12 @@ decision conclude(lineage_edit& next, answer reply) {
   come_to_rest(next);
   const std::vector<item_ptr> outdated =
       (next.state().publishes() ? passed_by_fence : outdated_in_mark)(next.state(), max_step);
-  for (const item_ptr& x : outdated) next.let_go(x);
+  for (const item_ptr& x : outdated)
+    if (x->publishes && x->state == item_state::failed)
+      next.retire(*redundancy_of(next.state(), x));
+    else
+      next.let_go(x);
+  hand_over_outcomes(next);
   next.record().next = next_visit_of(next.state(), next.now());
   std::optional<store::lineage_change> change = next.take_change();
 
@@ -51,8 +60,9 @@ std::optional<needs> needs_of(const lineage& state, const command& asked) {
       overloaded{
           [](const enqueue& x) { return x.known ? maybe{{.items = {x.known->item}}} : maybe{}; },
           [&](const publish& x) {
-            return !x.known && below_fence(state, x.tuple) ? maybe{{.from_tuple = x.tuple, .tuple_limit = 1}}
-                                                           : maybe{};
+            const needs same_revision{.from_tuple = {{x.tuple.lease_revision, 0}},
+                                      .tuple_limit = max_generations};
+            return !x.known && below_fence(state, x.tuple) ? maybe{same_revision} : maybe{};
           },
           [](const import_rows& x) { return maybe{legacy_keys_of(x)}; },
           [](const set_fence& x) { return maybe{{.from_tuple = x.tuple, .tuple_limit = max_above_fence}}; },
@@ -66,6 +76,19 @@ std::optional<needs> needs_of(const lineage& state, const command& asked) {
 serial serials_for(const command& asked) {
   const auto* import = std::get_if<import_rows>(&asked);
   return import ? std::max<serial>(1, std::ssize(import->rows)) : 1;
+}
+
+std::int64_t greatest_revision_in(const command& asked) {
+  return std::visit(overloaded{[](const publish& x) { return x.tuple.lease_revision; },
+                               [](const set_fence& x) { return x.tuple.lease_revision; },
+                               [](const import_rows& x) {
+                                 review_tuple found;
+                                 for (const imported_row& row : x.rows)
+                                   found = std::max(found, row.tuple.value_or(found));
+                                 return found.lease_revision;
+                               },
+                               [](const auto&) { return std::int64_t{0}; }},
+                    asked);
 }
 
 bool only_appends(const lane_policy& policy, const command& asked) {

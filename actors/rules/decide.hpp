@@ -31,6 +31,8 @@ struct decision {
 
 [[nodiscard]] std::optional<needs> needs_of(const lineage& state, const command& asked);
 [[nodiscard]] serial serials_for(const command& asked);
+/// The revisions of later claims must be above it. Zero if the command names none.
+[[nodiscard]] std::int64_t greatest_revision_in(const command& asked);
 
 /// Whether a command leaves the items and the next visit of a lineage that is ready as they are. It is then
 /// decided just as well on the record alone, so that adding to a backlog does not cost loading it.

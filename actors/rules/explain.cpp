@@ -61,10 +61,26 @@ std::string how_it_completed(const item& x, bool published) {
                      forced && (!retried || retried < forced) ? " An operator had forced it." : "");
 }
 
-std::string how_it_failed(const item& x) {
+std::string how_it_failed(const lineage& state, const item& x) {
   const std::string how = came_by(x, cause::cancelled) ? "Cancelled by an operator"
                                                        : "Failed after " + counted(x.attempts, "attempt");
+  if (x.publishes && below_fence(state, *x.publishes))
+    return how + ". It does not run again, since there is the result of a later review.";
   return how + ". It runs again only if it is retried or delivered again.";
+}
+
+/// The links between a review and its publication, and what became of that one's other deliveries.
+std::string provenance_of(const item& x) {
+  std::string text;
+  if (x.result_in)
+    text +=
+        fmt::format(" Its result went to lane {}, as {}.", x.result_in->lane.value, x.result_in->key.value);
+  if (x.facts.from_item) text += fmt::format(" It is the result of item {}.", to_string(*x.facts.from_item));
+  if (x.absorbed > 0)
+    text += fmt::format(" It absorbed {}, and has the artifact of {}.", counted(x.absorbed, "duplicate"),
+                        describe(*x.payload.made_by));
+  if (x.standby) text += fmt::format(" That of {} stands by.", describe(*x.standby->made_by));
+  return text;
 }
 
 }  // namespace
@@ -93,6 +109,7 @@ explainer::explainer(lineage state, std::vector<item_ptr> neighbours, lane_situa
 
 explanation explainer::why(const item_ptr& x) const {
   explanation said = why_in_state(x);
+  said.text += provenance_of(*x);
   if (const auto& names = x->facts.shaped_by; !names.empty())
     said.text += fmt::format(R"( Shaped by the rule{} "{}".)", names.size() > 1 ? "s" : "",
                              fmt::join(names, R"(", ")"));
@@ -104,7 +121,7 @@ explanation explainer::why_in_state(const item_ptr& x) const {
   if (x->waiting()) return why_waiting(x);
   if (x->state == item_state::processing) return why_running(x);
   if (x->state == item_state::completed) return {completed, how_it_completed(*x, state_.publishes())};
-  if (x->state == item_state::failed) return {failed, how_it_failed(*x)};
+  if (x->state == item_state::failed) return {failed, how_it_failed(state_, *x)};
   if (x->state == item_state::parked)
     return {parked, fmt::format("Parked by {}. It waits until it is retried, and holds nothing back.",
                                 came_by(*x, cause::reported) ? "its worker" : "an operator")};

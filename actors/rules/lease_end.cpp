@@ -6,6 +6,8 @@
 
 #include "actors/rules/apply.hpp"
 #include "actors/rules/coalescing/last_run.hpp"
+#include "actors/rules/handover.hpp"
+#include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
 
@@ -31,10 +33,10 @@ void fail_attempt(lineage_edit& next, item& x, cause why, std::optional<duration
 
 void complete(lineage_edit& next, item& x) {
   x.ever_completed = true;
-  x.error.clear();
-  next.move(x, item_state::completed, cause::reported);
+  next.move(x, item_state::completed, cause::reported, x.error);
   next.count(total::completed);
   if (x.facts.ordered()) complete_run(next, x);
+  if (x.publishes) next.record().published_revision = x.publishes->lease_revision;
   if (auto& greatest = next.record().greatest; greatest && greatest->tuple == x.publishes)
     greatest = {greatest->tuple, x.id, true};
 }
@@ -46,11 +48,7 @@ void take_standby(lineage_edit& next, item& x) {
   const bool reopens = x.state == item_state::failed && !below_fence(next.state(), *x.publishes) &&
                        !is_published(next.state(), *x.publishes);
   if (!x.live() && !reopens) return;
-  x.payload = std::move(*fresher);
-  if (reopens)
-    next.reopen(x, cause::replaced);
-  else
-    next.remark(x, cause::replaced);
+  replace_artifact(next, x, std::move(*fresher));
 }
 
 answer end_lease(lineage_edit& next, const item_ptr& held, item x, receipt ending) {
@@ -87,8 +85,8 @@ void apply_outcome(lineage_edit& next, item& x, const report& said) {
 }
 
 std::optional<retirement> retirement_by(const lineage& state, const item_ptr& held, const report& said) {
-  const bool decisive = said.reported == outcome::completed || said.reported == outcome::failed;
-  if (state.publishes()) return decisive ? std::nullopt : staleness_of(state, held);
+  if (state.publishes())
+    return said.reported == outcome::completed ? std::nullopt : staleness_of(state, held);
   const bool in_doubt = said.checked && (said.checked->failed || said.checked->has(held->facts.head));
   return said.reported == outcome::superseded && !in_doubt ? staleness_of(state, held) : std::nullopt;
 }
@@ -100,9 +98,10 @@ result<answer> apply(lineage_edit& next, const report& asked) {
   if (!held) return lease_has_ended(asked.id);
 
   item x = *held;
-  // An attempt that goes wrong without saying why must not be blamed on an earlier one's error.
-  if (!asked.error.empty() || asked.reported == outcome::retry || asked.reported == outcome::failed)
-    x.error = asked.error;
+  // An attempt that ends without saying anything must not be given an earlier one's error.
+  const bool attempted = asked.reported == outcome::completed || asked.reported == outcome::retry ||
+                         asked.reported == outcome::failed;
+  if (attempted || !asked.error.empty()) x.error = asked.error;
   if (const auto stale = retirement_by(next.state(), held, asked)) {
     next.supersede(x, *stale);
   } else if (asked.reported == outcome::superseded) {
@@ -112,6 +111,8 @@ result<answer> apply(lineage_edit& next, const report& asked) {
   } else {
     apply_outcome(next, x, asked);
   }
+  if (asked.result)
+    if (auto sent = hand_over_result(next, x, *asked.result); !sent) return std::unexpected{sent.error()};
   // A release gives the attempt back, so the forced one is still to come.
   x.forced = x.forced && asked.reported == outcome::release;
   return end_lease(next, held, std::move(x),

@@ -40,6 +40,7 @@ result<answer> apply(lineage_edit& next, const forget& asked) {
   if (record.retained > 0 || record.active_at >= asked.active_before) return answer{};
   for (const item_ptr& x : next.state().in_order().lowest({}, max_step)) next.erase(x);
   next.record().ignored_heads.clear();
+  if (record.has_subject) next.record().greatest.reset();
   if (next.state().size() > 0) next.leave_unfinished();
   return answer{};
 }

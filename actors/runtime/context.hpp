@@ -27,6 +27,7 @@ struct context {
   reader_actor reader;
   supervisor_actor supervisor;
   janitor_actor janitor;
+  courier_actor courier;
   std::map<lane_name, lane_actor> lanes;
 
   [[nodiscard]] time_point now() const { return options.clock(); }

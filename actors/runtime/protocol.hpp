@@ -71,6 +71,7 @@ struct submit {
   reply<rules::answer> answer;
   bool new_lineage = false;            ///< There is nothing to load.
   std::optional<lineage_key> sent_to;  ///< Of a redelivery that one lineage passes to another.
+  std::optional<handover_id> settles;  ///< To be erased with the decision.
 };
 
 struct kill {
@@ -171,6 +172,23 @@ struct finish {
   reply<std::vector<member_result>> answer;
 };
 
+// To the courier.
+
+struct carry {
+  std::vector<handover> committed;
+};
+
+struct carried {
+  handover_id id;
+  result<void> status;
+};
+
+/// Answered once the results that were reported for these items are in their lanes.
+struct await_results {
+  std::vector<item_id> of;
+  reply<void> answer;
+};
+
 // To the janitor.
 
 struct save_note {
@@ -228,6 +246,11 @@ using supervisor_actor = caf::typed_actor<reacts_to<msg::claim>,        //
                                           reacts_to<msg::holding>,      //
                                           reacts_to<msg::tick>,         //
                                           reacts_to<inspect_supervisor>>;
+
+using courier_actor = caf::typed_actor<reacts_to<msg::carry>,          //
+                                       reacts_to<msg::carried>,        //
+                                       reacts_to<msg::await_results>,  //
+                                       reacts_to<msg::tick>>;
 
 using janitor_actor = caf::typed_actor<reacts_to<msg::tick>, reacts_to<msg::save_note>>;
 

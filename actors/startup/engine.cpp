@@ -8,6 +8,7 @@
 
 #include "actors/lane/actor.hpp"
 #include "actors/startup/recovery.hpp"
+#include "actors/storage/courier.hpp"
 #include "actors/storage/janitor.hpp"
 #include "actors/storage/reader.hpp"
 #include "actors/storage/writer.hpp"
@@ -57,6 +58,7 @@ engine::engine(caf::actor_system& system, std::shared_ptr<store::backend> store,
   const actors::context_ptr shared = context_;
   context_->writer = spawn_for_store(system, actors::writer_behavior, shared);
   context_->reader = spawn_for_store(system, actors::reader_behavior, shared);
+  context_->courier = spawn_for_store(system, actors::courier_behavior, shared);
   for (const lane_policy& lane : lanes()) {
     const actors::recovered::lane& stored = resumed.lanes.at(lane.name);
     context_->lanes[lane.name] =
@@ -65,12 +67,14 @@ engine::engine(caf::actor_system& system, std::shared_ptr<store::backend> store,
   context_->supervisor =
       system.spawn<caf::lazy_init>(actors::supervisor_behavior, shared, std::move(resumed.leased));
   caf::anon_send(context_->supervisor, msg::tick{});
+  caf::anon_send(context_->courier, msg::tick{});
   context_->janitor = system.spawn(actors::janitor_behavior, shared);
 }
 
 engine::~engine() {
   const auto stop = [](const auto& actor) { caf::anon_send_exit(actor, caf::exit_reason::user_shutdown); };
   stop(context_->janitor);
+  stop(context_->courier);
   stop(context_->supervisor);
   for (const auto& [name, lane] : context_->lanes) stop(lane);
   stop(context_->reader);

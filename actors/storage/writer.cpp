@@ -6,6 +6,7 @@
 
 #include "actors/runtime/fatal.hpp"
 #include "actors/runtime/timing.hpp"
+#include "actors/storage/change_log.hpp"
 
 namespace headway::actors {
 namespace {
@@ -60,14 +61,20 @@ private:
     std::vector<store::commit_result> results = shared_->ledger->commit(group_);
     commit_sample sample{.at = shared_->now(),
                          .took = std::chrono::floor<std::chrono::microseconds>(self_->clock().now() - began)};
+    msg::carry owed;
     for (std::size_t n = 0; n < results.size(); ++n) {
       if (results[n].status == store::commit_status::unknown) failure_ = results[n];
       if (results[n].status != store::commit_status::done) continue;
       sample.decisions += group_[n].size();
-      for (const store::change& each : group_[n])
-        if (const auto* decided = std::get_if<store::lineage_change>(&each))
+      for (store::change& each : group_[n])
+        if (auto* decided = std::get_if<store::lineage_change>(&each)) {
           shared_->options.watcher->committed(*decided);
+          log_change(*decided);
+          std::ranges::move(decided->handovers, std::back_inserter(owed.committed));
+        }
     }
+    // The courier hears before any lineage does, so a report that waits for its result finds it there.
+    if (!owed.committed.empty()) self_->send(shared_->courier, std::move(owed));
     if (sample.decisions > 0) record(sample);
     if (failure_) {
       shared_->failed = true;

@@ -72,6 +72,22 @@ result<std::vector<member_result>> judge_the_rest(finishing& job, const std::vec
   return std::move(job.results);
 }
 
+/// A report with a result is answered once that is in its lane, also when it is a repetition.
+void answer(const courier_actor& courier, const finishing& job, result<std::vector<member_result>> results) {
+  const auto carries = [](const member_report& x) { return x.result.has_value(); };
+  if (!results || std::ranges::none_of(job.request.asked.reports, carries)) {
+    job.request.answer(std::move(results));
+    return;
+  }
+  std::vector<item_id> ids;
+  for (const member_result& each : *results)
+    if (const auto id = parse_item_id(each.id)) ids.push_back(*id);
+  reply<void> arrived{[to = job.request.answer, results = std::move(results)](const result<void>& status) {
+    to(status ? results : std::unexpected{status.error()});
+  }};
+  caf::anon_send(courier, msg::await_results{std::move(ids), std::move(arrived)});
+}
+
 void conclude(const context& shared, const std::shared_ptr<finishing>& job) {
   for (const member_result& each : job->results) {
     const auto code = each.state ? std::nullopt : std::optional{each.state.error().code};
@@ -81,13 +97,14 @@ void conclude(const context& shared, const std::shared_ptr<finishing>& job) {
     }
   }
   if (!job->results.empty() && std::ranges::none_of(job->results, not_held)) {
-    job->request.answer(std::move(job->results));
+    answer(shared.courier, *job, std::move(job->results));
     return;
   }
   // If the read fails, the reply is dropped, and so answers `unavailable`.
-  caf::anon_send(shared.reader, msg::read{[job](store::view& stored) {
+  caf::anon_send(shared.reader, msg::read{[job, courier = shared.courier](store::view& stored) {
                    const finish_request& asked = job->request.asked;
-                   job->request.answer(judge_the_rest(*job, stored.reported_under(asked.lane, asked.token)));
+                   answer(courier, *job,
+                          judge_the_rest(*job, stored.reported_under(asked.lane, asked.token)));
                  }});
 }
 
@@ -106,6 +123,12 @@ void finish_members(const context_ptr& shared, msg::finish request,
   }
 
   const bool singly = asked.reports.front().id.has_value();
+  if (!singly && asked.reports.front().result && members->size() > 1) {
+    job->request.answer(
+        refuse(refusal_code::invalid_request,
+               "the lease has several items, so a result must be in `results`, beside its item's id"));
+    return;
+  }
   if (!singly) {
     asked.reports.resize(members->size(), member_report{asked.reports.front()});
     for (std::size_t n = 0; n < members->size(); ++n) asked.reports[n].id = to_string((*members)[n]->id);
@@ -129,6 +152,7 @@ void finish_members(const context_ptr& shared, msg::finish request,
     const item& x = **member;
     rules::report passed{asked.token, x.id, said.reported, said.error, said.retry_in, next_attempt_in(x)};
     passed.singly = singly;
+    passed.result = said.result;
     if (said.hold && said.retry_in)
       caf::anon_send(shared->lanes.at(asked.lane),
                      msg::hold{said.hold == hold_scope::group ? std::optional{x.claimed_in} : std::nullopt,

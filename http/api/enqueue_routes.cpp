@@ -86,21 +86,26 @@ rules::legacy_key legacy_origin_in(const fields& in) {
 
 task<response> post_publication(call& asked) {
   asked.expect_kind(lane_kind::publication);
-  const fields in{asked.message.body,
-                  {"repository", "number", "lease_revision", "claim_generation", "run_id", "run_attempt",
-                   "delivery_id", "legacy_key", "group", "priority_ms", "payload"}};
+  const fields in{
+      asked.message.body,
+      {"repository", "number", "lease_revision", "claim_generation", "run_id", "run_attempt", "delivery_id",
+       "legacy_key", "subject", "from_item", "head", "group", "priority_ms", "payload"}};
   const bool legacy = in.given("legacy_key").has_value();
   if (legacy) expect_legacy_window(asked);
   const rules::legacy_key origin = legacy ? legacy_origin_in(in) : origin_in(in);
 
   rules::publish result{.facts = {.delivery_id = in.text("delivery_id").value_or(""),
                                   .repository = origin.repository,
-                                  .number = origin.number},
+                                  .number = origin.number,
+                                  .head = in.text("head").value_or(""),
+                                  .subject = in.text("subject").value_or(""),
+                                  .from_item = in.text("from_item").and_then(parse_item_id)},
                         .tuple = required("lease_revision", in.tuple()),
                         .made_by = origin.made_by,
                         .legacy_key = legacy ? rules::spell(origin) : ""};
+  if (in.given("from_item") && !result.facts.from_item) fields::reject("from_item", "must be an item's id");
   result.body = pack_body(required("payload", in.raw("payload")).text());
-  lineage_key key = rules::publication_key(origin.repository, origin.number);
+  lineage_key key = rules::publication_key(origin.repository, origin.number, result.facts.subject);
   place_in_lane(asked, in, key, result.facts);
   co_return accepted(must(co_await asked.api.submit(asked.lane->name, std::move(key), std::move(result))));
 }

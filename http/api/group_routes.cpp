@@ -80,6 +80,8 @@ task<response> override_group(call& asked) {
   const std::string& name = asked.path.at("name");
   if (name.size() > max_name_size || valid_utf8(name) != name)
     fields::reject("name", fmt::format("must be UTF-8 of at most {} bytes", max_name_size));
+  if (name == "*" && asked.message.method == "PUT")
+    fields::reject("name", "must be one group's; what holds for each group is set in the configuration");
   const limits set =
       asked.message.method == "PUT"
           ? overrides_in({asked.message.body, {"weight", "max_running", "rate", "burst", "paused"}})

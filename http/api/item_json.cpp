@@ -64,7 +64,11 @@ void add_provenance(json::object& to, const item& x) {
   if (x.standby)
     to["standby"] = {{"run_id", x.standby->made_by->run_id},
                      {"run_attempt", x.standby->made_by->run_attempt}};
+  if (x.absorbed > 0) to["absorbed"] = x.absorbed;
   add_text(to, "legacy_key", x.legacy_key);
+  add_text(to, "subject", x.facts.subject);
+  if (x.facts.from_item) to["from_item"] = to_string(*x.facts.from_item);
+  if (x.result_in) to["result_in"] = {{"lane", x.result_in->lane.value}, {"key", x.result_in->key.value}};
 }
 
 }  // namespace

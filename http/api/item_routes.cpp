@@ -65,7 +65,8 @@ store::item_filter filter_in(const call& asked) {
   if (const auto name = asked.parameter("lane")) {
     const lane_policy& lane = asked.lane_named({*name});
     filter.lanes = {{lane.name}};
-    if (filter.key && lane.kind == lane_kind::publication) filter.key = {lower_case(filter.key->value)};
+    if (filter.key && lane.kind == lane_kind::publication)
+      filter.key = rules::parse_publication_key(filter.key->value).value_or(*filter.key);
   }
   if (const auto state = asked.parameter("state")) filter.state = fields::chosen<item_state>("state", *state);
   if (const auto limit = asked.number("limit", 1, max_page_size)) filter.limit = *limit;

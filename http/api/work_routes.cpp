@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "actors/rules/handover.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
@@ -47,8 +48,11 @@ struct loaded_batch {
 };
 
 /// The payload is spliced in as text, so that its numbers and escapes stay as they were sent.
-void append_item(std::string& out, const item& x, body stored) {
+void append_item(std::string& out, const item& x, const lane_policy& lane, body stored) {
   boost::json::object shown = item_json(x);
+  if (const std::string subject = x.issued ? rules::subject_of(x, lane) : ""; !subject.empty())
+    shown["subject"] = subject;
+  if (!lane.subject.empty()) shown["lane_subject"] = lane.subject;
   boost::json::object& headers = shown["headers"].emplace_object();
   for (const auto& [name, value] : stored.headers) headers[name] = valid_utf8(value);
   if (!out.empty()) out += ',';
@@ -59,13 +63,13 @@ void append_item(std::string& out, const item& x, body stored) {
   out += '}';
 }
 
-loaded_batch load_batch(store::view& stored, const grant& granted) {
+loaded_batch load_batch(store::view& stored, const lane_policy& lane, const grant& granted) {
   loaded_batch out;
   for (const item_ptr& x : granted.items) {
     try {
       std::optional<body> found = stored.find_body(*x->payload.body);
       if (!found) throw store::damaged{"the body is missing"};
-      append_item(out.items, *x, std::move(*found));
+      append_item(out.items, *x, lane, std::move(*found));
     } catch (const store::damaged& cause) {
       spdlog::error("item {} fails: {}", to_string(x->id), cause.what());
       out.unreadable.push_back({to_string(x->id), outcome::failed, cause.what()});
@@ -90,8 +94,8 @@ task<response> post_claim(call& asked) {
     if (granted.items.empty())
       co_return ok({{"lease", nullptr}, {"expires_in_ms", nullptr}, {"items", boost::json::array{}}});
 
-    loaded_batch batch =
-        must(co_await asked.api.read([&](store::view& stored) { return load_batch(stored, granted); }));
+    loaded_batch batch = must(co_await asked.api.read(
+        [&](store::view& stored) { return load_batch(stored, *asked.lane, granted); }));
     if (!batch.unreadable.empty()) {
       finish_request failures{claim.lane, granted.token, std::move(batch.unreadable)};
       must(co_await send_reports(asked.api, failures));
@@ -114,25 +118,41 @@ task<response> post_heartbeat(call& asked) {
   co_return ok({{"expires_in_ms", heard.expires_in.count()}, {"stale", std::move(stale)}});
 }
 
-member_report report_in(const fields& in, std::optional<std::string> id) {
+rules::reported_result result_in(const call& asked, const json_view& given) {
+  const fields in{given, {"lane", "payload", "subject", "repository", "number"}};
+  must(asked.caller.require(scope::enqueue));
+  const lane_policy& lane = asked.lane_named({required("lane", in.text("lane"))});
+  if (lane.kind != lane_kind::publication)
+    throw refused{refusal_code::wrong_lane_kind,
+                  fmt::format("lane {} is no publication lane, so it takes no result", lane.name.value)};
+  return {lane.name, std::string{required("payload", in.raw("payload")).text()}, in.text("subject"),
+          in.text("repository", max_lineage_key_size), in.integer("number", 0)};
+}
+
+member_report report_in(const call& asked, const fields& in, std::optional<std::string> id) {
   member_report said{std::move(id), required("outcome", in.choice<outcome>("outcome")), in.error_text(),
                      in.span("retry_in_ms", {}, max_retry_in), in.choice<hold_scope>("hold")};
   if (said.hold && (!said.retry_in || (said.reported != outcome::retry && said.reported != outcome::release)))
     fields::reject("hold", "goes with the outcome release or retry, and retry_in_ms");
+  if (const auto result = in.given("publish")) {
+    if (said.reported != outcome::completed) fields::reject("publish", "goes with the outcome completed");
+    said.result = result_in(asked, *result);
+  }
   return said;
 }
 
 std::vector<member_report> reports_in(const call& asked) {
-  const fields in{asked.message.body, {"outcome", "error", "retry_in_ms", "hold", "results"}};
+  const fields in{asked.message.body, {"outcome", "error", "retry_in_ms", "hold", "publish", "results"}};
   const auto results = in.given("results");
-  if (!results) return {report_in(in, std::nullopt)};
-  if (in.given("outcome") || in.given("error") || in.given("retry_in_ms") || in.given("hold"))
+  if (!results) return {report_in(asked, in, std::nullopt)};
+  if (in.given("outcome") || in.given("error") || in.given("retry_in_ms") || in.given("hold") ||
+      in.given("publish"))
     fields::reject("results", "cannot be combined with one report for all members");
 
   std::vector<member_report> reports;
   for (const json_view& each : results->elements(max_batch_items + 1)) {
-    const fields one{each, {"id", "outcome", "error", "retry_in_ms", "hold"}};
-    reports.push_back(report_in(one, required("id", one.text("id", max_lineage_key_size))));
+    const fields one{each, {"id", "outcome", "error", "retry_in_ms", "hold", "publish"}};
+    reports.push_back(report_in(asked, one, required("id", one.text("id", max_lineage_key_size))));
     if (reports.back().id->contains("@publish:")) expect_legacy_window(asked);
   }
   if (reports.empty() || reports.size() > max_batch_items)

@@ -56,6 +56,11 @@ template <class... Parts>
   return key_of(std::string_view{}, lane);
 }
 
+/// So are handovers, under a name that no lane has.
+[[nodiscard]] inline std::string handovers_key() {
+  return limits_key({});
+}
+
 /// The keys that begin with `prefix`.
 [[nodiscard]] key_range under(std::string prefix, std::size_t limit);
 

@@ -47,6 +47,10 @@ void fields(auto& archive, a<item_facts> auto& x) {
           x.before, x.reopens);
 }
 
+void fields(auto& archive, a<result_address> auto& x) {
+  archive(x.lane, x.key);
+}
+
 void fields(auto& archive, a<item> auto& x) {
   archive(x.id, x.lane, x.key, x.facts, x.payload);
   archive(x.state, x.arrival, x.received_at, x.changed_at, x.not_before, x.attempts, x.error, x.lease,
@@ -59,6 +63,16 @@ void fields(auto& archive, a<item> auto& x) {
   archive.added(facts.ref, facts.base, facts.sender, facts.clone_url, facts.hook_id);
   archive.added(x.last_completed_head, x.overtaken, x.asked_for, facts.work, facts.stage, facts.lacks);
   archive.added(facts.command, facts.shaped_by, facts.group, x.claimed_in, facts.priority, x.inherited_place);
+  archive.added(facts.subject, facts.from_item, x.absorbed, x.result_in);
+}
+
+void fields(auto& archive, a<carried_result> auto& x) {
+  archive(x.repository, x.number, x.subject, x.payload);
+}
+
+void fields(auto& archive, a<handover> auto& x) {
+  archive(x.id.to, x.id.stamp, x.id.about, x.result);
+  fields(archive, x.about);  // Last, so that an item can go on growing.
 }
 
 void fields(auto& archive, a<next_visit> auto& x) {
@@ -101,7 +115,7 @@ void fields(auto& archive, a<lineage_record> auto& x) {
   archive(x.stamp, x.retained, x.live, x.active_at, x.free_since, x.next, x.burst_began_at, x.burst_last_at,
           x.reviewing, x.greatest);
   archive.added(x.last_run, x.completed_head, x.settled, x.ignored_heads);
-  archive.added(x.waiting, x.group, x.has_priorities);
+  archive.added(x.waiting, x.group, x.has_priorities, x.has_subject, x.published_revision);
   if (x.next) added_fields(archive, *x.next);
 }
 
@@ -148,5 +162,6 @@ HEADWAY_STORED(lane_record);
 HEADWAY_STORED(named_limit_record);
 HEADWAY_STORED(delivery_record);
 HEADWAY_STORED(delivery_alias);
+HEADWAY_STORED(handover);
 
 }  // namespace headway::store

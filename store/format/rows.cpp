@@ -56,9 +56,9 @@ void append_bodies(std::vector<row>& out, const lineage_change& change) {
     if (dropped.count(id) > taken.count(id)) out.push_back({table::bodies, key_of(id), std::nullopt});
 }
 
-/// A fence is kept for ever, so only a lineage without one is ever forgotten.
+/// A pull request's own fence is kept for ever.
 bool is_dormant(const lineage_record& of) {
-  return of.retained == 0 && !of.greatest;
+  return of.retained == 0 && (!of.greatest || of.has_subject);
 }
 
 std::string delivery_key_of(const item& x) {
@@ -70,6 +70,10 @@ std::string delivery_key_of(const item& x) {
 
 std::string alias_key(const lane_name& lane, const delivery_alias& alias) {
   return key_of(lane, alias.received_at, alias.delivery_id);
+}
+
+std::string handover_key(const handover_id& id) {
+  return handovers_key() + key_of(id.stamp, id.about, id.to);
 }
 
 }  // namespace
@@ -132,6 +136,8 @@ void append_rows(std::vector<row>& out, const lineage_change& change) {
   append_bodies(out, change);
   for (const std::string& legacy_key : change.imported)
     out.push_back(bare_row(table::imported, key_of(change.lane, legacy_key)));
+  for (const handover& each : change.handovers)
+    out.push_back(row_of(table::notes, handover_key(each.id), each));
   if (const auto& alias = change.alias) {
     out.push_back(row_of(table::deliveries, delivery_key(alias->delivery_id, {}, change.lane),
                          delivery_record{alias->item, change.lane, change.key, true}));
@@ -150,6 +156,10 @@ void append_rows(std::vector<row>& out, const limit_change& change) {
     out.push_back({table::notes, std::move(key), std::nullopt});
   else
     out.push_back(row_of(table::notes, std::move(key), change.set));
+}
+
+void append_rows(std::vector<row>& out, const handover_removal& change) {
+  out.push_back({table::notes, handover_key(change.id), std::nullopt});
 }
 
 void append_rows(std::vector<row>& out, const alias_removal& change) {

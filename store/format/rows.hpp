@@ -30,5 +30,6 @@ void append_rows(std::vector<row>& out, const lineage_change& change);
 void append_rows(std::vector<row>& out, const note_change& change);
 void append_rows(std::vector<row>& out, const limit_change& change);
 void append_rows(std::vector<row>& out, const alias_removal& change);
+void append_rows(std::vector<row>& out, const handover_removal& change);
 
 }  // namespace headway::store

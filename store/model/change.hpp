@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "store/model/body.hpp"
+#include "store/model/handover.hpp"
 #include "store/model/limits.hpp"
 #include "store/model/lineage.hpp"
 
@@ -48,6 +49,7 @@ struct lineage_change {
   std::optional<delivery_alias> alias;
   std::vector<std::string> imported;  ///< Legacy keys, which are remembered for ever.
   per<total, std::int64_t> totals;
+  std::vector<handover> handovers;
 };
 
 struct pause_change {
@@ -72,7 +74,12 @@ struct alias_removal {
   delivery_alias alias;
 };
 
-using change = std::variant<lineage_change, pause_change, note_change, limit_change, alias_removal>;
+struct handover_removal {
+  handover_id id;
+};
+
+using change =
+    std::variant<lineage_change, pause_change, note_change, limit_change, alias_removal, handover_removal>;
 
 /// Changes that happen together or not at all.
 using transaction = std::vector<change>;

@@ -10,6 +10,7 @@
 
 #include "store/base/enums.hpp"
 #include "store/base/time.hpp"
+#include "store/model/ids.hpp"
 
 namespace headway {
 
@@ -61,6 +62,9 @@ struct item_facts {
   std::vector<std::string> shaped_by;  ///< The names of the lane's rules that had an effect on it.
   std::string group;
   duration priority{};  ///< How much earlier its place in the queue is.
+
+  std::string subject;               ///< What a publication is about, within its pull request.
+  std::optional<item_id> from_item;  ///< The item whose run made a publication.
 
   /// Only items of the same work cover each other.
   [[nodiscard]] const std::string& work_name() const { return work.empty() ? event : work; }

@@ -90,6 +90,14 @@ struct transition {
   friend bool operator==(const transition&, const transition&) = default;
 };
 
+/// Where the result that came with a report has gone.
+struct result_address {
+  lane_name lane;
+  lineage_key key;
+
+  friend bool operator==(const result_address&, const result_address&) = default;
+};
+
 /// One piece of work. A stored item is never changed in place: a decision makes a new record.
 struct item {
   item_id id;
@@ -125,7 +133,9 @@ struct item {
   std::string last_completed_head;        ///< The lineage's, at the item's latest claim.
   std::optional<review_tuple> publishes;  ///< Its identity, in a publication lane.
   std::optional<artifact> standby;        ///< A fresher one, which waits for the lease to end.
+  std::int64_t absorbed = 0;              ///< Other deliveries of its tuple.
   std::string legacy_key;
+  std::optional<result_address> result_in;  ///< Of its latest claim.
 
   std::vector<receipt> receipts;    ///< The latest ones, oldest first.
   std::vector<transition> history;  ///< Likewise.

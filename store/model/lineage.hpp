@@ -71,6 +71,8 @@ struct lineage_record {
   std::string group;                       ///< That of the latest arrival that had one.
   std::int64_t waiting = 0;  ///< Items. Format 1 did not count them, so it is right once they are loaded.
   bool has_priorities = false;
+  bool has_subject = false;                        ///< So its fence is forgotten, as a mark is.
+  std::optional<std::int64_t> published_revision;  ///< That of the publication that completed last.
 
   friend bool operator==(const lineage_record&, const lineage_record&) = default;
 };

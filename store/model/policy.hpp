@@ -34,6 +34,8 @@ struct lane_policy {
   duration retention = std::chrono::days{7};
   duration remember = std::chrono::days{90};
   std::optional<time_point> legacy_keys_until;
+  std::string subject;                         ///< Of the results of its replaceable and closing items.
+  std::optional<lane_name> outcomes;           ///< The lane that is told what becomes of its items.
   limits own_limits;                           ///< Over all its groups.
   std::map<std::string, limits> group_limits;  ///< By the group's name, and under `*` for each group.
 };

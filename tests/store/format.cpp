@@ -48,7 +48,9 @@ item item_with_everything() {
                     true,
                     {"rule"},
                     "group",
-                    duration{-5}},
+                    duration{-5},
+                    "subject",
+                    item_id{4}},
           .payload = {body_id{5}, 6, producer{"7", 8}},
           .state = item_state::superseded,
           .arrival = std::numeric_limits<serial>::max(),
@@ -76,7 +78,9 @@ item item_with_everything() {
           .last_completed_head = "done",
           .publishes = review_tuple{21, 22},
           .standby = artifact{body_id{23}, 24},
+          .absorbed = 2,
           .legacy_key = "legacy",
+          .result_in = result_address{{"lane"}, {"key"}},
           .receipts = {{{"ended"}, outcome::park, item_state::parked}},
           .history = {{at_second(25), item_state::failed, cause::cancelled, "by", "note", item_id{26}}}};
 }
@@ -105,7 +109,9 @@ TEST_CASE("every field of a record reads back") {
        {"ignored"},
        "group",
        2,
-       true}};
+       true,
+       true,
+       19}};
   CHECK(store::decode<store::lineage_row>("k", store::encode("k", row)) == row);
 }
 

@@ -72,6 +72,15 @@ struct claim {
   std::string group;  ///< In which the lease is to count.
 };
 
+/// The result that a report carries. What it leaves out is as the claim gave it.
+struct reported_result {
+  lane_name lane;
+  std::string payload;
+  std::optional<std::string> subject;
+  std::optional<std::string> repository;
+  std::optional<std::int64_t> number;
+};
+
 struct report {
   lease_token token;
   item_id id;
@@ -81,6 +90,7 @@ struct report {
   std::optional<duration> next_attempt_in;  ///< The budget's verdict; nothing if it is used up.
   std::optional<head_check> checked;
   bool singly = false;  ///< For the receipt.
+  std::optional<reported_result> result;
 };
 
 struct expire {

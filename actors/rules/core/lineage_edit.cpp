@@ -34,6 +34,7 @@ item_ptr lineage_edit::recalled_item(item_id id) const {
 item lineage_edit::new_item(item_facts facts) {
   const serial arrival = draw();
   if (!facts.group.empty()) record().group = facts.group;
+  if (!facts.subject.empty()) record().has_subject = true;
   record().has_priorities = record().has_priorities || facts.priority != duration::zero();
   return {.id = {arrival},
           .lane = change_.lane,
@@ -68,7 +69,7 @@ void lineage_edit::remark(item& x, cause why, std::string_view note, std::option
   x.history.push_back({now(), x.state, why, x.lease ? x.lease->worker : "", end_of(note, max_note_size), by});
 }
 
-void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by) {
+void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by, std::string_view note) {
   if (!x.live()) {
     count(total::reopened);
     if (record().reviewing == x.id) record().reviewing.reset();
@@ -77,7 +78,7 @@ void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by) {
   x.ever_expired = false;
   x.forced = why == cause::forced;
   x.asked_for = x.asked_for || x.forced || why == cause::retried || why == cause::redelivered;
-  move(x, item_state::pending, why, {}, by);
+  move(x, item_state::pending, why, note, by);
 }
 
 void lineage_edit::supersede(item& x, const retirement& why) {
@@ -136,6 +137,10 @@ void lineage_edit::remember_alias(std::string delivery_id, item_id of) {
 
 void lineage_edit::remember_import(std::string legacy_key) {
   change_.imported.push_back(std::move(legacy_key));
+}
+
+void lineage_edit::hand_over(const lane_name& to, const item& about, std::optional<carried_result> result) {
+  change_.handovers.push_back({{to, stamp(), about.id}, std::move(result), about});
 }
 
 std::optional<store::lineage_change> lineage_edit::take_change() {

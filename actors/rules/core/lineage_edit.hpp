@@ -43,7 +43,7 @@ public:
   void remark(item& x, cause why, std::string_view note = {}, std::optional<item_id> by = {}) const;
 
   /// Makes an item that is not leased pending, with its whole budget.
-  void reopen(item& x, cause why, std::optional<item_id> by = {});
+  void reopen(item& x, cause why, std::optional<item_id> by = {}, std::string_view note = {});
 
   void supersede(item& x, const retirement& why);
 
@@ -61,6 +61,10 @@ public:
   void count(total which) { ++change_.totals[which]; }
   void remember_alias(std::string delivery_id, item_id of);
   void remember_import(std::string legacy_key);
+  void hand_over(const lane_name& to, const item& about, std::optional<carried_result> result = {});
+
+  /// In order, so far.
+  [[nodiscard]] const std::vector<store::item_change>& changed_items() const { return change_.items; }
 
   /// Says that this is one step, and the command must be decided again.
   void leave_unfinished() { unfinished_ = true; }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "actors/rules/publication/tuples.hpp"
 
 namespace headway::rules {
@@ -43,6 +45,12 @@ item new_publication(lineage_edit& next, const publish& asked) {
 
 /// The answer to a delivery that makes no item of its own.
 answer absorbed(lineage_edit& next, const publish& asked, item_id into, enqueue_status status) {
+  const item_ptr at_fence = item_for(next.state(), next.record().greatest->tuple);
+  if (const item_ptr found = at_fence && at_fence->id == into ? at_fence : next.recalled_item(into)) {
+    item x = *found;
+    ++x.absorbed;
+    next.put(found, std::move(x));
+  }
   next.remember_alias(asked.facts.delivery_id, into);
   if (status == enqueue_status::deduplicated) next.count(total::deduplicated);
   if (status == enqueue_status::superseded) next.count(total::superseded);
@@ -51,8 +59,8 @@ answer absorbed(lineage_edit& next, const publish& asked, item_id into, enqueue_
 
 answer arrive_late(lineage_edit& next, const publish& asked) {
   const std::vector<item_ptr>& known = next.stored().items;
-  if (!known.empty() && known.front()->publishes == asked.tuple)
-    return absorbed(next, asked, known.front()->id, enqueue_status::superseded);
+  if (const auto same = std::ranges::find(known, asked.tuple, &item::publishes); same != known.end())
+    return absorbed(next, asked, (*same)->id, enqueue_status::superseded);
 
   item x = new_publication(next, asked);
   next.supersede(x, *redundancy_of(next.state(), std::make_shared<const item>(x)));
@@ -65,15 +73,10 @@ answer arrive_again(lineage_edit& next, const publish& asked, const item_ptr& ex
 
   item x = *existing;
   artifact fresher = next.keep_body(asked.body, asked.made_by);
-  if (x.lease) {
+  if (x.lease)
     x.standby = std::move(fresher);
-  } else {
-    x.payload = std::move(fresher);
-    if (x.live())
-      next.remark(x, cause::replaced);
-    else
-      next.reopen(x, cause::replaced);
-  }
+  else
+    replace_artifact(next, x, std::move(fresher));
   next.put(existing, std::move(x));
   answer reply = absorbed(next, asked, existing->id,
                           existing->live() ? enqueue_status::deduplicated : enqueue_status::reopened);
@@ -93,6 +96,21 @@ answer arrive_at_fence(lineage_edit& next, const publish& asked) {
     return absorbed(next, asked, *greatest.item, enqueue_status::deduplicated);
   const item_ptr existing = item_for(next.state(), asked.tuple);
   return existing ? arrive_again(next, asked, existing) : arrive_first(next, asked);
+}
+
+/// Producers start their generations again, so a lower one may be a new try at what has failed.
+/// The record of a format 1 store does not say what was published, so the items are asked as well.
+item_ptr failure_to_take_over(const lineage_edit& next, const publish& asked) {
+  const lineage_record& record = next.state().record();
+  const std::int64_t revision = record.greatest->tuple.lease_revision;
+  const auto published = [&](const item_ptr& x) {
+    return x->ever_completed && x->publishes->lease_revision == revision;
+  };
+  if (asked.tuple.lease_revision != revision || record.greatest->published ||
+      record.published_revision == revision || std::ranges::any_of(next.stored().items, published))
+    return nullptr;
+  item_ptr x = item_for(next.state(), record.greatest->tuple);
+  return x && x->state == item_state::failed && asked.made_by > x->payload.made_by ? x : nullptr;
 }
 
 item imported_item(lineage_edit& next, const imported_row& row) {
@@ -121,15 +139,24 @@ item imported_item(lineage_edit& next, const imported_row& row) {
 
 }  // namespace
 
+void replace_artifact(lineage_edit& next, item& x, artifact fresher, std::optional<item_id> from) {
+  const std::string note =
+      fmt::format("{} replaces {}", describe(*fresher.made_by), describe(*x.payload.made_by));
+  x.payload = std::move(fresher);
+  if (x.live())
+    next.remark(x, cause::replaced, note, from);
+  else
+    next.reopen(x, cause::replaced, from, note);
+}
+
 void retire_redundant(lineage_edit& next, const retirement& why) {
   item x = *why.retired;
   if (why.reason == supersede_reason::duplicate) {
     const item_ptr kept = item_for(next.state(), *x.publishes);
     if (kept && kept->id == why.successor && kept->live() && x.payload.made_by > kept->payload.made_by) {
       item fresher = *kept;
-      fresher.payload = x.payload;
+      replace_artifact(next, fresher, x.payload, x.id);
       x.payload.body.reset();
-      next.remark(fresher, cause::replaced, {}, x.id);
       next.put(kept, std::move(fresher));
     }
   }
@@ -142,7 +169,10 @@ result<answer> apply(lineage_edit& next, const publish& asked) {
     next.count(total::duplicate);
     return answer{.id = asked.known->item, .status = enqueue_status::duplicate};
   }
-  if (below_fence(next.state(), asked.tuple)) return arrive_late(next, asked);
+  if (below_fence(next.state(), asked.tuple)) {
+    const item_ptr failed = failure_to_take_over(next, asked);
+    return failed ? arrive_again(next, asked, failed) : arrive_late(next, asked);
+  }
 
   raise_fence(next, asked.tuple);
   answer reply = arrive_at_fence(next, asked);

@@ -13,4 +13,7 @@ result<answer> apply(lineage_edit& next, const reconcile& asked);
 /// Supersedes a waiting or parked item. A duplicate leaves the fresher artifact with its successor.
 void retire_redundant(lineage_edit& next, const retirement& why);
 
+/// Gives an item that is not leased a fresher artifact, and reopens it if it has failed.
+void replace_artifact(lineage_edit& next, item& x, artifact fresher, std::optional<item_id> from = {});
+
 }  // namespace headway::rules

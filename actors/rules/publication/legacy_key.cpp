@@ -26,8 +26,8 @@ std::optional<std::int64_t> parse_count(std::string_view text) {
 
 }  // namespace
 
-lineage_key publication_key(std::string_view repository, std::int64_t number) {
-  return {fmt::format("{}#{}", lower_case(repository), number)};
+lineage_key publication_key(std::string_view repository, std::int64_t number, std::string_view subject) {
+  return {fmt::format("{}#{}{}{}", lower_case(repository), number, subject.empty() ? "" : "/", subject)};
 }
 
 bool is_repository(std::string_view text) {
@@ -40,9 +40,10 @@ bool is_repository(std::string_view text) {
 
 std::optional<lineage_key> parse_publication_key(std::string_view text) {
   const auto repository = take_until(text, "#");
-  const auto number = parse_count(text);
+  const auto before_subject = take_until(text, "/");
+  const auto number = parse_count(before_subject.value_or(text));
   if (!repository || !is_repository(*repository) || !number) return std::nullopt;
-  return publication_key(*repository, *number);
+  return publication_key(*repository, *number, before_subject ? text : "");
 }
 
 std::optional<std::string> parse_run_id(std::string_view text) {

@@ -13,7 +13,8 @@ namespace headway::rules {
 inline constexpr std::size_t max_run_id_digits = 30;
 
 /// `owner/repo#7`, in lower case.
-[[nodiscard]] lineage_key publication_key(std::string_view repository, std::int64_t number);
+[[nodiscard]] lineage_key publication_key(std::string_view repository, std::int64_t number,
+                                          std::string_view subject = {});
 /// Reads that, in any letter case.
 [[nodiscard]] std::optional<lineage_key> parse_publication_key(std::string_view text);
 

@@ -1,5 +1,7 @@
 #include "actors/rules/publication/tuples.hpp"
 
+#include <fmt/core.h>
+
 namespace headway::rules {
 namespace {
 
@@ -15,6 +17,11 @@ std::optional<item_id> id_for(const lineage& state, const review_tuple& tuple) {
 }
 
 }  // namespace
+
+std::string describe(const producer& run) {
+  return run.run_attempt == 1 ? "run " + run.run_id
+                              : fmt::format("run {} (attempt {})", run.run_id, run.run_attempt);
+}
 
 bool below_fence(const lineage& state, const review_tuple& tuple) {
   return state.record().greatest && tuple < state.record().greatest->tuple;

@@ -3,11 +3,15 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "actors/rules/core/lineage.hpp"
 
 namespace headway::rules {
+
+/// As in `run 42` or `run 42 (attempt 2)`.
+[[nodiscard]] std::string describe(const producer& run);
 
 [[nodiscard]] bool below_fence(const lineage& state, const review_tuple& tuple);
 

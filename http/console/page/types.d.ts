@@ -67,6 +67,11 @@ export interface Item {
   run_id?: string;
   run_attempt?: number;
   legacy_key?: string;
+  standby?: { run_id: string; run_attempt: number };
+  absorbed?: number;
+  subject?: string;
+  from_item?: string;
+  result_in?: { lane: string; key: string };
   why?: Explanation;
   kept?: Explanation;
 }

@@ -26,6 +26,7 @@ std::vector<std::string> events_to_reach() {
                                   "a command was overtaken",
                                   "a failed commit was not written",
                                   "a failed commit was written",
+                                  "a failed publication was superseded",
                                   "a fence was lowered",
                                   "a grant was lost",
                                   "a lane was paused",

@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <fmt/core.h>
 
 #include "tests/program/worker/helpers.hpp"
 
@@ -32,6 +33,46 @@ TEST_CASE("a command publishes under its item's tuple without holding a token") 
   CHECK(listed.number("/items/0/lease_revision") == headway.item(id).number("/lease_revision"));
   CHECK(headway.get("/v1/items/" + listed.text("/items/0/id") + "/body").body == "[1.10]");
   CHECK_THAT(file_of(headway, "second"), Catch::StartsWith("deduplicated: acme/app#7"));
+}
+
+TEST_CASE("what a command writes to its file is published with its report, and only if it succeeds") {
+  const auto [script, error] = GENERATE(table<std::string, std::string>(
+      {{"echo [1.10] >$HEADWAY_PUBLISH_FILE", ""},
+       {"echo [1.10] >$HEADWAY_PUBLISH_FILE; exit 1", "exit status 1"},
+       {"echo plain words >$HEADWAY_PUBLISH_FILE", "HEADWAY_PUBLISH_FILE must hold JSON"},
+       {"printf \\\"%070000d\\\" 0 >$HEADWAY_PUBLISH_FILE", "its result was refused"}}));
+  const server headway{"max_body = '64KiB'"};
+  const std::string id = headway.push({});
+  headway.run(work_on({"--drain"}, script));
+  CHECK(headway.state(id) == (error.empty() ? "completed" : "retryable"));
+  CHECK_THAT(headway.item(id).text("/error"), Catch::StartsWith(error));
+  const reply listed = publications_of(headway);
+  CHECK(listed.text("/items/0/from_item") == (error.empty() ? id : ""));
+  if (error.empty()) CHECK(headway.get("/v1/items/" + listed.text("/items/0/id") + "/body").body == "[1.10]");
+}
+
+TEST_CASE("in a batch, a result that is refused costs only its own item") {
+  const server headway;
+  const std::array ids{headway.push({.number = 1}), headway.push({.number = 2})};
+  constexpr std::string_view line =
+      R"({{"id":{},"outcome":"completed","publish":{{"lane":"{}","payload":1}}}})";
+  write_file(headway.folder() / "said",
+             fmt::format(line, ids[0], "nowhere") + '\n' + fmt::format(line, ids[1], "publications"));
+  headway.run(work_on({"--drain", "--batch", "2"}, "cat said >$HEADWAY_RESULTS"));
+  CHECK(headway.state(ids[0]) == "retryable");
+  CHECK(publications_of(headway).text("/items/0/from_item") == ids[1]);
+}
+
+TEST_CASE("publish uses the claim's subject only in a lane that has one") {
+  const std::string subject = GENERATE("", "review");
+  const server headway{"[lanes.publications]\nkind = 'publication'\n[lanes.webhooks]\n" +
+                       (subject.empty() ? "" : "subject = '" + subject + "'")};
+  const std::string label = headway.push({.action = "labeled"});
+  headway.run(work_on({"--drain"}, "echo 1 | headway publish"));
+  CHECK(publications_of(headway).text("/items/0/subject") == (subject.empty() ? "" : label));
+  CHECK(publications_of(headway).text("/items/0/from_item") == label);
+  headway.run(publish_with({"--subject", "Lint"}), {.input = "1"});
+  CHECK(publications_of(headway).text("/items/0/key") == "acme/app#7/Lint");
 }
 
 TEST_CASE("a run's token publishes its own tuple while it runs, and does nothing else") {

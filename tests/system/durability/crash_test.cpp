@@ -68,6 +68,30 @@ TEST_CASE("after a power cut an answered webhook is in every lane that wanted it
   }
 }
 
+TEST_CASE("after a power cut an item is completed if and only if its result is published") {
+  disk under;
+  std::mt19937 luck{2};
+  server on{server_options{.variables = under.variables()}};
+  int number = 0;
+  for (int round = 0; round < 8 * effort(); ++round) {
+    under.controls().dies_in = 1 + static_cast<int>(luck() % 60);
+    CHECK_THROWS([&] {
+      for (;;) {
+        on.push({.number = ++number});
+        on.post("/v1/lanes/webhooks/leases/" + claim(on).text("/lease") + "/finish",
+                R"({"outcome":"completed","publish":{"lane":"publications","payload":1}})");
+      }
+    }());
+    on.kill();
+    under.cut_power(0.5, luck);
+    on.restart();
+    const std::int64_t completed = on.get("/v1/lanes/webhooks").number("/totals/completed");
+    until([&] { return on.get("/v1/lanes/publications").number("/totals/queued") == completed; });
+    CHECK(on.get("/v1/lanes/publications").number("/totals/deduplicated") == 0);
+  }
+  require_sound(on);
+}
+
 TEST_CASE("a kill under load loses nothing that was acknowledged") {
   const int seed = GENERATE(range(0, effort()));
   crashing_server victim(seed);

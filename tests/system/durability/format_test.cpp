@@ -108,6 +108,18 @@ TEST_CASE("the upgrade survives a power cut before and after each of its writes"
   CHECK(cuts > 4);
 }
 
+TEST_CASE("after the upgrade, revisions are above a fence that format 1 let get ahead of them") {
+  server on;
+  on.put("/v1/lanes/publications/fence", R"({"key":"acme/app#7","lease_revision":500,"claim_generation":1})");
+  on.stop();
+  const std::array as_released{store::meta_row(store::format_key, 1),
+                               store::meta_row(store::sequence_key, 9)};
+  REQUIRE(store::open({on.folder() / "data", 1 << 30})->write(as_released));
+  on.restart();
+  on.push({});
+  CHECK(claim(on).number("/items/0/lease_revision") > 500);
+}
+
 TEST_CASE("a backup of format 1 restores") {
   sample_server sample;
   REQUIRE(on_store(sample, {"restore", sample_folder() / "backup", "--replace"}).status == 0);

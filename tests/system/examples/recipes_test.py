@@ -109,7 +109,8 @@ class Recipes(unittest.TestCase):
     def test_jobs_and_deployments_by_a_key_of_their_own(self):
         old, new = self.now(), self.now()
         for status in "completed", "in_progress":
-            self.send(status, "workflow_job", action=status, workflow_job={"id": 3, "status": status, "started_at": old})
+            job = {"id": 3, "status": status, "started_at": old}
+            self.send(status, "workflow_job", action=status, workflow_job=job)
         for label, time in ("new", new), ("old", old):
             reply = self.send(label, "deployment", deployment={"environment": "prod", "created_at": time})
         self.assertEqual((reply["key"], self.runs()), ("github:env:acme/app/prod", ["completed", "new"]))

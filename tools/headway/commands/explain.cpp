@@ -28,6 +28,10 @@ void explain_matches(terminal::session& api, const explain_arguments& given) {
                        {"item", match.text_at("/by") == "key" ? "" : match.text_at("/item/id")},
                        {"limit", std::to_string(given.limit)}});
     if (&match != matches.data() && !api.json()) fmt::print("\n");
+    if (!api.json() && match.text_at("/by") == "delivery_id" && match.at("/item/absorbed") &&
+        match.text_at("/item/delivery_id") != given.wanted)
+      fmt::print("That delivery made no item of its own. It was a duplicate of item {}.\n",
+                 match.text_at("/item/id"));
     api.show(*api->get(client::lane_path(match.text_at("/item/lane"), "/lineage") + which),
              terminal::draw_lineage);
   }

@@ -42,13 +42,18 @@ void draw_groups(terminal::page& out, const http::json_view& reply) {
         rows);
 }
 
+/// A page that starts with the group, if that has work, a hold or an override.
+std::optional<client::document> find_group(terminal::session& api, const group_arguments& given) {
+  client::document found = api->get(client::lane_path(given.lane, "/groups") +
+                                    client::query({{"cursor", given.name}, {"limit", "1"}}));
+  return found->string_at("/groups/0/name") == given.name ? std::optional{std::move(found)} : std::nullopt;
+}
+
 /// What the flags set, on top of the overrides that the group has.
 boost::json::object overrides_for(terminal::session& api, const group_arguments& given) {
   boost::json::object set;
-  const client::document found = api->get(client::lane_path(given.lane, "/groups") +
-                                          client::query({{"cursor", given.name}, {"limit", "1"}}));
-  if (!given.reset && found->string_at("/groups/0/name") == given.name)
-    set = boost::json::parse(found->at("/groups/0/overrides")->text()).as_object();
+  if (const auto found = given.reset ? std::nullopt : find_group(api, given))
+    set = boost::json::parse((*found)->at("/groups/0/overrides")->text()).as_object();
   if (given.weight) set["weight"] = *given.weight;
   if (given.max_running) set["max_running"] = *given.max_running;
   if (given.burst) set["burst"] = *given.burst;
@@ -62,9 +67,14 @@ void run_groups(terminal::session& api, const group_arguments& given) {
   const std::string path = client::lane_path(given.lane, "/groups");
   const bool changes = given.weight || given.max_running || given.burst || !given.rate.empty() ||
                        given.pause || given.resume || given.reset;
-  if (changes == given.name.empty())
-    throw cli::usage_error{"a group's NAME goes with something to change, such as --pause"};
+  if (changes && given.name.empty()) throw cli::usage_error{"name the group to change"};
   if (given.pause && given.resume) throw cli::usage_error{"give --pause or --resume, not both"};
+  if (!changes && !given.name.empty()) {
+    const auto found = find_group(api, given);
+    if (!found) throw cli::failure{"that group has no work, hold or override"};
+    api.show(*(*found)->at("/groups/0"), draw_groups);
+    return;
+  }
   if (!changes) {
     api.show(*api->get(path + client::query({{"sort", given.sort}, {"limit", std::to_string(given.limit)}})),
              draw_groups);
@@ -88,7 +98,7 @@ cli::command groups_command() {
                    "headway groups reviews acme --max-running 2 --rate 20/1h\n"
                    "headway groups reviews acme --pause",
        .options = {{"lane", "LANE", "The lane.", &given->lane, true},
-                   {"name", "NAME", "The group to change.", &given->name},
+                   {"name", "NAME", "The group to show or change.", &given->name},
                    {"--sort", "BY", "waiting (the default), oldest or name.", &given->sort},
                    {"--limit", "N", "How many to list, up to 1000. Default 20.", &given->limit},
                    {"--weight", "N", "Its share of the workers.", &given->weight},

@@ -24,6 +24,7 @@ struct publish_options {
   std::string run_id;
   std::optional<std::int64_t> run_attempt;
   std::string delivery_id;
+  std::string subject;
   bool text = false;
   bool json = false;
 };
@@ -46,6 +47,20 @@ T part_of_tuple(std::optional<T> value, std::string_view flag, std::string_view 
   throw cli::usage_error{fmt::format("give {} or set {}, as `headway work` does", flag, variable)};
 }
 
+void add_origin(boost::json::object& fields, const publish_options& given) {
+  const auto add = [&](const char* field, const char* variable) {
+    if (const auto value = environment_variable(variable)) fields[field] = *value;
+  };
+  // In a lane without a subject, a script's results stay under the fence that they have always had.
+  if (!given.subject.empty())
+    fields["subject"] = given.subject;
+  else if (environment_variable("HEADWAY_LANE_SUBJECT"))
+    add("subject", "HEADWAY_SUBJECT");
+  if (given.lease_revision) return;
+  add("from_item", "HEADWAY_ID");
+  add("head", "HEADWAY_HEAD");
+}
+
 boost::json::object publication_fields(const publish_options& given) {
   boost::json::object fields;
   const auto add_number = [&](const char* field, std::optional<std::int64_t> value, const char* flag,
@@ -64,6 +79,7 @@ boost::json::object publication_fields(const publish_options& given) {
   if (const auto attempt = given.run_attempt ? given.run_attempt : number_in_variable("GITHUB_RUN_ATTEMPT"))
     fields["run_attempt"] = *attempt;
   if (!given.delivery_id.empty()) fields["delivery_id"] = given.delivery_id;
+  add_origin(fields, given);
   return fields;
 }
 
@@ -133,29 +149,33 @@ int publish_result(const publish_options& given) {
 
 cli::command publish_command() {
   const auto given = std::make_shared<publish_options>();
-  return {.name = "publish",
-          .group = "Send and work",
-          .summary =
-              "Enqueue a review's result, to be published once\n\n"
-              "Inside `headway work` it needs no options and no token. Sending a result again is harmless.",
-          .examples =
-              "./review.sh >\"$result\" && headway publish \"$result\"    # in a worker's command\n"
-              "headway publish --text --repository acme/app --number 7 \\\n"
-              "  --lease-revision 3 --claim-generation 1 plan.txt",
-          .options = client::with_api_options(
-              given->server,
-              {{"file", "FILE", "The result, as JSON (default: standard input)", &given->file},
-               {"--text", "", "The result is plain text; send it as one JSON string", &given->text},
-               {"--lane", "NAME", "A publication lane (default: publications)", &given->lane},
-               {"--repository", "OWNER/REPO", "Default: HEADWAY_REPOSITORY", &given->repository},
-               {"--number", "N", "The pull request (default: HEADWAY_NUMBER)", &given->number},
-               {"--lease-revision", "N", "Default: HEADWAY_LEASE_REVISION", &given->lease_revision},
-               {"--claim-generation", "N", "Default: HEADWAY_CLAIM_GENERATION", &given->claim_generation},
-               {"--run-id", "DIGITS", "The run that made it (default: GITHUB_RUN_ID, or 0)", &given->run_id},
-               {"--run-attempt", "N", "Default: GITHUB_RUN_ATTEMPT, or 1", &given->run_attempt},
-               {"--delivery-id", "ID", "Makes a later request with this id a duplicate", &given->delivery_id},
-               {"--json", "", "Print the server's reply", &given->json}}),
-          .run = [given] { return publish_result(*given); }};
+  return {
+      .name = "publish",
+      .group = "Send and work",
+      .summary =
+          "Enqueue a review's result, to be published once\n\n"
+          "Inside `headway work` it needs no options and no token. Sending a result again is harmless.",
+      .examples =
+          "./review.sh >\"$result\" && headway publish \"$result\"    # in a worker's command\n"
+          "headway publish --text --repository acme/app --number 7 \\\n"
+          "  --lease-revision 3 --claim-generation 1 plan.txt",
+      .options = client::with_api_options(
+          given->server,
+          {{"file", "FILE", "The result, as JSON (default: standard input)", &given->file},
+           {"--text", "", "The result is plain text; send it as one JSON string", &given->text},
+           {"--lane", "NAME", "A publication lane (default: publications)", &given->lane},
+           {"--repository", "OWNER/REPO", "Default: HEADWAY_REPOSITORY", &given->repository},
+           {"--number", "N", "The pull request (default: HEADWAY_NUMBER)", &given->number},
+           {"--lease-revision", "N", "Default: HEADWAY_LEASE_REVISION", &given->lease_revision},
+           {"--claim-generation", "N", "Default: HEADWAY_CLAIM_GENERATION", &given->claim_generation},
+           {"--subject", "TEXT",
+            "Results of other subjects never supersede it (default: the claim's, if its lane has a subject)",
+            &given->subject},
+           {"--run-id", "DIGITS", "The run that made it (default: GITHUB_RUN_ID, or 0)", &given->run_id},
+           {"--run-attempt", "N", "Default: GITHUB_RUN_ATTEMPT, or 1", &given->run_attempt},
+           {"--delivery-id", "ID", "Makes a later request with this id a duplicate", &given->delivery_id},
+           {"--json", "", "Print the server's reply", &given->json}}),
+      .run = [given] { return publish_result(*given); }};
 }
 
 }  // namespace headway::commands

@@ -18,10 +18,12 @@ struct work_options {
   std::optional<std::int64_t> batch;
   std::optional<duration> timeout;
   std::optional<duration> grace;
+  std::string publish_to = worker::command_settings{}.publish_to;
 };
 
 worker::command_settings command_to_run(const work_options& given) {
-  worker::command_settings settings{.argv = given.argv, .timeout = given.timeout};
+  worker::command_settings settings{
+      .argv = given.argv, .timeout = given.timeout, .publish_to = given.publish_to};
   settings.concurrency = cli::within("--concurrency", given.concurrency, 1, worker::max_concurrency);
   if (given.batch) settings.batch = cli::within("--batch", *given.batch, 1, worker::max_batch);
   if (given.timeout == duration{})
@@ -97,6 +99,9 @@ cli::command work_command() {
            {"--batch", "N",
             "Give a command up to N items as a JSON array; it may report on each in the file HEADWAY_RESULTS",
             &given->batch},
+           {"--publish-to", "LANE",
+            "Where a result goes that the command writes to HEADWAY_PUBLISH_FILE (default: publications)",
+            &given->publish_to},
            {"--drain", "", "Exit when nothing is running or ready", &given->worker.drain},
            {"--name", "NAME", "What the server calls this worker (default: HOST:PID)", &given->worker.name}}),
       .run = [given] { return run_worker(*given); }};

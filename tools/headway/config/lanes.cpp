@@ -37,6 +37,10 @@ lane_policy read_policy(section& table) {
   assign(policy.kind, table.choice<lane_kind>("kind"));
   assign(policy.order, table.choice<lane_order>("order"));
   assign(policy.repeats, table.choice<repeat_handling>("repeats"));
+  assign(policy.subject, table.text("subject"));
+  if (policy.subject.size() > max_name_size)
+    table.fail("subject", fmt::format("must be at most {} bytes", max_name_size));
+  if (const auto name = table.text("outcomes")) policy.outcomes = {*name};
   policy.own_limits = read_limits_of(table);
   policy.group_limits = read_groups(table);
   assign(policy.max_attempts, table.count("max_attempts", {1, most_attempts}));
@@ -62,6 +66,7 @@ worker::command_settings read_command(section& table) {
   command.timeout = table.span("timeout", instant);
   assign(command.grace, table.span("grace"));
   assign(command.cancel_stale, table.flag("cancel_stale"));
+  assign(command.publish_to, table.text("publish_to"));
   command.batch = table.count("batch", {1, worker::max_batch});
   if (table.has("command") &&
       (!table.is_list("command") || command.argv.empty() || command.argv.front().empty()))
@@ -106,9 +111,12 @@ lane_settings read_lane(section& table, settings& loaded) {
   if (table.has("burst") && !table.has("rate")) table.fail("burst", "does nothing without a rate beside it");
   if (table.has("rules") && lane.policy.kind != lane_kind::coalescing)
     table.fail("rules", "are for webhooks, which a publication lane does not get");
+  if (table.has("subject") && lane.policy.kind != lane_kind::coalescing)
+    table.fail("subject", "is for the lane that makes the results, not the one that publishes them");
   if (lane.command && lane.forward)
     table.fail("command", "and forward would compete for the items; keep one");
-  for (const std::string_view key : {"concurrency", "timeout", "grace", "cancel_stale", "batch"})
+  for (const std::string_view key :
+       {"concurrency", "timeout", "grace", "cancel_stale", "batch", "publish_to"})
     if (table.has(key) && !lane.command)
       table.fail(key, lane.forward ? fmt::format("is for a command; forwarding is set under [{}]",
                                                  table.path_of("forward"))
@@ -116,6 +124,24 @@ lane_settings read_lane(section& table, settings& loaded) {
   if (lane.policy.legacy_keys_until && lane.policy.kind != lane_kind::publication)
     table.fail("legacy_keys_until", R"(needs kind = "publication")");
   return lane;
+}
+
+void check_links(const section& table, const lane_settings& lane, const settings& loaded) {
+  if (table.has("publish_to") &&
+      lane_named(table, "publish_to", lane.command->publish_to, loaded).policy.kind != lane_kind::publication)
+    table.fail("publish_to", R"(must name a lane with kind = "publication")");
+  if (!lane.policy.outcomes) return;
+  if (lane_named(table, "outcomes", lane.policy.outcomes->value, loaded).policy.kind != lane_kind::coalescing)
+    table.fail("outcomes", "must name a coalescing lane");
+
+  // A cycle that this lane only leads into is refused for a lane that is part of it.
+  const std::vector<lane_policy> all = loaded.policies();
+  std::optional<lane_name> next = lane.policy.outcomes;
+  for (std::size_t steps = 0; next && steps < all.size(); ++steps) {
+    if (next == lane.policy.name) table.fail("outcomes", "leads back to this lane, so they would never end");
+    const auto found = std::ranges::find(all, *next, &lane_policy::name);
+    next = found == all.end() ? std::nullopt : found->outcomes;
+  }
 }
 
 const lane_settings& lane_named(const section& table, std::string_view key, const std::string& name,

@@ -1,6 +1,7 @@
 #include "tools/headway/config/settings.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -66,6 +67,19 @@ void read_store(section& top, settings& loaded) {
   assign(loaded.advertise, top.url("advertise"));
 }
 
+/// Lanes that get the same events must not supersede each other's results. The first keeps the plain key.
+void give_subjects(settings& loaded) {
+  const auto after_the_first = [&](const std::vector<lane_name>& lanes) {
+    for (const lane_name& name : lanes | std::views::drop(1))
+      if (std::string& subject = find_lane(loaded, name)->policy.subject; subject.empty())
+        subject = name.value;
+  };
+  for (const http::source& each : loaded.sources) {
+    after_the_first(each.lanes);
+    for (const http::event_route& route : each.routes) after_the_first(route.lanes);
+  }
+}
+
 void read_top(section& top, settings& loaded) {
   assign(loaded.data, top.text("data"));
   assign(loaded.listen, top.address("listen"));
@@ -86,10 +100,12 @@ void read_top(section& top, settings& loaded) {
   else
     loaded.lanes = {{.policy = {.name = {"webhooks"}}},
                     {.policy = {.name = {"publications"}, .kind = lane_kind::publication}}};
+  for (std::size_t n = 0; lanes && n < lanes->size(); ++n) check_links((*lanes)[n], loaded.lanes[n], loaded);
   if (sources)
     for (section& each : *sources) loaded.sources.push_back(read_source(each, loaded));
   else
     add_default_source(loaded);
+  give_subjects(loaded);
   if (tokens)
     for (section& each : *tokens) read_token(each, loaded);
 }

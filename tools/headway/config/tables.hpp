@@ -11,6 +11,8 @@
 namespace headway::config {
 
 [[nodiscard]] lane_settings read_lane(section& table, settings& loaded);
+/// Checks the lanes that a lane names, once all have been read.
+void check_links(const section& table, const lane_settings& lane, const settings& loaded);
 /// A lane's rules and its `group`, into `loaded`.
 void read_rules(section& lane, settings& loaded);
 

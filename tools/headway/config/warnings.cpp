@@ -73,6 +73,12 @@ void doubt_lane(const lane_settings& lane, const settings& loaded, doubt_list& d
   if (policy.retry_delay_max < policy.retry_delay)
     doubt("has a retry_delay_max that cuts its retry_delay short");
   if (policy.debounce_max < policy.debounce) doubt("has a debounce_max that cuts its debounce short");
+  const auto each_group = policy.group_limits.find("*");
+  for (const auto& [name, set] : policy.group_limits) {
+    const bool rate_for_each = each_group != policy.group_limits.end() && each_group->second.rate;
+    if (name != "*" && set.burst && !set.rate && !rate_for_each)
+      doubt(fmt::format("gives the group {} a burst, which does nothing without a rate", name));
+  }
   if (!lane.forward) return;
   if (policy.kind == lane_kind::coalescing && sources_feeding(policy.name, loaded).empty())
     doubt("forwards, but no source delivers to it");

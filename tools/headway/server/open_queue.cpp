@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "http/api/handover_forms.hpp"
 #include "http/api/routes.hpp"
 #include "http/forges/github/live_heads.hpp"
 #include "http/inspect/routes.hpp"
@@ -47,6 +48,7 @@ open_queue::open_queue(boost::asio::io_context& context, const config::settings&
               .max_batch_bytes = settings.max_body,
               .head_lookups = http::github::head_lookups(context.get_executor(), settings.sources,
                                                          end_lookups_.get_token()),
+              .forms = http::forms_for(settings.rules),
               .watcher = counted,
               .on_failure = std::move(on_failure)}},
       helpers_{helper_threads},

@@ -61,6 +61,9 @@ void draw_item(page& out, const json_view& item) {
                                  "event",
                                  "action",
                                  "role",
+                                 "work",
+                                 "group",
+                                 "priority_ms",
                                  "source",
                                  "delivery_id",
                                  "version",
@@ -77,7 +80,9 @@ void draw_item(page& out, const json_view& item) {
                                  "claim_generation",
                                  "run_id",
                                  "run_attempt",
-                                 "legacy_key"})
+                                 "legacy_key",
+                                 "subject",
+                                 "from_item"})
     facts.emplace_back(name, item.text_at('/' + name));
   out.facts(facts);
   out.line();

@@ -10,6 +10,7 @@
 #include "tools/headway/worker/execution.hpp"
 #include "tools/headway/worker/publish_proxy.hpp"
 #include "tools/headway/worker/results_file.hpp"
+#include "tools/headway/worker/scratch_file.hpp"
 
 namespace headway::worker {
 namespace {
@@ -33,7 +34,10 @@ constexpr std::array item_fields{"id",
                                  "sender",
                                  "clone_url",
                                  "overtaken",
-                                 "last_completed_head"};
+                                 "last_completed_head",
+                                 "subject",
+                                 "lane_subject",
+                                 "from_item"};
 
 /// Empty where the item has no such field, so that a script under `set -u` need not care.
 std::string field_text(const http::json_view& item, const std::string& name) {
@@ -68,16 +72,20 @@ public:
 
   task<reports> run(const job& work) override {
     const publish_proxy::pass may_publish{proxy_, work};
-    std::optional<results_file> results;
+    const std::string variable = settings_.batch ? "HEADWAY_RESULTS" : "HEADWAY_PUBLISH_FILE";
+    const scratch_file written{variable};
     invocation call = invocation_for(work);
     call.variables["HEADWAY_PUBLISH_TOKEN"] = may_publish.token();
-    if (settings_.batch) call.variables["HEADWAY_RESULTS"] = results.emplace().path();
+    call.variables[variable] = written.path();
 
     const execution ran = co_await execute(settings_, work, std::move(call));
     std::optional<report> for_the_rest = judge(ran);
-    if (!results) co_return reports(1, for_the_rest);
+    if (!settings_.batch) {
+      const bool succeeded = for_the_rest && for_the_rest->result == outcome::completed;
+      co_return reports(1, succeeded ? with_result_in(written.path(), settings_.publish_to) : for_the_rest);
+    }
 
-    results_file::contents found = results->read(work);
+    batch_results found = read_batch_results(written.path(), work);
     // A line that cannot be read may have been a failure, so the exit status alone completes nothing.
     if (!found.fault.empty() && ran.cause == interruption::none)
       for_the_rest = report{outcome::retry, found.fault};

@@ -5,6 +5,7 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "store/base/text.hpp"
@@ -26,29 +27,21 @@ std::string name_of_item(const http::json_view& item) {
   return fmt::format("item {} ({})", id_of(item), item.string_at("/key").value_or(""));
 }
 
-boost::json::object entry_for(std::string_view id, const report& said) {
+/// A result is spliced in as text, so that its numbers and escapes stay as they were written.
+std::string entry_text(std::string_view id, const report& said) {
   boost::json::object entry{{"id", id}, {"outcome", name_of(said.result)}};
   if (!said.error.empty()) entry["error"] = valid_utf8(said.error);
   if (said.retry_in) entry["retry_in_ms"] = said.retry_in->count();
   const bool comes_back = said.result == outcome::retry || said.result == outcome::release;
   if (said.hold && said.retry_in && comes_back) entry["hold"] = name_of(*said.hold);
-  return entry;
+  std::string text = serialize(entry);
+  if (!said.publish.empty()) text.insert(text.size() - 1, ",\"publish\":" + said.publish);
+  return text;
 }
 
-/// Logs the items that are out of attempts, and returns the ids of those that were `not_covered`.
-std::vector<std::string> read_results(const http::json_view& reply, std::string_view lane) {
-  std::vector<std::string> uncovered;
-  for (const http::json_view& result : reply.elements_at("/results")) {
-    if (result.string_at("/code") == name_of(refusal_code::not_covered)) uncovered.push_back(id_of(result));
-    if (result.string_at("/state") == name_of(item_state::failed))
-      spdlog::warn("{0}: item {1} has failed for good; `headway retry {1}` runs it again", lane,
-                   id_of(result));
-  }
-  return uncovered;
-}
-
-std::string finish_body(boost::json::array entries) {
-  return serialize(boost::json::object{{"results", std::move(entries)}});
+bool leaves_it_leased(const refusal& why) {
+  return why.code != refusal_code::lease_lost && why.code != refusal_code::not_in_lease &&
+         why.code != refusal_code::already_finished;
 }
 
 }  // namespace
@@ -114,46 +107,66 @@ task<> held_lease::keep_alive() {
 
 task<> held_lease::report_on(std::vector<report> results) {
   reporting_ = true;
-  boost::json::array entries;
-  for (std::size_t i = 0; i < results.size(); ++i)
-    entries.push_back(entry_for(id_of(job_.items[i]), results[i]));
-  const std::vector<std::string> uncovered = co_await finish(std::move(entries));
-  if (uncovered.empty()) co_return;
+  std::vector<entry> together;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    std::vector<entry> own{{id_of(job_.items[i]), std::move(results[i])}};
+    if (own.front().said.publish.empty()) {
+      together.push_back(std::move(own.front()));
+      continue;
+    }
+    // A result travels alone, so that one which is refused takes no other report with it.
+    for (const auto& [id, why] : co_await finish(std::move(own)))
+      if (leaves_it_leased(why))
+        together.push_back({id, {outcome::retry, "its result was refused: " + why.detail}});
+  }
 
-  boost::json::array instead;
-  for (const std::string& id : uncovered) {
+  std::vector<entry> instead;
+  for (const auto& [id, why] : co_await finish(std::move(together))) {
+    if (why.code != refusal_code::not_covered) continue;
     // If work that was not stopped reports this, it costs an attempt, or it could loop for ever.
     const bool cancelled = cancel_.stop_requested();
     spdlog::info("{}: item {} is {}, since nothing covers it now", job_.lane, id,
                  cancelled ? "released" : "tried again");
-    instead.push_back(entry_for(
-        id, cancelled ? report{outcome::release}
-                      : report{outcome::retry, "it was reported superseded, but nothing newer covers it"}));
+    instead.push_back(
+        {id, cancelled ? report{outcome::release}
+                       : report{outcome::retry, "it was reported superseded, but nothing newer covers it"}});
   }
   co_await finish(std::move(instead));
 }
 
-task<std::vector<std::string>> held_lease::finish(boost::json::array entries) {
-  std::vector<std::string> uncovered;
-  for (bool warned = false;; warned = true) {
+task<std::vector<held_lease::refused_entry>> held_lease::finish(std::vector<entry> entries) {
+  std::vector<std::string> texts;
+  texts.reserve(entries.size());
+  for (const auto& [id, said] : entries) texts.push_back(entry_text(id, said));
+  const std::string body = fmt::format(R"({{"results":[{}]}})", fmt::join(texts, ","));
+
+  std::vector<refused_entry> refused;
+  for (bool warned = false; !entries.empty(); warned = true) {
     try {
-      auto message = request_to("finish", finish_body(entries), terms_.out_of_time);
+      auto message = request_to("finish", body, terms_.out_of_time);
       const client::document reply = co_await client::call(terms_.api, std::move(message));
-      co_return read_results(*reply, job_.lane);
+      for (const http::json_view& result : reply->elements_at("/results")) {
+        if (const auto code = result.string_at("/code").and_then(enum_named<refusal_code>))
+          refused.push_back({id_of(result), {*code, result.text_at("/detail")}});
+        if (result.string_at("/state") == name_of(item_state::failed))
+          spdlog::warn("{0}: item {1} has failed for good; `headway retry {1}` runs it again", job_.lane,
+                       id_of(result));
+      }
+      break;
     } catch (const client::error& failed) {
-      if (failed.code == refusal_code::not_covered) break;
       const bool again = failed.transient() && !terms_.out_of_time.stop_requested();
-      if (!again || !warned) {
+      if (failed.code != refusal_code::not_covered && (!again || !warned))
         spdlog::warn("{}: cannot report on {}{}: {}", job_.lane, name_of_item(job_.items.front()),
                      again ? " yet" : "", failed.what());
-      }
-      if (!again) co_return uncovered;
+      // When every entry is refused, the reply gives the one code instead of a list.
+      if (!failed.transient())
+        for (const entry& each : entries)
+          refused.push_back({each.id, {failed.code.value_or(refusal_code::invalid_request), failed.what()}});
+      if (!again) break;
     }
     co_await pause_until(from_now(report_again), terms_.out_of_time);
   }
-  // When every entry is refused, the reply gives the one code instead of a list.
-  for (const auto& entry : entries) uncovered.emplace_back(entry.at("id").as_string());
-  co_return uncovered;
+  co_return refused;
 }
 
 http::request held_lease::request_to(std::string_view action, std::string body,

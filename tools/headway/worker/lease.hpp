@@ -2,8 +2,7 @@
 
 #include <stop_token>
 #include <string>
-
-#include <boost/json/array.hpp>
+#include <vector>
 
 #include "tools/headway/client/api.hpp"
 #include "tools/headway/worker/runner.hpp"
@@ -34,11 +33,20 @@ public:
   task<> work_with(runner& doer);
 
 private:
+  struct entry {
+    std::string id;
+    report said;
+  };
+  struct refused_entry {
+    std::string id;
+    refusal why;
+  };
+
   task<> keep_alive();
   task<reports> run(runner& doer);
   task<> report_on(std::vector<report> results);
-  /// The ids of the items that may not be reported `superseded` after all.
-  task<std::vector<std::string>> finish(boost::json::array entries);
+  /// Repeats the request until it is answered. Returns the entries that were refused.
+  task<std::vector<refused_entry>> finish(std::vector<entry> entries);
   http::request request_to(std::string_view action, std::string body, std::stop_token abandoned) const;
   void log(const std::vector<report>& results, duration took) const;
 

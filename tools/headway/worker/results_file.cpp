@@ -1,20 +1,23 @@
 #include "tools/headway/worker/results_file.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <expected>
 #include <sstream>
 
-#include <fcntl.h>
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
 #include <fmt/core.h>
 
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/worker/error_stream.hpp"
-#include "tools/headway/worker/process.hpp"
 
 namespace headway::worker {
 namespace {
+
+constexpr std::size_t max_results_size = std::size_t{4} << 20U;
+/// The server's `max_body` decides below this.
+constexpr std::size_t max_result_size = std::size_t{128} << 20U;
 
 using line_fault = std::unexpected<std::string>;
 
@@ -31,6 +34,8 @@ std::expected<report, std::string> read_report(const http::json_view& line) {
       said.retry_in = duration{*value.integer()};
     } else if (name == "hold" && value.string().and_then(enum_named<hold_scope>)) {
       said.hold = enum_named<hold_scope>(*value.string());
+    } else if (name == "publish" && value.kind() == http::json_kind::object) {
+      said.publish = value.text();
     } else {
       return line_fault{fmt::format("`{:.40}` is unknown, mistyped or out of range", name)};
     }
@@ -53,21 +58,9 @@ std::expected<void, std::string> read_line(std::string_view text, const job& wor
 
 }  // namespace
 
-results_file::results_file() {
-  std::string name = std::filesystem::temp_directory_path() / "headway-results-XXXXXX";
-  const descriptor made =
-      opened(mkostemp(name.data(), O_CLOEXEC), "cannot make the file for HEADWAY_RESULTS");
-  path_ = name;
-}
-
-results_file::~results_file() {
-  std::error_code ignored;
-  std::filesystem::remove(path_, ignored);
-}
-
-results_file::contents results_file::read(const job& work) const {
-  contents found{.said = reports(work.items.size())};
-  const auto text = read_text(path_, max_size);
+batch_results read_batch_results(const std::filesystem::path& path, const job& work) {
+  batch_results found{.said = reports(work.items.size())};
+  const auto text = read_text(path, max_results_size);
   if (!text) {
     found.fault = "HEADWAY_RESULTS cannot be read: " + text.error();
     return found;
@@ -81,6 +74,16 @@ results_file::contents results_file::read(const job& work) const {
       found.fault = fmt::format("line {} of HEADWAY_RESULTS: {}", number, read.error());
   }
   return found;
+}
+
+report with_result_in(const std::filesystem::path& file, const std::string& lane) {
+  const auto text = read_text(file, max_result_size);
+  if (!text) return {outcome::retry, "HEADWAY_PUBLISH_FILE cannot be read: " + text.error()};
+  if (is_blank(*text)) return {outcome::completed};
+  const auto payload = http::json_view::parse(*text);
+  if (!payload) return {outcome::retry, "HEADWAY_PUBLISH_FILE must hold JSON: " + payload.error().detail};
+  return {.publish = fmt::format(R"({{"lane":{},"payload":{}}})", serialize(boost::json::value(lane)),
+                                 payload->text())};
 }
 
 }  // namespace headway::worker

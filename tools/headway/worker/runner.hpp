@@ -23,6 +23,7 @@ struct report {
   std::string error;
   std::optional<duration> retry_in;
   std::optional<hold_scope> hold;
+  std::string publish;  ///< The JSON of a report's `publish`, if there is a result.
 };
 
 /// The items of one lease, as the claim gave them.

@@ -24,6 +24,8 @@ struct command_settings {
   duration grace = std::chrono::seconds{5};  ///< From SIGTERM to SIGKILL.
   bool cancel_stale = false;
   std::optional<int> batch;  ///< From 1 to `max_batch`. When given, the command reads a list of items.
+  std::string publish_to =
+      "publications";  ///< The lane for what the command writes to `HEADWAY_PUBLISH_FILE`.
 };
 
 /// `[lanes.NAME.forward.idle]`: asks a bot that answers before it has finished whether it is done.

@@ -69,6 +69,11 @@ function itemFacts(item) {
     ["Lease revision", item.lease_revision],
     ["Claim generation", item.claim_generation],
     ["Run", item.run_id && `${item.run_id}, attempt ${item.run_attempt}`],
+    ["Standing by", item.standby && `${item.standby.run_id}, attempt ${item.standby.run_attempt}`],
+    ["Duplicates absorbed", item.absorbed],
+    ["Subject", code(item.subject)],
+    ["Result of", item.from_item && h("a", { href: to.item(item.from_item) }, `Item ${item.from_item}`)],
+    ["Its result", item.result_in && h("a", { href: to.lineage(item.result_in) }, item.result_in.key)],
     ["Legacy key", code(item.legacy_key)],
   ]);
 }

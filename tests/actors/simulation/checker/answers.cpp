@@ -51,11 +51,15 @@ void checker::answered(const address& to, const rules::command& asked, const res
 
 void checker::check_acknowledged(const address& to, const rules::publish& asked,
                                  const rules::answer& answer) {
-  out_.require(ever_stored_.at(*answer.id).tuple == asked.tuple, acknowledged_is_stored,
-               asked.facts.delivery_id);
+  const review_tuple kept = ever_stored_.at(*answer.id).tuple.value();
+  const bool took_over =
+      kept > asked.tuple && kept.lease_revision == asked.tuple.lease_revision &&
+      (answer.status == rules::enqueue_status::reopened || answer.status == rules::enqueue_status::duplicate);
+  out_.require(kept == asked.tuple || took_over, acknowledged_is_stored, asked.facts.delivery_id);
+  if (took_over) out_.saw("a lower generation took over");
   if (answer.status == rules::enqueue_status::duplicate || answer.status == rules::enqueue_status::superseded)
     return;
-  out_.require(answer.fence == asked.tuple, "the fence is the greatest tuple", asked.facts.delivery_id);
+  out_.require(answer.fence == kept, "the fence is the greatest tuple", asked.facts.delivery_id);
   const auto& items = model_of(to).by_id;
   if (const auto found = items.find(*answer.id); found != items.end() && found->second.live()) {
     const item& x = found->second;

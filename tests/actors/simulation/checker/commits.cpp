@@ -10,8 +10,9 @@ bool enters(const store::item_change& change, item_state state) {
   return change.before && change.after && change.before->state != state && change.after->state == state;
 }
 
-item without_standby(item x) {
+item without_duplicates(item x) {
   x.standby.reset();
+  x.absorbed = 0;
   return x;
 }
 
@@ -121,12 +122,17 @@ void checker::check_move(const lineage_model& lineage, const item& before, const
   out_.require(after.facts == before.facts && after.publishes == before.publishes, "an item keeps its facts",
                after);
   if (before.lease && after.lease) {
-    out_.require(without_standby(before) == without_standby(after), "a leased item is unchanged", after);
-    out_.saw("an artifact stood by");
+    out_.require(without_duplicates(before) == without_duplicates(after), "a leased item is unchanged",
+                 after);
+    if (after.standby) out_.saw("an artifact stood by");
   } else if (before.lease) {
     check_lease_end(lineage, before, after);
   } else if (after.lease) {
     check_hand_out(lineage, before, after);
+  } else if (without_duplicates(before) == without_duplicates(after)) {
+    out_.require(after.absorbed == before.absorbed + 1, "a duplicate is counted once", after);
+  } else if (before.state == item_state::failed && after.reason == supersede_reason::below_fence) {
+    out_.saw("a failed publication was superseded");
   } else if (!before.live()) {
     out_.require(after.state == item_state::pending && after.attempts == 0,
                  "a finished item can only be reopened", after);
@@ -159,7 +165,7 @@ void checker::check_lease_end(const lineage_model& lineage, const item& before, 
   const std::optional<outcome> reported = after.receipts.back().reported;
   item_state due = due_state(before, reported, lineage.policy->max_attempts);
   const bool stale = publishing::is_below_fence(lineage, before);
-  if (stale && reported != outcome::completed && reported != outcome::failed) due = item_state::superseded;
+  if (stale && reported != outcome::completed) due = item_state::superseded;
   const bool standby_took_over = due == item_state::failed && before.standby && !stale &&
                                  after.state == item_state::pending && after.payload == before.standby;
   out_.require(after.state == due || standby_took_over, "a lease ends as its report and the budget say",

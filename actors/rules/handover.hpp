@@ -1,0 +1,28 @@
+// What a lineage owes other lanes: the results that reports carry, and the outcomes of its items.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "actors/rules/core/lineage_edit.hpp"
+
+namespace headway::rules {
+
+/// The subject of an item's result, unless its report names another. Empty for none.
+[[nodiscard]] std::string subject_of(const item& claimed, const lane_policy& policy);
+
+/// Hands over the result of an item that has just completed, and notes in the item where it goes.
+[[nodiscard]] result<void> hand_over_result(lineage_edit& next, item& x, const reported_result& given);
+
+/// Hands over the outcome of each item that the decision has handed out, or brought to an end.
+void hand_over_outcomes(lineage_edit& next);
+
+/// Whether to say nothing of a superseded item, since another of `same_head` tells what became of its head.
+[[nodiscard]] bool another_has_its_head(const item& superseded, std::span<const item_ptr> same_head);
+
+/// The lineage to which a handover goes, and what it arrives as.
+[[nodiscard]] lineage_key destination_of(const handover& owed);
+[[nodiscard]] item_facts facts_of(const handover& owed);
+[[nodiscard]] command arrival_of(const handover& owed, item_facts facts, packed_body body);
+
+}  // namespace headway::rules

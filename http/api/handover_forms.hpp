@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "actors/engine.hpp"
+#include "http/shaping/event_rule.hpp"
+
+namespace headway::http {
+
+/// An outcome's payload is its item as the API shows it, and a group comes from the lane's template.
+[[nodiscard]] handover_forms forms_for(std::shared_ptr<const rule_book> shaping);
+
+}  // namespace headway::http

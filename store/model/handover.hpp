@@ -1,0 +1,35 @@
+// What one lane owes another. It is stored with the decision that owes it, and erased with the decision
+// that takes it in, so it arrives exactly once whatever dies in between.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+
+#include "store/model/item.hpp"
+
+namespace headway {
+
+struct handover_id {
+  lane_name to;
+  serial stamp = 0;  ///< Of the decision that made it.
+  item_id about;
+
+  friend auto operator<=>(const handover_id&, const handover_id&) = default;
+};
+
+/// A review's result, on its way from a report to a publication lane.
+struct carried_result {
+  std::string repository;
+  std::int64_t number = 0;
+  std::string subject;
+  std::string payload;
+};
+
+struct handover {
+  handover_id id;
+  std::optional<carried_result> result;  ///< Without one, it is the item's outcome.
+  item about;                            ///< As the decision left it.
+};
+
+}  // namespace headway
