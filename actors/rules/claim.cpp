@@ -16,7 +16,7 @@ bool has_live_head(const retirement& despite, const claim& asked) {
   if (!asked.checked || !despite.cover) return false;
   const item_facts& successor = despite.cover->facts;
   return asked.checked->has(despite.retired->facts.head) &&
-         !(successor.role == item_role::replaceable && asked.checked->has(successor.head));
+         (successor.role != item_role::replaceable || !asked.checked->has(successor.head));
 }
 
 void keep(lineage_edit& next, const retirement& despite) {

@@ -81,7 +81,9 @@ task<response> override_group(call& asked) {
   if (name.size() > max_name_size || valid_utf8(name) != name)
     fields::reject("name", fmt::format("must be UTF-8 of at most {} bytes", max_name_size));
   if (name == "*" && asked.message.method == "PUT")
-    fields::reject("name", "must be one group's; what holds for each group is set in the configuration");
+    fields::reject(
+        "name",
+        R"(cannot be *; limits for every group go under [lanes.LANE.groups."*"] in the configuration)");
   const limits set =
       asked.message.method == "PUT"
           ? overrides_in({asked.message.body, {"weight", "max_running", "rate", "burst", "paused"}})

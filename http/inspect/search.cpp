@@ -69,6 +69,21 @@ std::vector<std::string> keys_for(const std::string& text, const search_scope& s
   return keys;
 }
 
+/// A result with a subject has a key of its own, to which only the items that made it lead.
+std::vector<item_ptr> results_of(store::view& stored, const search_scope& scope,
+                                 const std::vector<match>& matches) {
+  std::vector<item_ptr> found;
+  const auto latest = [&](const lane_name& lane, const lineage_key& key, std::size_t limit) {
+    return stored.list({.lanes = std::vector{lane}, .key = key, .limit = limit}).items;
+  };
+  for (const auto& [by, named] : matches)
+    for (const item_ptr& x :
+         by == matched_by::key ? latest(named->lane, named->key, max_matches) : std::vector<item_ptr>{})
+      if (x->result_in && std::ranges::count(scope.lanes, x->result_in->lane) > 0)
+        std::ranges::copy(latest(x->result_in->lane, x->result_in->key, 1), std::back_inserter(found));
+  return found;
+}
+
 }  // namespace
 
 std::vector<match> search(store::view& stored, const search_scope& scope, std::string_view text) {
@@ -94,6 +109,7 @@ std::vector<match> search(store::view& stored, const search_scope& scope, std::s
     for (const std::string& key : keys_for(wanted, scope))
       add(matched_by::key,
           stored.list({.lanes = std::vector{lane}, .key = lineage_key{key}, .limit = 1}).items);
+  add(matched_by::key, results_of(stored, scope, matches));
   if (const auto id = parse_item_id(wanted))
     if (const item_ptr x = stored.find_item(*id); x && std::ranges::count(scope.lanes, x->lane) > 0)
       add(matched_by::id, {x});

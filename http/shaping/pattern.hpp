@@ -6,7 +6,7 @@
 #include <string_view>
 
 namespace re2 {
-class RE2;
+class RE2;  // NOLINT(readability-identifier-naming)
 }
 
 namespace headway::http {

@@ -93,6 +93,38 @@ class Bench:
         for name, rates in (("Headway", ours), ("BullMQ", theirs)):
             row(name, f"{median(rates):,.0f}", f"{median(ours) / median(rates):.2f}")
 
+    def compare(self, title: str, settings: dict[str, str], measure: Callable[[Headway], float]) -> None:
+        """The first of the settings is the one that the others are held against."""
+        rates: dict[str, list[float]] = {name: [] for name in settings}
+        for _ in range(self.runs):
+            for name, each in settings.items():
+                with Headway(self.scratch, settings=each) as server:
+                    rates[name].append(measure(server))
+        table(title, "Per second", "Of the first")
+        first = median(next(iter(rates.values())))
+        for name, measured in rates.items():
+            row(name, f"{median(measured):,.0f}", f"{median(measured) / first:.0%}")
+
+    def features(self) -> None:
+        rules = "".join(f'[[lanes.webhooks.rules]]\nwhen = {{ event = "pull_request", title = "*skip {n}*" }}\n'
+                        "ignore = true\n" for n in range(50))
+        self.compare("Ingest, 24 KB",
+                     {"No settings": "", "50 rules": rules,
+                      "Fan-out to three lanes": 'lanes = ["a", "b", "c"]\n[lanes.a]\n[lanes.b]\n[lanes.c]'},
+                     lambda server: rate(send(server, 24, seconds=self.seconds)))
+        count = 3_000 * self.seconds
+        self.compare("Enqueue, claim and finish, 24 KB",
+                     {"No settings": "", "With `outcomes`": '[lanes.told]\n[lanes.webhooks]\noutcomes = "told"'},
+                     lambda server: rate(send(server, 24, keys=0, count=count, finish=count, workers=4,
+                                              api=server.api)))
+
+        def drain(server: Headway) -> float:
+            send(server, 1, keys=100_000, count=100_000)
+            return rate(send(server, 1, clients=0, workers=4, api=server.api, finish=50_000))
+
+        self.compare("Claim and finish, from 100,000 waiting",
+                     {"One group": "", "A group for each key": '[lanes.webhooks]\ngroup = "{key}"'}, drain)
+
     def latency(self) -> None:
         runs: dict[str, list[Run]] = {"From sending a webhook to a waiting worker having it": [], "One LMDB commit": []}
         hand_overs, commits = runs.values()
@@ -223,8 +255,8 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["ingest", "pipeline", "latency", "scale", "backlog", "reconcile", "footprint", "takeover", "day",
-             "tenants"]
+    parts = ["ingest", "pipeline", "features", "latency", "scale", "backlog", "reconcile", "footprint", "takeover",
+             "day", "tenants"]
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, metavar="PART", help=", ".join(parts))
     parser.add_argument("--runs", type=int, default=3, help="the median of this many is shown (default 3)")

@@ -96,14 +96,14 @@ class Nothing(Server):
 
 
 class Headway(Server):
-    def __init__(self, scratch: Path, database: "Postgres | None" = None) -> None:
+    def __init__(self, scratch: Path, database: "Postgres | None" = None, settings: str = "") -> None:
         super().__init__(scratch)
         self.api = free_port()
         shared = (f'store = "postgresql://postgres@127.0.0.1:{database.port}/postgres?sslmode=disable"\n'
                   if database else "")
         (self.folder / "headway.toml").write_text(
             f'{shared}listen = "127.0.0.1:{self.port}"\napi_listen = "127.0.0.1:{self.api}"\n'
-            f'api_token = "{SECRET}"\n[sources.github]\nprovider = "github"\nsecret = "{SECRET}"\n')
+            f'api_token = "{SECRET}"\n[sources.github]\nprovider = "github"\nsecret = "{SECRET}"\n{settings}')
 
     def command(self) -> list[object]:
         return [BUILD / "headway", "serve", "--config", "headway.toml"]

@@ -44,30 +44,40 @@ void turn_queue::edit_group(turn_group& group, time_point now, const auto& chang
   if (group.look_again) sleeping_.emplace(*group.look_again, &group);
 }
 
-/// Likewise for a lineage, whose group the change must leave alone.
+void turn_queue::list(queued_lineage& it, time_point now) {
+  turn_group& group = *it.group;
+  with_work_ += it.due ? 1 : 0;
+  it.ready = it.due && *it.due <= now && it.taken_in == nullptr;
+  if (it.ready) {
+    group.ready.insert(&it);
+    for (auto* times : {&group.ready_since, &ready_since_}) times->insert(it.since);
+  } else if (it.due && it.taken_in == nullptr) {
+    delayed_.emplace(*it.due, &it);
+  }
+}
+
+void turn_queue::unlist(queued_lineage& it) {
+  turn_group& group = *it.group;
+  if (it.due) delayed_.erase({*it.due, &it});
+  if (it.ready) {
+    group.ready.erase(&it);
+    for (auto* times : {&group.ready_since, &ready_since_}) times->erase(times->find(it.since));
+  }
+  with_work_ -= it.due ? 1 : 0;
+}
+
+/// Keeps the orders and counts right around a change to a lineage, which must leave its group alone.
 void turn_queue::edit_lineage(queued_lineage& it, time_point now, const auto& change) {
   turn_group& group = *it.group;
   edit_group(group, now, [&] {
-    if (it.due) delayed_.erase({*it.due, &it});
-    if (it.ready) {
-      group.ready.erase(&it);
-      for (auto* times : {&group.ready_since, &ready_since_}) times->erase(times->find(it.since));
-    }
-    with_work_ -= it.due ? 1 : 0;
+    unlist(it);
     const std::int64_t waited = it.waiting;
     change();
-    with_work_ += it.due ? 1 : 0;
+    list(it, now);
     const bool stays = it.due || it.taken_in != nullptr || it.leases > 0;
     const std::int64_t more = (stays ? it.waiting : 0) - waited;
     group.waiting += more;
     if (!group.name->empty()) waiting_in_named_ += more;
-    it.ready = it.due && *it.due <= now && it.taken_in == nullptr;
-    if (it.ready) {
-      group.ready.insert(&it);
-      for (auto* times : {&group.ready_since, &ready_since_}) times->insert(it.since);
-    } else if (it.due && it.taken_in == nullptr) {
-      delayed_.emplace(*it.due, &it);
-    }
     if (stays) return;
     --group.lineages;
     lineages_.erase(lineages_.find(*it.key));

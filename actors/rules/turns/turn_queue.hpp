@@ -75,6 +75,8 @@ public:
 private:
   turn_group& group_named(const std::string& name);
   void edit_group(turn_group& group, time_point now, const auto& change);
+  void list(queued_lineage& it, time_point now);
+  void unlist(queued_lineage& it);
   void edit_lineage(queued_lineage& it, time_point now, const auto& change);
   void count_running(turn_group* group, std::int64_t more, time_point now);
   void advance(time_point now);

@@ -105,46 +105,49 @@ rules::lineage_load load_like(const plain_queue::lineage& x, time_point now) {
   return load;
 }
 
+const std::vector<std::string> group_names{"", "a", "b", "c"};
+
+void step_both(plain_queue& plain, rules::turn_queue& real, std::mt19937& random) {
+  const std::string key(1, static_cast<char>('k' + random() % 12));
+  const std::string& group = group_names[random() % group_names.size()];
+  if (const unsigned lot = random() % 20; lot < 9) {
+    // Something arrives, or a lease ends.
+    plain_queue::lineage& x = plain.lineages[key];
+    if (random() % 2 == 0) x.running_in.reset();
+    if (!x.due && !x.running_in && random() % 4 != 0) {
+      x.group = group;
+      x.due = plain.now + (random() % 4 == 0 ? 500ms : 0ms);
+      x.place = *x.due - duration{random() % 3 * 300};
+    }
+    real.update({key}, load_like(x, plain.now), plain.now);
+  } else if (lot < 16) {
+    const auto taken = real.take(plain.now);
+    REQUIRE(taken.transform([](const auto& turn) { return turn.key.value; }) == plain.take());
+    if (taken) real.hand_out(taken->key, plain.now);
+  } else if (lot < 19) {
+    const auto wake = real.has_due(plain.now) ? plain.now : real.next_change(plain.now);
+    plain.pass(duration{random() % 5 * 100});
+    REQUIRE((!real.has_due(plain.now) || (wake && wake <= plain.now)));
+  } else {
+    const auto whose = random() % 4 == 0 ? std::nullopt : std::optional{group};
+    plain.accounts[whose].held_until = plain.now + 700ms;
+    real.hold(whose, plain.now + 700ms, plain.now);
+  }
+  plain.note_who_is_ready();
+}
+
 TEST_CASE("the queue of turns agrees with looking at every lineage") {
   for (unsigned seed = 0; seed < 150; ++seed) {
     INFO("seed " << seed);
     std::mt19937 random{seed};
-    const std::vector<std::string> groups{"", "a", "b", "c"};
     plain_queue plain;
     lane_policy policy{.own_limits = seed % 2 == 0 ? any_limits(random) : limits{}};
     plain.accounts[std::nullopt].set = policy.own_limits;
-    for (const std::string& name : groups)
+    for (const std::string& name : group_names)
       plain.accounts[name].set = policy.group_limits[name] = any_limits(random);
     rules::turn_queue real{policy};
 
-    for (int step = 0; step < 200; ++step) {
-      const std::string key(1, static_cast<char>('k' + random() % 12));
-      const std::string& group = groups[random() % groups.size()];
-      if (const unsigned lot = random() % 20; lot < 9) {
-        // Something arrives, or a lease ends.
-        plain_queue::lineage& x = plain.lineages[key];
-        if (random() % 2 == 0) x.running_in.reset();
-        if (!x.due && !x.running_in && random() % 4 != 0) {
-          x.group = group;
-          x.due = plain.now + (random() % 4 == 0 ? 500ms : 0ms);
-          x.place = *x.due - duration{random() % 3 * 300};
-        }
-        real.update({key}, load_like(x, plain.now), plain.now);
-      } else if (lot < 16) {
-        const auto taken = real.take(plain.now);
-        REQUIRE(taken.transform([](const auto& turn) { return turn.key.value; }) == plain.take());
-        if (taken) real.hand_out(taken->key, plain.now);
-      } else if (lot < 19) {
-        const auto wake = real.has_due(plain.now) ? plain.now : real.next_change(plain.now);
-        plain.pass(duration{random() % 5 * 100});
-        REQUIRE((!real.has_due(plain.now) || (wake && wake <= plain.now)));
-      } else {
-        const auto whose = random() % 4 == 0 ? std::nullopt : std::optional{group};
-        plain.accounts[whose].held_until = plain.now + 700ms;
-        real.hold(whose, plain.now + 700ms, plain.now);
-      }
-      plain.note_who_is_ready();
-    }
+    for (int step = 0; step < 200; ++step) step_both(plain, real, random);
 
     for (const auto& [key, x] : plain.lineages) real.update({key}, {}, plain.now);
     CHECK_FALSE(real.has_due(plain.now + 1h));

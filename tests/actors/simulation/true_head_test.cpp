@@ -110,7 +110,7 @@ TEST_CASE("a command that waits with the pushes around it runs after the head th
     std::vector<item_facts> events;
     std::string seen;
     for (int step = 0; step < 6; ++step) {
-      std::ranges::copy(truth.change(2 * step), std::back_inserter(events));
+      std::ranges::copy(truth.change(std::int64_t{2} * step), std::back_inserter(events));
       if (step == 2) seen = truth.true_head();
     }
     events.push_back({.role = item_role::barrier, .event = "comment", .version = timestamp{5}});

@@ -30,7 +30,7 @@ TEST_CASE("what a rate has used, a hold and an override all outlast a kill", "[e
   tenants lane{"groups.rated.rate = '1/1h'"};
   lane.add("rated");
   lane.finish(lane.claim());
-  const std::string held = lane.add("held");
+  lane.add("held");
   REQUIRE(lane.finish(lane.claim(), R"({"outcome":"release","retry_in_ms":3600000,"hold":"group"})").status ==
           200);
   REQUIRE(lane.on.put("/v1/lanes/l/groups/a%2Fb", R"({"paused":true})").text("/limit") == "paused");

@@ -94,6 +94,7 @@ TEST_CASE("lanes that get the same events publish under different subjects") {
   std::vector<std::string> keys;
   for (const std::string& id : drain(on, publications)) keys.push_back(on.item(id).text("/key"));
   CHECK(keys == std::vector<std::string>{"acme/app#7/security", "acme/app#7"});
+  CHECK_THAT(on.run({"explain", "acme/app#7"}).out, Contains("acme/app#7/security in lane publications"));
 }
 
 TEST_CASE("only a fence with a subject is forgotten", "[every-store]") {

@@ -32,6 +32,13 @@ std::string what_source_does(const http::source& source) {
 }
 
 /// Only a warning, since a file may be checked on another machine than the server's.
+std::string what_lane_does(const config::lane_settings& lane) {
+  std::string text = fmt::format("{}; {}", name_of(lane.policy.kind), config::who_works_on(lane));
+  if (!lane.policy.subject.empty()) text += "; its results have the subject " + lane.policy.subject;
+  if (lane.policy.outcomes) text += "; its outcomes go to " + lane.policy.outcomes->value;
+  return text;
+}
+
 void warn_of_missing_programs(const config::settings& loaded) {
   for (const config::lane_settings& lane : loaded.lanes) {
     try {
@@ -53,8 +60,7 @@ void print_settings(const config::settings& loaded) {
     row("source", source.name + ": " + what_source_does(source));
   if (loaded.sources.empty()) row("source", "none, so no webhook is accepted");
   for (const config::lane_settings& lane : loaded.lanes)
-    row("lane", fmt::format("{}: {}; {}", lane.policy.name.value, name_of(lane.policy.kind),
-                            config::who_works_on(lane)));
+    row("lane", lane.policy.name.value + ": " + what_lane_does(lane));
   for (const config::secret_origin& origin : loaded.secret_origins)
     row("secret", origin.setting + ": " + origin.place);
 }

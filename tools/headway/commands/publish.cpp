@@ -154,7 +154,8 @@ cli::command publish_command() {
       .group = "Send and work",
       .summary =
           "Enqueue a review's result, to be published once\n\n"
-          "Inside `headway work` it needs no options and no token. Sending a result again is harmless.",
+          "Inside `headway work` it needs no options and no token. Sending a result again is harmless.\n"
+          "A command that writes to HEADWAY_PUBLISH_FILE instead cannot publish and then run again.",
       .examples =
           "./review.sh >\"$result\" && headway publish \"$result\"    # in a worker's command\n"
           "headway publish --text --repository acme/app --number 7 \\\n"

@@ -23,6 +23,7 @@ std::string version_text(const item_version& version) {
 
 void add_event_facts(page& out, http::event_view& event) {
   std::vector<std::pair<std::string, cell>> pairs;
+  pairs.reserve(enumerators<http::fact>.size());
   for (const auto& [which, name] : enumerators<http::fact>)
     pairs.emplace_back(name,
                        start_of(fmt::format("{}", fmt::join(event.values_of(which), ", ")), max_shown_fact));

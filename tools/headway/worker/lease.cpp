@@ -116,8 +116,10 @@ task<> held_lease::report_on(std::vector<report> results) {
     }
     // A result travels alone, so that one which is refused takes no other report with it.
     for (const auto& [id, why] : co_await finish(std::move(own)))
-      if (leaves_it_leased(why))
+      if (leaves_it_leased(why)) {
+        spdlog::warn("{}: item {} is not completed after all, since its result was refused", job_.lane, id);
         together.push_back({id, {outcome::retry, "its result was refused: " + why.detail}});
+      }
   }
 
   std::vector<entry> instead;
@@ -134,6 +136,18 @@ task<> held_lease::report_on(std::vector<report> results) {
   co_await finish(std::move(instead));
 }
 
+std::vector<held_lease::refused_entry> held_lease::refused_in(const http::json_view& reply) const {
+  std::vector<refused_entry> refused;
+  for (const http::json_view& result : reply.elements_at("/results")) {
+    if (const auto code = result.string_at("/code").and_then(enum_named<refusal_code>))
+      refused.push_back({id_of(result), {*code, result.text_at("/detail")}});
+    if (result.string_at("/state") == name_of(item_state::failed))
+      spdlog::warn("{0}: item {1} has failed for good; `headway retry {1}` runs it again", job_.lane,
+                   id_of(result));
+  }
+  return refused;
+}
+
 task<std::vector<held_lease::refused_entry>> held_lease::finish(std::vector<entry> entries) {
   std::vector<std::string> texts;
   texts.reserve(entries.size());
@@ -145,14 +159,7 @@ task<std::vector<held_lease::refused_entry>> held_lease::finish(std::vector<entr
     try {
       auto message = request_to("finish", body, terms_.out_of_time);
       const client::document reply = co_await client::call(terms_.api, std::move(message));
-      for (const http::json_view& result : reply->elements_at("/results")) {
-        if (const auto code = result.string_at("/code").and_then(enum_named<refusal_code>))
-          refused.push_back({id_of(result), {*code, result.text_at("/detail")}});
-        if (result.string_at("/state") == name_of(item_state::failed))
-          spdlog::warn("{0}: item {1} has failed for good; `headway retry {1}` runs it again", job_.lane,
-                       id_of(result));
-      }
-      break;
+      co_return refused_in(*reply);
     } catch (const client::error& failed) {
       const bool again = failed.transient() && !terms_.out_of_time.stop_requested();
       if (failed.code != refusal_code::not_covered && (!again || !warned))

@@ -47,6 +47,8 @@ private:
   task<> report_on(std::vector<report> results);
   /// Repeats the request until it is answered. Returns the entries that were refused.
   task<std::vector<refused_entry>> finish(std::vector<entry> entries);
+  /// Also logs the items that are out of attempts.
+  std::vector<refused_entry> refused_in(const http::json_view& reply) const;
   http::request request_to(std::string_view action, std::string body, std::stop_token abandoned) const;
   void log(const std::vector<report>& results, duration took) const;
 

@@ -43,46 +43,59 @@ item_facts history::event(std::int64_t now) {
   return facts;
 }
 
+void history::open(item_facts& facts) {
+  // A branch may be older than its webhook.
+  if (has_.branch && heads_.empty() && roll_->one_in(2)) facts.before = "older";
+  facts.reopens = has_.branch ? facts.before.empty() : !heads_.empty();
+  made_ = made_ || facts.reopens;
+  facts.push = has_.branch;
+  ambiguous_ = ambiguous_ || (has_.timeless && !heads_.empty());
+  facts.head = has_.branch || heads_.empty() ? move_head() : heads_.back();
+  open_ = true;
+}
+
+void history::close(item_facts& facts) {
+  facts.role = item_role::closing;
+  if (!has_.branch) facts.head = heads_.back();
+  if (has_.branch && !has_.like_gitea) facts.before = heads_.back();
+  ambiguous_ = ambiguous_ || (has_.timeless && (has_.like_gitea || made_));
+  open_ = false;
+}
+
+void history::push(std::vector<item_facts>& told, std::int64_t now) {
+  item_facts& facts = told.back();
+  const bool gitea_pull = has_.like_gitea && !has_.branch;
+  facts.push = true;
+  facts.closed = !open_;
+  facts.time_lags = gitea_pull;
+  facts.several_refs = has_.timeless && roll_->one_in(10);
+  if (!gitea_pull) facts.before = heads_.back();
+  facts.head = move_head();
+  if (gitea_pull && roll_->one_in(8)) {
+    facts.version = timestamp{updated_at_ - roll_->between(1, 3)};
+    misleading_ = true;
+  }
+  if (gitea_pull && roll_->one_in(3)) {
+    // A second push came before the first one's webhook was built.
+    item_facts second = facts;
+    second.head = facts.head = move_head();
+    second.version = stamp(now);
+    told.push_back(std::move(second));
+  }
+}
+
 std::vector<item_facts> history::change(std::int64_t now) {
   if (!open_ && !heads_.empty() && has_.branch && !has_.goes_back) return {};
   std::vector<item_facts> told{event(now)};
-  item_facts& facts = told.back();
   const bool gitea_pull = has_.like_gitea && !has_.branch;
   if (heads_.empty() || (!open_ && !(gitea_pull && roll_->one_in(3)))) {
-    // A branch may be older than its webhook.
-    if (has_.branch && heads_.empty() && roll_->one_in(2)) facts.before = "older";
-    facts.reopens = has_.branch ? facts.before.empty() : !heads_.empty();
-    made_ = made_ || facts.reopens;
-    facts.push = has_.branch;
-    ambiguous_ = ambiguous_ || (has_.timeless && !heads_.empty());
-    facts.head = has_.branch || heads_.empty() ? move_head() : heads_.back();
-    open_ = true;
+    open(told.back());
   } else if (open_ && roll_->one_in(6)) {
-    facts.role = item_role::closing;
-    if (!has_.branch) facts.head = heads_.back();
-    if (has_.branch && !has_.like_gitea) facts.before = heads_.back();
-    ambiguous_ = ambiguous_ || (has_.timeless && (has_.like_gitea || made_));
-    open_ = false;
+    close(told.back());
   } else {
-    facts.push = true;
-    facts.closed = !open_;
-    facts.time_lags = gitea_pull;
-    facts.several_refs = has_.timeless && roll_->one_in(10);
-    if (!gitea_pull) facts.before = heads_.back();
-    facts.head = move_head();
-    if (gitea_pull && roll_->one_in(8)) {
-      facts.version = timestamp{updated_at_ - roll_->between(1, 3)};
-      misleading_ = true;
-    }
-    if (gitea_pull && roll_->one_in(3)) {
-      // A second push came before the first one's webhook was built.
-      item_facts second = facts;
-      second.head = facts.head = move_head();
-      second.version = stamp(now);
-      told.push_back(std::move(second));
-    }
+    push(told, now);
   }
-  if (told.back().push && !told.back().reopens && roll_->one_in(8)) told.push_back(item_facts{told.back()});
+  if (told.back().push && !told.back().reopens && roll_->one_in(8)) told.push_back(told.back());
   return told;
 }
 

@@ -39,6 +39,9 @@ public:
 
 private:
   [[nodiscard]] item_facts event(std::int64_t now);
+  void open(item_facts& facts);
+  void close(item_facts& facts);
+  void push(std::vector<item_facts>& told, std::int64_t now);
   [[nodiscard]] std::string move_head();
   [[nodiscard]] timestamp stamp(std::int64_t now);
 
