@@ -10,7 +10,7 @@
 namespace headway::store {
 namespace {
 
-/// The most entries read from an index that is not in the order of ids.
+/// The most entries read at once from an index that is not in the order of ids.
 constexpr std::size_t max_unordered_entries = 10'000;
 
 /// How often a page goes back for more ids when the filter has thinned it out.
@@ -41,6 +41,25 @@ std::vector<std::string> prefixes_in(const lane_name& lane, const item_filter& f
   return prefixes;
 }
 
+void keep_newest(std::vector<item_id>& ids, const item_filter& filter, std::size_t limit) {
+  std::erase_if(ids, [&](item_id id) { return filter.before && id >= *filter.before; });
+  std::ranges::sort(ids, std::greater{});
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  ids.resize(std::min(ids.size(), limit));
+}
+
+/// The newest may be anywhere among the heads that match, so all their entries are read, a part at a time.
+void add_newest_by_head(snapshot& rows, std::string prefix, const item_filter& filter, std::size_t limit,
+                        std::vector<item_id>& ids) {
+  for (key_range rest = under(std::move(prefix), max_unordered_entries);;) {
+    const std::vector<entry> found = rows.scan(table::by_head, rest);
+    for (const entry& each : found) ids.push_back(id_ending(each.key));
+    keep_newest(ids, filter, limit);
+    if (found.size() < rest.limit) return;
+    rest.from = found.back().key + '\0';
+  }
+}
+
 }  // namespace
 
 std::vector<item_id> view::candidates(const item_filter& filter, std::size_t limit) {
@@ -51,11 +70,9 @@ std::vector<item_id> view::candidates(const item_filter& filter, std::size_t lim
       if (const auto known = decode_if_sound<delivery_record>(each.key, std::move(each.value)))
         ids.push_back(known->item);
   } else if (filter.head_prefix && !filter.key) {
-    ids = ids_in(table::by_head,
-                 under(filter.head_prefix->substr(0, searchable::max_size), max_unordered_entries));
+    add_newest_by_head(*snapshot_, filter.head_prefix->substr(0, searchable::max_size), filter, limit, ids);
     for (const std::string_view shorter : spellings_of_head(*filter.head_prefix) | std::views::drop(1))
-      std::ranges::copy(ids_in(table::by_head, under(key_of(searchable{shorter}), max_unordered_entries)),
-                        std::back_inserter(ids));
+      add_newest_by_head(*snapshot_, key_of(searchable{shorter}), filter, limit, ids);
   } else {
     std::vector<lane_name> names = filter.lanes.value_or(std::vector<lane_name>{});
     if (!filter.lanes)
@@ -65,10 +82,7 @@ std::vector<item_id> view::candidates(const item_filter& filter, std::size_t lim
       for (const std::string& prefix : prefixes_in(lane, filter))
         std::ranges::copy(ids_in(index, newest_under(prefix, filter.before, limit)), std::back_inserter(ids));
   }
-  std::erase_if(ids, [&](item_id id) { return filter.before && id >= *filter.before; });
-  std::ranges::sort(ids, std::greater{});
-  ids.erase(std::ranges::unique(ids).begin(), ids.end());
-  ids.resize(std::min(ids.size(), limit));
+  keep_newest(ids, filter, limit);
   return ids;
 }
 

@@ -92,6 +92,7 @@ private:
 
   void handle(msg::claim& asked) { claims_.add(std::move(asked)); }
   void handle(msg::proposal& said) { claims_.hear(std::move(said)); }
+  void handle(const msg::withdrawal& asked) { claims_.give_back(asked.key); }
   void handle(const msg::set_paused& asked) { claims_.set_paused(asked); }
   void handle(const msg::hold& asked) { claims_.hold(asked); }
   void handle(const msg::override_group& asked) { claims_.override_group(asked); }
@@ -116,6 +117,7 @@ lane_actor::behavior_type lane_behavior(lane_actor::pointer self, context_ptr sh
   return {[host](msg::submit& x) { host->receive(x); },
           [host](msg::claim& x) { host->receive(x); },
           [host](msg::proposal& x) { host->receive(x); },
+          [host](msg::withdrawal& x) { host->receive(x); },
           [host](msg::settled& x) { host->receive(x); },
           [host](msg::set_paused& x) { host->receive(x); },
           [host](msg::hold& x) { host->receive(x); },

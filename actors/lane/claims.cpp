@@ -37,7 +37,7 @@ void lane_claims::save(store::transaction changes, std::function<void(const stor
 void lane_claims::add(msg::claim asked) {
   serve_waiting();
   const claim_request& request = asked.asked;
-  long_poll wait{lane_actor{self_}, self_->clock().now(), request.wait};
+  long_poll wait{lane_actor{self_}, msg::tick{}, self_->clock().now(), request.wait};
   lease_terms lease{shared_.options.new_token(), request.worker, request.claim_id,
                     request.period.value_or(policy_.lease)};
   gather(active_.insert(active_.end(), {std::move(asked), std::move(wait), std::move(lease)}));
@@ -93,6 +93,17 @@ void lane_claims::pass_over(const lineage_key& key, bool troubled) {
     --claim->unanswered_visits;
   turns_.put_back(key, shared_.now(), troubled ? shared_.now() + trouble_backoff : time_point::min());
   if (claim->unanswered_visits == 0) gather(claim);
+}
+
+void lane_claims::give_back(const lineage_key& key) {
+  const auto visitor = visitors_.find(key);
+  if (visitor == visitors_.end()) return;
+  std::vector<offer>& offers = visitor->second->offers;
+  const auto own = std::ranges::find_if(offers, [&](const offer& x) { return x.proposed.key == key; });
+  if (own == offers.end()) return;
+  let_go(*own, msg::verdict_kind::not_taken);
+  offers.erase(own);
+  visitors_.erase(visitor);
 }
 
 void lane_claims::choose_batch(open_claim& claim) {

@@ -29,6 +29,9 @@ public:
   /// Goes on without a lineage that has declined or died. After a failure it is not visited for a while.
   void pass_over(const lineage_key& key, bool troubled);
 
+  /// Returns a lineage's proposal, if its claim is still waiting for other lineages.
+  void give_back(const lineage_key& key);
+
   /// Lets waiting claims have what has become due.
   void serve_waiting();
 

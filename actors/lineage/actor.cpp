@@ -56,6 +56,9 @@ void lineage_state::wake() {
 }
 
 void lineage_state::take(job added) {
+  // The claim that has this lineage's proposal may be waiting for the forge, and a webhook must not.
+  if (doing_ == lineage_activity::proposing && added.is_arrival() && !shared_->options.head_lookups.empty())
+    self_->send(shared_->lanes.at(policy_.name), msg::withdrawal{key_});
   jobs_.push_back(std::move(added));
   if (doing_ == lineage_activity::idle) resume();
 }
@@ -134,23 +137,32 @@ void lineage_state::recall(const rules::needs& wanted) {
   });
 }
 
-/// False if the forge need not be asked.
+/// Sets the job aside until the forge answers. False if that need not be asked.
 bool lineage_state::ask_forge() {
   const auto& lookups = shared_->options.head_lookups;
   const item_ptr about = lookups.empty() ? nullptr : rules::unchecked_head(*state_, jobs_.front().asked);
   const auto lookup = about ? lookups.find(about->facts.source) : lookups.end();
   if (lookup == lookups.end()) return false;
-  doing_ = lineage_activity::asking_forge;
-  lookup->second(*about, reply<std::string>{[self = lineage_actor{self_}](const result<std::string>& head) {
-    caf::anon_send(self, msg::forge_answer{{!head, head.value_or("")}});
-  }});
+  const serial asked_at = shared_->ledger->serials().draw();
+  with_forge_.emplace(asked_at, std::move(jobs_.front()));
+  jobs_.pop_front();
+  lookup->second(*about,
+                 reply<std::string>{[self = lineage_actor{self_}, asked_at](const result<std::string>& head) {
+                   caf::anon_send(self, msg::forge_answer{{!head, head.value_or(""), asked_at}});
+                 }});
   return true;
 }
 
 void lineage_state::hear(const msg::forge_answer& said) {
   if (said.checked.failed) shared_->options.watcher->failed_open(policy_.name);
-  jobs_.front().set_checked(said.checked);
-  resume();
+  job answered = std::move(with_forge_.extract(*said.checked.asked_at).mapped());
+  answered.set_checked(said.checked);
+  take(std::move(answered));
+}
+
+lineage_reading lineage_state::read() const {
+  const bool only_asks = doing_ == lineage_activity::idle && !with_forge_.empty();
+  return {only_asks ? lineage_activity::asking_forge : doing_, jobs_.size() + with_forge_.size(), state_};
 }
 
 void lineage_state::finish_job(result<rules::answer> outcome) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -16,6 +17,7 @@ namespace headway::actors {
 ///
 /// Every stage is skipped unless it is needed. One that has to wait sets `doing_`, and calls `resume`
 /// when it is done. A job that is not committed may stay first, and then starts again.
+/// Only the forge keeps no other job waiting: its job joins the queue again with the answer.
 class lineage_state {
 public:
   lineage_state(lineage_actor::pointer self, context_ptr shared, const lane_policy& policy, lineage_key key);
@@ -28,7 +30,7 @@ public:
   /// A pause is over.
   void wake();
 
-  [[nodiscard]] lineage_reading read() const { return {doing_, jobs_.size(), state_}; }
+  [[nodiscard]] lineage_reading read() const;
 
 private:
   // actor.cpp: the queue, and all that comes before a decision.
@@ -74,6 +76,7 @@ private:
 
   lineage_activity doing_ = lineage_activity::idle;
   std::list<job> jobs_;
+  std::map<serial, job> with_forge_;         ///< By when the forge was asked.
   std::optional<rules::recalled> recalled_;  ///< For the first job.
   std::vector<rules::decision> in_flight_;   ///< For the first jobs, one each.
 };

@@ -95,6 +95,11 @@ struct proposal {
   bool supersedes = false;
 };
 
+/// Asks for a proposal back. It comes too late if the claim's commit has been sent.
+struct withdrawal {
+  lineage_key key;
+};
+
 /// Travels in a `settled`, so that the lane hears both before it may stop the lineage.
 struct decline {
   bool troubled = false;  ///< Something failed, so the lineage should be given a moment.
@@ -167,6 +172,12 @@ struct heartbeat {
   reply<heartbeat_reply> answer;
 };
 
+/// A heartbeat's worker has stopped listening.
+struct hung_up {
+  lane_name lane;
+  lease_token token;
+};
+
 struct finish {
   finish_request asked;
   reply<std::vector<member_result>> answer;
@@ -229,6 +240,7 @@ using lineage_actor = caf::typed_actor<reacts_to<msg::submit>,        //
 using lane_actor = caf::typed_actor<reacts_to<msg::submit>,          //
                                     reacts_to<msg::claim>,           //
                                     reacts_to<msg::proposal>,        //
+                                    reacts_to<msg::withdrawal>,      //
                                     reacts_to<msg::settled>,         //
                                     reacts_to<msg::set_paused>,      //
                                     reacts_to<msg::hold>,            //
@@ -242,6 +254,7 @@ using lane_actor = caf::typed_actor<reacts_to<msg::submit>,          //
 using supervisor_actor = caf::typed_actor<reacts_to<msg::claim>,        //
                                           reacts_to<msg::claim_ended>,  //
                                           reacts_to<msg::heartbeat>,    //
+                                          reacts_to<msg::hung_up>,      //
                                           reacts_to<msg::finish>,       //
                                           reacts_to<msg::holding>,      //
                                           reacts_to<msg::tick>,         //

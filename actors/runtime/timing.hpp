@@ -40,14 +40,14 @@ private:
   std::optional<steady_time> set_for_;
 };
 
-/// A request's wait. Giving it up sends the waiting actor a `tick`.
+/// A request's wait. Giving it up sends the waiting actor a message.
 class long_poll {
 public:
-  template <class Handle>
-  long_poll(const Handle& waiter, steady_time now, const wait_limit& wait)
+  long_poll(const auto& waiter, const auto& on_giving_up, steady_time now, const wait_limit& wait)
       : until_{now + wait.limit}, given_up_{wait.give_up.get_token()} {
     if (wait.limit > duration::zero() && given_up_.stop_possible())
-      on_give_up_ = std::make_unique<callback>(given_up_, [waiter] { caf::anon_send(waiter, msg::tick{}); });
+      on_give_up_ = std::make_unique<callback>(
+          given_up_, [waiter, on_giving_up] { caf::anon_send(waiter, on_giving_up); });
   }
 
   [[nodiscard]] steady_time until() const { return until_; }

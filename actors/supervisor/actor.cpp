@@ -109,7 +109,8 @@ private:
     if (!held->expired) renew(*held);
     wait_limit wait = beat.asked.wait;
     wait.limit = std::min(wait.limit, held->terms.period / 3);
-    long_poll poll{supervisor_actor{self_}, now(), wait};
+    long_poll poll{supervisor_actor{self_}, msg::hung_up{held->lane, held->terms.token}, now(), wait};
+    if (wait.limit > duration::zero()) waits_.emplace(poll.until(), held->id());
     held->listeners.push_back({std::move(poll), std::move(beat.answer)});
     answer_listeners(*held);
   }
@@ -131,8 +132,12 @@ private:
   }
 
   void handle(msg::tick) {
-    for (const lease_id& id : std::exchange(listened_to_, {}))
-      if (lease* held = book_.find(id)) answer_listeners(*held);
+    for (; !waits_.empty() && waits_.begin()->first <= now(); waits_.erase(waits_.begin()))
+      if (lease* held = book_.find(waits_.begin()->second)) answer_listeners(*held);
+  }
+
+  void handle(const msg::hung_up& said) {
+    if (lease* held = book_.find(lease_id{said.lane, said.token})) answer_listeners(*held);
   }
 
   void expire_overdue() {
@@ -161,11 +166,7 @@ private:
     if (held.expired && !over) return;
     const bool news = std::ranges::any_of(held.members, [](const auto& m) { return m.stale && !m.told; });
     std::erase_if(held.listeners, [&](const lease::listener& each) {
-      if (!over && !news && !each.wait.over(now())) {
-        listened_to_.insert(held.id());
-        alarm_.set(self_, each.wait.until());
-        return false;
-      }
+      if (!over && !news && !each.wait.over(now())) return false;
       each.answer(over ? result<heartbeat_reply>{lease_lost()}
                        : heartbeat_reply{until(held.deadline), stale_in(held)});
       for (lease::member& m : held.members) m.told = m.stale;
@@ -200,6 +201,7 @@ private:
 
   void set_alarm() {
     if (!book_.by_deadline().empty()) alarm_.set(self_, book_.by_deadline().begin()->first);
+    if (!waits_.empty()) alarm_.set(self_, waits_.begin()->first);
   }
 
   steady_time now() const { return self_->clock().now(); }
@@ -215,7 +217,7 @@ private:
   alarm alarm_;
   std::mt19937_64 luck_;
   lease_table book_;
-  std::set<lease_id> listened_to_;  ///< The leases that may have a heartbeat waiting.
+  std::set<std::pair<steady_time, lease_id>> waits_;  ///< When each heartbeat's wait ends, if it lasts.
   std::map<claim_identity, claim_under_way> under_way_;
 };
 
@@ -228,6 +230,7 @@ supervisor_actor::behavior_type supervisor_behavior(supervisor_actor::pointer se
   return {[state](msg::claim& x) { state->receive(x); },
           [state](msg::claim_ended& x) { state->receive(x); },
           [state](msg::heartbeat& x) { state->receive(x); },
+          [state](msg::hung_up& x) { state->receive(x); },
           [state](msg::finish& x) { state->receive(x); },
           [state](msg::holding& x) { state->receive(x); },
           [state](msg::tick& x) { state->receive(x); },

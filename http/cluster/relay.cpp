@@ -29,7 +29,9 @@ bool is_repeatable(port entry, const request& message, const relay_options& know
     // One that is refused or ignored changes nothing, and any other is known again by its delivery id.
     const result<const source*> from = source_of(known.sources, message);
     if (!from) return false;
-    const auto read = receive(**from, message, /*open=*/true, wall_time());
+    const auto read = receive(**from, message, known.access.open, wall_time());
+    // It is not parsed, then. The active node may have a newer secret, and so may have taken it.
+    if (!read && read.error().code == refusal_code::bad_signature) return false;
     return !read || std::ranges::all_of(*read, &delivery::ignored) ||
            !read->front().facts.delivery_id.empty();
   }

@@ -35,6 +35,11 @@ void capacity::move(std::list<occupant>::iterator who, std::list<occupant>& to) 
   who->list = &to;
 }
 
+bool capacity::fits(const occupant& who, std::size_t bytes) const {
+  const std::size_t all = limits_.max_buffered;
+  return buffered_ - who.bytes + bytes <= (bytes <= small_body ? all : all - all / 8);
+}
+
 void capacity::charge(occupant& who, std::size_t bytes) {
   buffered_ = buffered_ - std::exchange(who.bytes, bytes) + bytes;
 }
@@ -67,17 +72,23 @@ bool capacity::seat::take(std::function<void()> evict, clock::time_point now) {
 bool capacity::seat::hold(std::size_t bytes, clock::time_point now) {
   const std::scoped_lock lock{room_.mutex_};
   if (occupant_->list == &room_.evicted_) return false;
-  const std::size_t all = room_.limits_.max_buffered;
-  const std::size_t ceiling = bytes <= small_body ? all : all - all / 8;
-  const auto fits = [&] { return room_.buffered_ - occupant_->bytes + bytes <= ceiling; };
+  const auto fits = [&] { return room_.fits(*occupant_, bytes); };
 
   for (auto next = room_.waiting_.begin(); !fits() && next != room_.waiting_.end();) {
     const auto other = next++;
-    if (other != occupant_ && other->bytes > 0 && (other->bytes > bytes || now - other->since >= patience))
-      room_.evict(other);
+    const bool gives_way = (other->bytes > bytes && !other->promised) || now - other->since >= patience;
+    if (other != occupant_ && other->bytes > 0 && gives_way) room_.evict(other);
   }
   if (!fits()) return false;
   room_.charge(*occupant_, bytes);
+  return true;
+}
+
+bool capacity::seat::promise(std::size_t bytes) {
+  const std::scoped_lock lock{room_.mutex_};
+  if (!room_.fits(*occupant_, bytes)) return false;
+  room_.charge(*occupant_, bytes);
+  occupant_->promised = true;
   return true;
 }
 
@@ -86,6 +97,7 @@ void capacity::seat::wait_for_peer(std::size_t bytes, clock::time_point now) {
   if (occupant_->list == &room_.evicted_) return;
   room_.charge(*occupant_, bytes);
   occupant_->since = now;
+  occupant_->promised = occupant_->promised && bytes > 0;
   move(occupant_, room_.waiting_);
 }
 

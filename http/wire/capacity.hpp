@@ -48,6 +48,10 @@ public:
     /// Holds this many bytes in all for a body that is arriving; false if there is no room.
     [[nodiscard]] bool hold(std::size_t bytes, clock::time_point now);
 
+    /// Likewise for a reply that is about to be made. It displaces nobody, and while it is sent only a peer
+    /// that has outlasted our patience is displaced.
+    [[nodiscard]] bool promise(std::size_t bytes);
+
     /// From now on we wait for the peer, holding `bytes` that exist already, and may be evicted.
     void wait_for_peer(std::size_t bytes, clock::time_point now);
 
@@ -66,9 +70,11 @@ private:
     std::list<occupant>* list = nullptr;  ///< The one of the three below that holds it.
     clock::time_point since;
     std::size_t bytes = 0;
+    bool promised = false;
   };
 
   static void move(std::list<occupant>::iterator who, std::list<occupant>& to);
+  [[nodiscard]] bool fits(const occupant& who, std::size_t bytes) const;
   void charge(occupant& who, std::size_t bytes);
   void evict(std::list<occupant>::iterator who);
 

@@ -115,15 +115,20 @@ task<bool> connection::exchange() {
 }
 
 task<response> connection::handle(admitted_request admitted) {
-  const std::size_t most = site_->options.room->limits().max_connections / 2;
-  const auto leave = [](site* home) { --home->in_flight; };
-  const std::unique_ptr<site, decltype(leave)> counted{site_.get(), leave};
+  const auto leave = [](connection* self) {
+    self->site_->idling -= std::exchange(self->idling_, false) ? 1 : 0;
+    --self->site_->in_flight;
+  };
+  const std::unique_ptr<connection, decltype(leave)> counted{this, leave};
+  // Requests that idle must not lock out those that end the wait, so up to half of them do not count.
+  const std::size_t most = share_of_port() + std::min<std::size_t>(site_->idling, share_of_port() / 2);
   if (site_->in_flight++ >= most || !seat_.protect())
     co_return problem(overloaded_at("max_connections").error());
 
   phase_ = phase::handling;
   deadline_ = clock::time_point::max();
   watch_peer();
+  admitted.message.room = this;
   try {
     co_return co_await respond(std::move(admitted.respond), std::move(admitted.message));
   } catch (const std::exception& error) {
@@ -133,6 +138,12 @@ task<response> connection::handle(admitted_request admitted) {
   }
   co_return problem(
       {refusal_code::unavailable, "the request could not be handled; the server's log says why"});
+}
+
+bool connection::begin_idling() {
+  if (site_->in_flight > share_of_port()) return false;
+  site_->idling += std::exchange(idling_, true) ? 0 : 1;
+  return true;
 }
 
 task<bool> connection::write(std::string_view head, std::string_view body) {

@@ -22,6 +22,7 @@ struct site {
   server_options options;
   admission admit;
   std::atomic<std::size_t> in_flight = 0;
+  std::atomic<std::size_t> idling = 0;  ///< Of those.
   std::atomic<bool> stopping = false;
   std::stop_source emptied;  ///< When the last connection ends while it is stopping.
   std::mutex mutex;          ///< Guards `connections`.
@@ -32,7 +33,7 @@ struct site {
 [[nodiscard]] std::unexpected<refusal> overloaded_at(std::string_view limit);
 
 /// All but `start` and `executor` must be called on the connection's strand.
-class connection : public std::enable_shared_from_this<connection> {
+class connection final : public std::enable_shared_from_this<connection>, request_room {
 public:
   connection(boost::asio::ip::tcp::socket socket, std::shared_ptr<site> home);
   ~connection();
@@ -56,6 +57,12 @@ private:
   task<bool> exchange();
   task<response> handle(admitted_request admitted);
 
+  bool promise_reply(std::size_t bytes) override { return seat_.promise(bytes); }
+  bool begin_idling() override;
+  [[nodiscard]] std::size_t share_of_port() const {
+    return site_->options.room->limits().max_connections / 2;
+  }
+
   // connection_reading.cpp
   task<result<admitted_request>> read_request(request_parser& parser);
   result<void> make_room(request_parser& parser, std::size_t& held);
@@ -78,6 +85,7 @@ private:
   phase phase_ = phase::idle;
   clock::time_point deadline_;
   std::size_t progress_ = 0;  ///< Bytes moved since the deadline was set.
+  bool idling_ = false;
   bool watching_peer_ = false;
   std::stop_source abandoned_;
   read_buffer buffer_;

@@ -194,6 +194,18 @@ TEST_CASE_METHOD(verified, "a worker cannot give up on the head that the forge s
   CHECK(r.state_of(id) == "superseded");
 }
 
+TEST_CASE_METHOD(verified, "no arrival waits for the forge, in any lineage of the claim") {
+  r.add("pr", push("A", 1));
+  r.add("pr", push("B", 2));
+  r.add("other", comment("c"));
+  const auto batch = r.ask({.max_items = 2});
+  REQUIRE(r.activity_of("other") == "proposing");
+  CHECK(r.submit("pr", comment("d")).code() == "ok");
+  CHECK(r.submit("other", comment("e")).code() == "ok");
+  answer("B");
+  CHECK_THAT(names_in(batch.get()), Catch::UnorderedEquals(strings{"B", "c"}));
+}
+
 TEST_CASE_METHOD(verified, "a lineage that waits for the forge holds up no other") {
   r.add("pr", push("A", 1));
   r.add("pr", push("B", 2));

@@ -29,6 +29,20 @@ struct two_nodes {
 
 }  // namespace
 
+TEST_CASE("a commit whose wait for a replica was cancelled does not count as written") {
+  postgres own;
+  sql(own.admin_url(), "alter system set synchronous_standby_names = 'absent'");
+  own.stop();
+  own.start();
+  pg::connection writer{pg::database{own.admin_url()}, {}};
+  auto commit = std::async(std::launch::async, [&] { writer.run({"create table written (n int)"}); });
+  until([&] {
+    return sql(own.admin_url(),
+               "select pg_cancel_backend(pid) from pg_stat_activity where wait_event = 'SyncRep'") == "t";
+  });
+  CHECK_THROWS_WITH(commit.get(), Catch::Contains("may not have reached"));
+}
+
 TEST_CASE_METHOD(two_nodes, "a claim passes on only once it has expired or been released") {
   CHECK(first.take() == 1);
   expire_in("1 hour");

@@ -4,6 +4,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "store/format/rows.hpp"
 #include "tests/store/fixture.hpp"
 
 namespace headway::test {
@@ -56,6 +57,22 @@ TEST_CASE_METHOD(any_ledger, "pages give every match of any filter once, newest 
     CAPTURE(fields);
     CHECK(all_pages(*this, filter) == expected);
   }
+}
+
+TEST_CASE_METHOD(any_ledger, "the newest item of a head is found behind any number of older ones",
+                 "[every-store]") {
+  std::vector<store::row> older;
+  for (int n = 0; n < 10'001; ++n) {
+    item x = new_item("k");
+    x.facts.head = "ha";
+    std::ranges::copy_if(store::index_rows(x, false), std::back_inserter(older),
+                         [](const store::row& each) { return each.in == store::table::by_head; });
+  }
+  write(older);
+  item newest = new_item("k");
+  newest.facts.head = "hz";
+  add(newest);
+  CHECK(ids_of(view().list({.head_prefix = "h", .limit = 1}).items) == std::vector{newest.id});
 }
 
 TEST_CASE_METHOD(any_ledger, "a page that ends the list has no cursor", "[every-store]") {

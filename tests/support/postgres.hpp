@@ -24,6 +24,9 @@ public:
   /// The URL of a new, empty database, for its owner, who is no superuser. `options` follow its name.
   [[nodiscard]] std::string new_database(std::string_view options = {});
 
+  /// For the superuser.
+  [[nodiscard]] std::string admin_url() const { return url_of("postgres", "postgres"); }
+
   /// Ends it as a crash would.
   void stop();
   /// On the same data and port.

@@ -28,7 +28,7 @@ void settle_tie(lineage_edit& next, const item& x, const head_check& live) {
   const auto winner = std::ranges::find_if(rivals, [&](const item_ptr& y) {
     return y->facts.role == item_role::closing ? live.live_head.empty() : live.has(y->facts.head);
   });
-  if (winner != rivals.end()) next.record().settled = {(*winner)->id, next.stamp()};
+  if (winner != rivals.end()) next.record().settled = {(*winner)->id, live.asked_at.value_or(next.stamp())};
 }
 
 }  // namespace headway::rules

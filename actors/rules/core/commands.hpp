@@ -57,8 +57,9 @@ struct import_rows {
 
 /// What the forge says about a pull request, where a source has `verify_head`.
 struct head_check {
-  bool failed = false;    ///< Nothing may be superseded.
-  std::string live_head;  ///< An item with this head is kept. Empty if the pull request is not open.
+  bool failed = false;             ///< Nothing may be superseded.
+  std::string live_head;           ///< An item with this head is kept. Empty if the pull request is not open.
+  std::optional<serial> asked_at;  ///< It says nothing about later arrivals. By default there are none.
 
   [[nodiscard]] bool has(std::string_view head) const {
     return !head.empty() && same_commit(head, live_head);

@@ -29,8 +29,12 @@ select set_config(name, value, false) from (values
   ('max_parallel_workers_per_gather', '0'),
   ('jit', 'off')) as wanted (name, value))";
 
-void log_notice(void*, const char* message) {
-  spdlog::debug("PostgreSQL says: {}", one_line(message));
+/// A wait for a replica that is cancelled ends in a mere warning, in the server's language, and then
+/// succeeds.
+void hear_notice(void* unreplicated, const PGresult* notice) {
+  spdlog::debug("PostgreSQL says: {}", one_line(PQresultErrorMessage(notice)));
+  if (one_line(PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION)) == "SyncRepWaitForLSN")
+    *static_cast<bool*>(unreplicated) = true;
 }
 
 /// Only the primary message is repeated, because the details may quote a row.
@@ -56,7 +60,7 @@ connection::connection(const database& to, const session_options& options)
   if (!socket_) throw outage{to.name() + ": too many files are open"};
   if (PQserverVersion(raw_.get()) < oldest_server_version)
     throw failure{to.name() + " is older than PostgreSQL 14, which Headway needs"};
-  PQsetNoticeProcessor(raw_.get(), log_notice, nullptr);
+  PQsetNoticeReceiver(raw_.get(), hear_notice, &unreplicated_);
   expect(PQsetnonblocking(raw_.get(), 1) == 0 && PQenterPipelineMode(raw_.get()));
   run({session_settings, {options.name, std::to_string(patience_.count())}});
 }
@@ -120,6 +124,8 @@ std::vector<reply> connection::receive() {
   }
   for (const reply& each : replies)
     if (PQresultStatus(each.get()) == PGRES_FATAL_ERROR) throw_refusal(database_name_, each);
+  if (std::exchange(unreplicated_, false))
+    throw outage{database_name_ + ": a commit may not have reached the synchronous replica"};
   return replies;
 }
 

@@ -51,6 +51,7 @@ private:
 
   std::string database_name_;
   duration patience_;
+  bool unreplicated_ = false;  ///< The server has said so of the latest commit.
   raw_connection raw_;
   descriptor socket_;  ///< A copy, since libpq may close its own while another thread cuts the session.
   std::stop_callback<std::function<void()>> on_cut_;

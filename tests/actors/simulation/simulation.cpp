@@ -32,7 +32,11 @@ public:
     for (int count = roll_.one_of({0, 1, 3, 10, 30, 100}); count > 0 && server_.runnable() > 0; --count)
       server_.step(roll_.below(server_.runnable()));
     if (server_.runnable() == 0) check_.leases.all_heard(false);
-    if (roll_.one_in(60)) settle();
+    if (roll_.one_in(60)) {
+      // More claims than a limit lets through, so that some are still waiting when all is at rest.
+      for (int count = roll_.one_of({0, 12}); count > 0; --count) crew_.claim();
+      settle();
+    }
     if (roll_.one_in(300)) quiet_spell();
   }
 

@@ -42,7 +42,10 @@ TEST_CASE("a result is linked to its item both ways, and a repeated report adds 
   CHECK(on.get("/v1/items/" + results[0] + "/body").body == "[1.10]");
   CHECK_THAT(why(on, results[0]), Contains("the result of item " + push));
   CHECK_THAT(why(on, push), Contains("went to lane publications, as acme/app#7."));
-  CHECK(on.run({"check", "--config", "headway.toml"}).status == 0);
+  const run_options with_secret{.variables = {{"GITHUB_WEBHOOK_SECRET", std::string{hook_secret}}}};
+  const run_result checked = on.run({"check", "--config", "headway.toml"}, with_secret);
+  INFO(checked.out << checked.err);
+  CHECK(checked.status == 0);
 }
 
 TEST_CASE("a result that is refused leaves its item leased") {

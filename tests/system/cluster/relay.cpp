@@ -69,12 +69,14 @@ TEST_CASE("only what is known again when it comes twice is repeatable") {
   CHECK(is_repeatable(port::api, {"POST", target, {}, body}, {.routes = api_routes()}) == expected);
 }
 
-TEST_CASE("a webhook is repeatable only if it has a delivery id") {
-  const std::vector<http::source> sources{{.name = "lab", .provider = "gitlab"}};
-  http::request hook{"POST", "/hooks/lab", {{"X-Gitlab-Event", "Push Hook"}}, "{}"};
+TEST_CASE("a webhook is repeatable only if it is signed and has a delivery id") {
+  const std::vector<http::source> sources{{.name = "lab", .provider = "gitlab", .secrets = {"s"}}};
+  http::request hook{"POST", "/hooks/lab", {{"X-Gitlab-Token", "s"}, {"X-Gitlab-Event", "Push Hook"}}, "{}"};
   CHECK_FALSE(is_repeatable(port::hooks, hook, {.sources = sources}));
   hook.headers.emplace_back("Idempotency-Key", "d1");
   CHECK(is_repeatable(port::hooks, hook, {.sources = sources}));
+  hook.headers.front().second = "forged";
+  CHECK_FALSE(is_repeatable(port::hooks, hook, {.sources = sources}));
 }
 
 TEST_CASE_METHOD(one_relay, "an interrupted request is repeated only if that is harmless") {

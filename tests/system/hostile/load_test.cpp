@@ -29,6 +29,13 @@ std::string forged_head(std::size_t length) {
       length);
 }
 
+std::string raw_claim(std::string_view lane, std::string_view body) {
+  return fmt::format(
+      "POST /v1/lanes/{}/claim HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {}\r\nContent-Length: "
+      "{}\r\n\r\n{}",
+      lane, api_token, body.size(), body);
+}
+
 /// A server that has handled a request, so that what it takes from now on is due to the load.
 class loaded_server {
 public:
@@ -97,6 +104,33 @@ TEST_CASE("thousands of idle and slow clients lock nobody out") {
     return std::cmp_greater_equal(std::ranges::count_if(crowd, &raw_socket::closed), count - count / 3);
   });
   loaded.check_memory();
+}
+
+TEST_CASE("waiting claims that fill the port do not lock out a report") {
+  const server on{"max_connections = 64\n[lanes.webhooks]\n[lanes.idle]"};
+  on.push({});
+  const reply claim = on.post("/v1/lanes/webhooks/claim");
+  std::vector<raw_socket> idle;
+  idle.reserve(40);
+  for (int n = 0; n < 40; ++n)
+    idle.emplace_back(socket_to(on.api_url())).send(raw_claim("idle", R"({"wait_ms":60000})"));
+  until([&] { return on.post("/v1/lanes/idle/claim", R"({"wait_ms":1})").status == 503; });
+  CHECK(on.post("/v1/lanes/webhooks/leases/" + claim.text("/lease") + "/finish", R"({"outcome":"completed"})")
+            .status == 200);
+}
+
+TEST_CASE("a claim whose reply has no room leaves nothing leased") {
+  const server on{"max_body = '8MiB'\nmax_buffered = '24MiB'"};
+  const std::string large = fmt::format(R"({{"payload":"{}"}})", std::string(8 * mebibyte - 100, 'x'));
+  for (int n = 0; n < 3; ++n) REQUIRE(on.post("/v1/lanes/webhooks/items", large).status == 202);
+  std::vector<raw_socket> slow;
+  slow.reserve(2);
+  for (int n = 0; n < 2; ++n) {
+    slow.emplace_back(socket_to(on.api_url())).send(raw_claim("webhooks", "{}"));
+    REQUIRE_THAT(slow.back().read_through("\r\n"), Catch::Contains("200"));
+  }
+  CHECK(on.post("/v1/lanes/webhooks/claim").status == 503);
+  CHECK(on.get("/v1/items?state=pending").text("/items/0/attempts") == "0");
 }
 
 TEST_CASE("many bodies of the largest size with bad signatures take no more than max_buffered") {

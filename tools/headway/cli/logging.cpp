@@ -1,8 +1,13 @@
 #include "tools/headway/cli/logging.hpp"
 
+#include <climits>
+#include <mutex>
+
 #include <boost/json/serialize.hpp>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <poll.h>
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include "store/base/text.hpp"
 #include "store/base/time.hpp"
@@ -40,10 +45,40 @@ private:
   log_format format_;
 };
 
+/// Standard error, at once, unless nobody reads it. Then lines are dropped, since any thread may be logging.
+class impatient_sink final : public spdlog::sinks::base_sink<std::mutex> {
+  void sink_it_(const spdlog::details::log_msg& entry) override {
+    if (dropped_ > 0) {
+      const std::string notice =
+          fmt::format("{} lines of the log were dropped, since nobody read it", dropped_);
+      if (write_line({"", spdlog::level::warn, notice})) dropped_ = 0;
+    }
+    if (dropped_ > 0 || !write_line(entry)) ++dropped_;
+  }
+
+  void flush_() override {}
+
+  bool write_line(const spdlog::details::log_msg& entry) {
+    constexpr int patience_ms = 200;
+    spdlog::memory_buf_t line;
+    formatter_->format(entry, line);
+    for (std::string_view rest{line.data(), line.size()}; !rest.empty();) {
+      pollfd out{.fd = STDERR_FILENO, .events = POLLOUT};
+      if (::poll(&out, 1, dropped_ > 0 ? 0 : patience_ms) == 0) return false;
+      const auto written = ::write(out.fd, rest.data(), std::min<std::size_t>(rest.size(), PIPE_BUF));
+      if (written <= 0) return false;
+      rest.remove_prefix(written);
+    }
+    return true;
+  }
+
+  std::size_t dropped_ = 0;
+};
+
 }  // namespace
 
 void start_logging(const log_settings& settings) {
-  auto logger = std::make_shared<spdlog::logger>("", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  auto logger = std::make_shared<spdlog::logger>("", std::make_shared<impatient_sink>());
   logger->set_formatter(std::make_unique<line_formatter>(settings.format));
   logger->set_level(spdlog_levels[settings.level]);
   spdlog::set_default_logger(std::move(logger));
