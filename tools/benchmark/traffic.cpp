@@ -101,8 +101,9 @@ std::string traffic::user(const std::string& login) {
 }
 
 std::string traffic::repository(const std::string& owner) {
-  std::string text = fmt::format(R"({{"id":{},"node_id":"{}","name":"app","full_name":"{}/app","owner":{})",
-                                 random_() % 1'000'000'000, hex(32), owner, user(owner));
+  std::string text =
+      fmt::format(R"({{"id":186853002,"node_id":"{}","name":"app","full_name":"{}/app","owner":{})", hex(32),
+                  owner, user(owner));
   for (const std::string_view link : repository_links)
     text += fmt::format(R"(,"{0}_url":"https://forge.example/api/repos/{1}/app/{0}{{/id}}")", link, owner);
   return text + R"(,"private":true,"archived":false,"default_branch":"main","language":"HCL","topics":[]})";

@@ -47,6 +47,7 @@ private:
 
 /// Standard error, at once, unless nobody reads it. Then lines are dropped, since any thread may be logging.
 class impatient_sink final : public spdlog::sinks::base_sink<std::mutex> {
+protected:
   void sink_it_(const spdlog::details::log_msg& entry) override {
     if (dropped_ > 0) {
       const std::string notice =
@@ -58,6 +59,7 @@ class impatient_sink final : public spdlog::sinks::base_sink<std::mutex> {
 
   void flush_() override {}
 
+private:
   bool write_line(const spdlog::details::log_msg& entry) {
     constexpr int patience_ms = 200;
     spdlog::memory_buf_t line;
