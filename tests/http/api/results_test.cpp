@@ -1,4 +1,8 @@
 // Reports that carry a result, subjects, and outcomes.
+#include <array>
+#include <atomic>
+#include <future>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <catch2/catch.hpp>
 
@@ -46,6 +50,28 @@ TEST_CASE("a result is linked to its item both ways, and a repeated report adds 
   const run_result checked = on.run({"check", "--config", "headway.toml"}, with_secret);
   INFO(checked.out << checked.err);
   CHECK(checked.status == 0);
+}
+
+TEST_CASE("after a kill under load there is one result for each completed item", "[every-store]") {
+  server on;
+  std::atomic<int> number = 0;
+  const auto review_until_killed = [&] {
+    for (;;) {
+      on.push({.number = ++number});
+      under_lease(on, on.post(webhooks + "/claim"), "finish", with_result);
+    }
+  };
+  for (int round = 1; round <= 2; ++round) {
+    std::array<std::future<void>, 8> workers;
+    for (auto& each : workers) each = std::async(std::launch::async, review_until_killed);
+    until([&] { return number > 50 * round; });
+    on.kill();
+    for (auto& each : workers) CHECK_THROWS(each.get());
+    on.restart();
+    const std::int64_t completed = on.get(webhooks).number("/totals/completed");
+    until([&] { return on.get(publications).number("/totals/queued") == completed; });
+    CHECK(on.get(publications).number("/totals/deduplicated") == 0);
+  }
 }
 
 TEST_CASE("a result that is refused leaves its item leased") {

@@ -243,6 +243,18 @@ story(
   { server: { toml: '[lanes.webhooks]\ngroup = "{owner}"\n' } },
 );
 
+story("a review and its publication lead to each other", async (s) => {
+  const id = await s.server.push(A, 1);
+  await s.server.work("completed", { publish: { lane: "publications", payload: 1 } });
+  await s.open(`item?id=${id}`);
+  await s.page.getByRole("link", { name: "acme/app#7", exact: true }).click();
+  await s.sees(`It is the result of item ${id}.`, ".verdict");
+  const { items } = await s.server.api("items?lane=publications");
+  await s.open(`item?id=${items[0].id}`);
+  await s.page.getByRole("link", { name: `Item ${id}`, exact: true }).click();
+  await s.sees("Its result went to lane publications", ".verdict");
+});
+
 story("the keyboard alone reaches an item and a search", async (s) => {
   const id = await s.server.push(A, 1);
   await s.open();

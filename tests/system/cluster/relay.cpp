@@ -23,7 +23,8 @@ using http::port;
 
 struct one_relay {
   boost::asio::io_context context;
-  http::relay front{context.get_executor(), {.node_id = "self", .sources = {{}}, .max_hold = duration{500}}};
+  http::relay front{context.get_executor(),
+                    {.node_id = "self", .sources = {{.secrets = {"s"}}}, .max_hold = duration{500}}};
   bool certain = true;
   std::vector<http::request> seen;
 
@@ -48,7 +49,12 @@ struct one_relay {
 };
 
 const http::request github_hook{
-    "POST", "/hooks/github", {{"X-GitHub-Event", "star"}, {"X-GitHub-Delivery", "d1"}}, "{}"};
+    "POST",
+    "/hooks/github",
+    {{"X-GitHub-Event", "star"},
+     {"X-GitHub-Delivery", "d1"},
+     {"X-Hub-Signature-256", "sha256=143ca8d517ba1b181025d732b1cf275d90104fca57bb02a565542978aa18c4b6"}},
+    "{}"};
 const http::request anonymous_item{"POST", "/v1/lanes/a/items", {}, R"({"payload": 1})"};
 
 }  // namespace
