@@ -26,7 +26,11 @@ lineage_pool::~lineage_pool() {
 }
 
 void lineage_pool::launch(const lineage_key& key, slot& in, lineage_start start) {
-  in.actor = self_->spawn<caf::monitored>(lineage_behavior, shared_, &lane_, key, start);
+  // One that is started for a request waits for it, so that the scheduler sees how urgent that is.
+  const bool for_request = start == lineage_start::from_store || start == lineage_start::empty;
+  in.actor = for_request ? self_->spawn<caf::monitored + caf::lazy_init>(lineage_behavior, shared_, &lane_,
+                                                                         key, start)
+                         : self_->spawn<caf::monitored>(lineage_behavior, shared_, &lane_, key, start);
   keys_[in.actor.id()] = &key;
 }
 

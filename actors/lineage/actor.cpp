@@ -57,7 +57,7 @@ void lineage_state::wake() {
 
 void lineage_state::take(job&& added) {
   // The claim that has this lineage's proposal may be waiting for the forge, and a webhook must not.
-  if (doing_ == lineage_activity::proposing && added.is_arrival() &&
+  if (doing_ == lineage_activity::proposing && rules::is_arrival(added.asked) &&
       !shared_->settings.get()->head_lookups.empty())
     self_->send(lane_.actor, msg::withdrawal{key_});
   jobs_.push_back(std::move(added));
@@ -107,7 +107,8 @@ void lineage_state::load(bool is_long) {
     const stored_lineage found = stored.lineage(policy->name, key);
     return loaded{rules::lineage{*policy, key, found}, found.unreadable};
   };
-  read_then(self_, is_long ? shared_->long_reader : shared_->reader, look, [this](result<loaded> found) {
+  const reader_actor& reader = is_long ? shared_->long_reader : shared_->reader;
+  read_then(self_, reader, first_urgency(), look, [this](result<loaded> found) {
     if (found && !found->state) {
       load(true);
       return;
@@ -141,7 +142,7 @@ void lineage_state::recall(const rules::needs& wanted) {
         stored.imported_among(lane, wanted.legacy_keys),
         wanted.output ? stored.output_of(wanted.output->first, wanted.output->second) : output{}};
   };
-  read_then(self_, shared_->reader, look, [this](result<rules::recalled> found) {
+  read_then(self_, shared_->reader, first_urgency(), look, [this](result<rules::recalled> found) {
     if (found)
       recalled_ = std::move(*found);
     else

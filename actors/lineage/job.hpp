@@ -12,10 +12,6 @@ struct job {
   /// Null unless it is a claim's visit.
   [[nodiscard]] const rules::claim* visit() const { return std::get_if<rules::claim>(&asked); }
 
-  [[nodiscard]] bool is_arrival() const {
-    return std::holds_alternative<rules::enqueue>(asked) || std::holds_alternative<rules::publish>(asked);
-  }
-
   /// Whether it is a visit that must supersede nothing.
   [[nodiscard]] bool fails_open() const { return visit() && visit()->checked && visit()->checked->failed; }
 

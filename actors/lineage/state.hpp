@@ -8,6 +8,7 @@
 #include "actors/lineage/actor.hpp"
 #include "actors/lineage/outbox.hpp"
 #include "actors/rules/decide.hpp"
+#include "actors/runtime/urgency.hpp"
 
 namespace headway::actors {
 
@@ -59,6 +60,7 @@ private:
   void doubt_state();
 
   [[nodiscard]] const lane_policy& policy() const { return lane_.policy(); }
+  [[nodiscard]] urgency first_urgency() const { return urgency_of(jobs_.front().asked); }
 
   lineage_actor::pointer self_;
   context_ptr shared_;

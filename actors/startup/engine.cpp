@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "actors/runtime/context.hpp"
+#include "actors/runtime/urgency.hpp"
 #include "store/base/ensure.hpp"
 
 namespace headway {
@@ -63,7 +64,7 @@ void engine::submit(const lane_name& lane, std::optional<lineage_key> key, rules
   if (!to) return;
   const bool alone = !key;
   if (alone) key = {fmt::format("alone:{}-{}", context_->ledger->serials().draw(), context_->key_suffix)};
-  caf::anon_send(*to, msg::submit{std::move(*key), std::move(asked), std::move(answer), alone});
+  actors::submit_to(*to, {std::move(*key), std::move(asked), std::move(answer), alone});
 }
 
 void engine::claim(claim_request asked, reply<grant> answer) const {

@@ -13,6 +13,7 @@
 #include "actors/rules/handover.hpp"
 #include "actors/runtime/fatal.hpp"
 #include "actors/runtime/timing.hpp"
+#include "actors/runtime/urgency.hpp"
 #include "actors/storage/writer.hpp"
 #include "store/format/body.hpp"
 
@@ -114,11 +115,11 @@ private:
       caf::anon_send(self,
                      msg::carried{id, said ? result<void>{} : std::unexpected{std::move(said.error())}});
     }};
-    self_->send(shared_->lanes.at(owed.id.to),
-                msg::submit{.key = std::move(key),
-                            .asked = rules::arrival_of(owed, std::move(facts), pack_body(payload)),
-                            .answer = std::move(arrived),
-                            .settles = owed.id});
+    submit_to(shared_->lanes.at(owed.id.to),
+              {.key = std::move(key),
+               .asked = rules::arrival_of(owed, std::move(facts), pack_body(payload)),
+               .answer = std::move(arrived),
+               .settles = owed.id});
   }
 
   void answer_waiters() {

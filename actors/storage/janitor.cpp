@@ -83,7 +83,7 @@ public:
     const auto look = [lane, now = shared_->now(), from = position_](store::view& stored) {
       return plan_pass(stored, *lane, now, from);
     };
-    read_then(self_, shared_->reader, look,
+    read_then(self_, shared_->reader, urgency::normal, look,
               [this, lane](result<pass> planned) { run(*lane, std::move(planned).value_or(pass{})); });
   }
 

@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <iterator>
+#include <numeric>
 
 #include "actors/runtime/fatal.hpp"
 #include "actors/runtime/timing.hpp"
 #include "actors/storage/change_log.hpp"
+#include "actors/storage/commit_share.hpp"
 
 namespace headway::actors {
 namespace {
 
-/// A group stops growing at this many decisions, so that the first in it does not wait too long.
-constexpr std::size_t max_group = 1024;
 constexpr std::size_t max_recent_commits = 120;
 
 class writer {
@@ -22,16 +23,64 @@ public:
 
   caf::typed_response_promise<msg::committed> add(msg::commit& asked) {
     activity_.count();
-    // The tick goes behind all that is in the mailbox now, and so closes the group.
-    if (callers_.empty()) self_->send(self_, msg::tick{});
     auto promise = self_->make_response_promise<msg::committed>();
-    callers_.push_back({promise, asked.transactions.size()});
-    std::ranges::move(asked.transactions, std::back_inserter(group_));
+    pending added{promise, std::move(asked.transactions)};
+    if (is_urgent())
+      join_group(std::move(added));
+    else
+      others_.push_back(std::move(added));
+    if (!std::exchange(ticking_, true)) self_->send(self_, msg::tick{});
     if (group_.size() >= max_group) flush();
     return promise;
   }
 
+  /// A tick goes behind the normal messages and then behind the urgent ones, so the commit can have all that
+  /// was in the mailbox.
+  void tick() {
+    if (!is_urgent()) {
+      self_->send<caf::message_priority::high>(self_, msg::tick{});
+      return;
+    }
+    flush();
+    ticking_ = !others_.empty();
+    if (ticking_) self_->send(self_, msg::tick{});
+  }
+
+  writer_reading read() const {
+    writer_reading out{activity_.read(), commits_, decisions_, {recent_.begin(), recent_.end()}};
+    out.actor.mailbox += callers_.size() + others_.size();
+    return out;
+  }
+
+private:
+  struct pending {
+    caf::typed_response_promise<msg::committed> promise;
+    std::vector<store::transaction> transactions;
+
+    [[nodiscard]] std::size_t changes() const {
+      return std::transform_reduce(transactions.begin(), transactions.end(), 0UZ, std::plus{},
+                                   std::ranges::size);
+    }
+  };
+
+  struct caller {
+    caf::typed_response_promise<msg::committed> promise;
+    std::size_t count;
+  };
+
+  bool is_urgent() const { return self_->current_message_id().is_urgent_message(); }
+
+  void join_group(pending&& asked) {
+    callers_.push_back({asked.promise, asked.transactions.size()});
+    std::ranges::move(asked.transactions, std::back_inserter(group_));
+  }
+
   void flush() {
+    share_.begin(group_.size(), self_->clock().now(), recent_.empty() ? duration{} : recent_.back().took);
+    for (; !others_.empty() && share_.take(others_.front().changes()); others_.pop_front())
+      join_group(std::move(others_.front()));
+    if (others_.empty()) share_.clear();
+
     std::vector<store::commit_result> results =
         failure_ ? std::vector(group_.size(), *failure_) : commit_group();
     auto next = std::make_move_iterator(results.begin());
@@ -42,18 +91,6 @@ public:
     callers_.clear();
     group_.clear();
   }
-
-  writer_reading read() const {
-    writer_reading out{activity_.read(), commits_, decisions_, {recent_.begin(), recent_.end()}};
-    out.actor.mailbox += callers_.size();
-    return out;
-  }
-
-private:
-  struct caller {
-    caf::typed_response_promise<msg::committed> promise;
-    std::size_t count;
-  };
 
   std::vector<store::commit_result> commit_group() {
     if (group_.empty()) return {};
@@ -94,8 +131,11 @@ private:
   writer_actor::pointer self_;
   context_ptr shared_;
   activity activity_;
-  std::vector<store::transaction> group_;
-  std::vector<caller> callers_;                  ///< Each owns the next `count` of the group.
+  std::vector<store::transaction> group_;  ///< Only arrivals, until its commit begins.
+  std::vector<caller> callers_;            ///< Each owns the next `count` of the group.
+  std::deque<pending> others_;
+  commit_share share_;
+  bool ticking_ = false;
   std::optional<store::commit_result> failure_;  ///< Once set, nothing is committed again.
   std::uint64_t commits_ = 0;
   std::uint64_t decisions_ = 0;
@@ -107,7 +147,7 @@ private:
 writer_actor::behavior_type writer_behavior(writer_actor::pointer self, context_ptr shared) {
   abort_if_it_throws(self);
   const auto state = std::make_shared<writer>(self, std::move(shared));
-  return {[state](msg::commit& asked) { return state->add(asked); }, [state](msg::tick) { state->flush(); },
+  return {[state](msg::commit& asked) { return state->add(asked); }, [state](msg::tick) { state->tick(); },
           [state](const inspect_writer& asked) { asked.answer(state->read()); }};
 }
 

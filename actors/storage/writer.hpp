@@ -1,4 +1,5 @@
-// The writer is the one thread that commits. What reaches it during a sync shares the next commit.
+// The writer is the one thread that commits. What reaches it during a sync shares the next commit,
+// but other changes may have to wait for a later one while work is arriving. Those keep their order.
 #pragma once
 
 #include <caf/typed_event_based_actor.hpp>

@@ -152,6 +152,10 @@ struct tidy {};
 using command = std::variant<enqueue, note_ignored, publish, import_rows, claim, report, note_progress,
                              expire, retry, park, cancel, set_fence, reconcile, remove_items, forget, tidy>;
 
+[[nodiscard]] inline bool is_arrival(const command& asked) {
+  return std::holds_alternative<enqueue>(asked) || std::holds_alternative<publish>(asked);
+}
+
 BOOST_DEFINE_ENUM_CLASS(enqueue_status, queued, duplicate, reopened, deduplicated, superseded)
 
 /// What becomes of the payload that a publication brings.

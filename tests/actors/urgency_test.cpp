@@ -1,0 +1,118 @@
+// Arrivals go ahead of other work, and starve none of it.
+#include "actors/runtime/urgency.hpp"
+
+#include <algorithm>
+#include <latch>
+
+#include <caf/actor_system.hpp>
+#include <caf/event_based_actor.hpp>
+#include <caf/typed_event_based_actor.hpp>
+
+#include "actors/runtime/scheduler.hpp"
+#include "tests/actors/rig.hpp"
+
+namespace headway::test {
+namespace {
+
+constexpr int batch_size = 200;
+
+struct busy_rig : rig {
+  /// Claims a batch with each item on a key of its own.
+  grant claim_batch() {
+    for (int n = 0; n < batch_size; ++n)
+      server->submit(work, lineage_key{std::to_string(n)}, comment(std::to_string(n)), {});
+    server.run();
+    return claim(batch_size);
+  }
+
+  /// Leaves the report with the writer, which goes on only step by step.
+  awaited<std::vector<member_result>> report_slowly(const grant& held) {
+    server.hold(store_actor::writer);
+    return report(held, {{.reported = outcome::completed}});
+  }
+
+  /// Has the writer alone run, until it has made one commit.
+  void commit_once() {
+    for (const int before = seen->commits; seen->commits == before; server.run()) server.step();
+  }
+};
+
+/// The order in which one thread runs lineages that have each been sent one of these commands.
+std::vector<std::size_t> order_of_running(const std::vector<rules::command>& commands) {
+  namespace msg = actors::msg;
+  std::vector<std::size_t> order;
+  std::latch all_sent{1};
+  {
+    const scheduler threads{1};
+    threads.system().spawn([&](caf::event_based_actor*) { all_sent.wait(); });
+    for (std::size_t n = 0; n < commands.size(); ++n) {
+      const auto note_turn = [&order, n]() -> actors::lineage_actor::behavior_type {
+        return {[&order, n](msg::submit&) { order.push_back(n); },
+                [](msg::visit&) {},
+                [](msg::verdict) {},
+                [](msg::forge_answer&) {},
+                [](msg::tick) {},
+                [](actors::inspect_lineage&) {}};
+      };
+      actors::submit_to(threads.system().spawn<caf::lazy_init>(note_turn), {.asked = commands[n]});
+    }
+    all_sent.count_down();
+  }
+  return order;
+}
+
+}  // namespace
+
+TEST_CASE("a lineage with an arrival runs before those that a batch has woken") {
+  std::vector<rules::command> commands(20, rules::tidy{});
+  commands.emplace_back(comment("late"));
+  const auto order = order_of_running(commands);
+  REQUIRE(order.size() == commands.size());
+  CHECK(order.front() == 20);
+  CHECK(std::is_sorted(order.begin() + 1, order.end()));
+}
+
+TEST_CASE("a flood of arrivals leaves other lineages their turns") {
+  std::vector<rules::command> commands(20, comment("flood"));
+  commands.emplace_back(rules::tidy{});
+  const auto order = order_of_running(commands);
+  CHECK(std::ranges::find(order, 20) - order.begin() < 4);
+}
+
+TEST_CASE_METHOD(busy_rig, "an arrival is committed ahead of a batch of reports") {
+  const auto reported = report_slowly(claim_batch());
+  const auto arrival = submit("pr", push("A", 1));
+  commit_once();
+  CHECK(arrival.code() == "ok");
+  CHECK(total_of(total::completed) == 4);
+
+  commit_once();
+  CHECK(total_of(total::completed) == 4 + 64);
+  server.hold(std::nullopt);
+  server.run();
+  CHECK(reported.get().size() == batch_size);
+  CHECK(total_of(total::completed) == batch_size);
+}
+
+TEST_CASE_METHOD(busy_rig, "a batch shares one commit when nothing is arriving") {
+  const grant held = claim_batch();
+  server.pass(100ms);
+  report_slowly(held);
+  commit_once();
+  CHECK(total_of(total::completed) == batch_size);
+}
+
+TEST_CASE_METHOD(busy_rig, "a large claim gets its turn although every commit has an arrival") {
+  REQUIRE(finish(claim_batch(), outcome::release) == "pending");
+  server.hold(store_actor::writer);
+  const auto claimed = ask({.max_items = 40});
+  int commits = 0;
+  for (; !claimed.answered() && commits < 20; ++commits) {
+    submit(std::nullopt, comment("more " + std::to_string(commits)));
+    commit_once();
+  }
+  CHECK(claimed.get().items.size() == 40);
+  CHECK(commits == 10);
+}
+
+}  // namespace headway::test
