@@ -124,8 +124,9 @@ class Bench:
         with Headway(self.scratch, settings=APART) as server:
             send(server, 1, keys=0, count=1_000_000)
             measure("An open console, with a million items", server, company.open_console(server))
-            measure("A backup of them", server, company.backing_up(server))
             measure("Four workers draining them", server, company.draining(server))
+            # It comes last, since a disk can be slow for a while after so much has been written.
+            measure("A backup of them", server, company.backing_up(server))
 
     def busy_workers(self) -> None:
         table("Many leases", "")
