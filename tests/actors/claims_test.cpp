@@ -1,4 +1,5 @@
 // Batches, repeated claims, long polls and pauses.
+#include "store/format/body.hpp"
 #include "tests/actors/rig.hpp"
 
 namespace headway::test {
@@ -218,6 +219,28 @@ TEST_CASE_METHOD(rig, "a long run of covered items is superseded in bounded step
   finish(held);
   CHECK(lane().lineages.at(0).items == 1);
   CHECK(seen->most_items_changed <= rules::max_step + 1);
+}
+
+TEST_CASE("an imported lease does not free the slot of a claimed one in its lineage") {
+  engine_options options = usual_options();
+  options.lanes.front().kind = lane_kind::publication;
+  options.lanes.front().group_limits["acme"].max_running = 1;
+  rig r{options};
+  for (const std::string key : {"acme/app#1", "acme/app#2"})
+    r.add(key, rules::publish{.facts = {.group = "acme"}, .body = pack_body("{}"), .tuple = {2, 1}});
+  const grant held = r.claim();
+  REQUIRE(held.items.size() == 1);
+
+  const rules::imported_row running{.legacy_key = "acme/app#1@publish:1:1",
+                                    .body = pack_body("{}"),
+                                    .tuple = review_tuple{2, 1},
+                                    .state = item_state::processing,
+                                    .received_at = r.server.now() - 1h,
+                                    .lease = {"old"},
+                                    .expires_in = 5s};
+  REQUIRE(r.submit("acme/app#1", rules::import_rows{{running}}).code() == "ok");
+  REQUIRE(r.supervisor().lease_count == 2);
+  CHECK(r.claim().items.empty());
 }
 
 }  // namespace headway::test

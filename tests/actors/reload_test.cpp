@@ -37,6 +37,23 @@ TEST_CASE_METHOD(rig, "a debounce that is dropped frees what waited for it, also
   CHECK(names_in(claim()) == strings{"A"});
 }
 
+TEST_CASE_METHOD(rig, "a lineage's news outlasts a reload that is followed by a failed read") {
+  server.hold(store_actor::writer);
+  const auto first = submit("pr", push("A", 1));
+  const auto second = submit("pr", push("B", 2));
+  reload(*this, [](auto& lanes) { lanes.front().max_attempts = 4; });
+  while (seen->commits == 0) server.step();
+  // The lineage has not yet heard of that commit when the lane takes its new policy.
+  while (server->find_lane(work)->max_attempts != 4) server.step(server.runnable() - 1);
+  server.faults.read_fails = [] { return true; };
+  server.hold(std::nullopt);
+  server.run();
+  server.faults = {};
+  CHECK(first.code() == "ok");
+  CHECK(second.code() == "unavailable");
+  CHECK(names_in(claim()) == strings{"A"});
+}
+
 TEST_CASE_METHOD(rig, "another order holds for what is waiting already") {
   add("pr", push("B", 2));
   add("pr", push("A", 1));

@@ -15,8 +15,10 @@ constexpr std::int64_t whole_turn = std::int64_t{1} << 20;
 lineage_load load_of(const lineage& state) {
   const lineage_record& record = state.record();
   const std::vector<item_ptr> leased = state.leased();
+  // At most one was claimed, and its group counts. Any others were imported, and have none.
+  const auto claimed = std::ranges::find_if(leased, [](const item_ptr& x) { return !x->claimed_in.empty(); });
   return {record.next, record.group, record.waiting, std::ssize(leased),
-          leased.empty() ? "" : leased.front()->claimed_in};
+          claimed == leased.end() ? "" : (*claimed)->claimed_in};
 }
 
 /// A group is in the sets that fit it, and they are ordered by what a change may alter. It may be gone after.

@@ -81,12 +81,6 @@ TEST_CASE("every promise holds through seeded histories with faults") {
     }
 }
 
-TEST_CASE("a lineage's news outlasts a reload that is followed by a failed read") {
-  const findings found = simulate(13726, 300, false).found;
-  CHECK(found.seen.contains("the settings were reloaded"));
-  CHECK_FALSE(found.broken);
-}
-
 TEST_CASE("a seed replays its history write for write") {
   const std::size_t digest = simulate(7, 200).digest;
   CHECK(simulate(7, 200).digest == digest);
