@@ -7,7 +7,11 @@ import { createServer, request } from "node:http";
 export async function peer(s, answer) {
   const server = createServer(answer);
   const listen = (port) => once(server.listen(port, "127.0.0.1"), "listening");
-  const stop = () => new Promise((closed) => server.close(closed).closeAllConnections());
+  const stop = () =>
+    new Promise((closed) => {
+      server.close(closed);
+      server.closeAllConnections();
+    });
   await listen(0);
   const { port } = server.address();
   s.after(stop);
