@@ -1,4 +1,6 @@
 // Requests to the API port, and their repeats.
+import http from "node:http";
+import https from "node:https";
 import { inspect } from "node:util";
 
 import { now, pauseUntil } from "./time.js";
@@ -52,6 +54,14 @@ function parse(text: string): unknown {
   }
 }
 
+/** It does without `fetch`, which on Node.js 18 can miss an abort and then wait for minutes. */
+function send(url: URL, headers: Record<string, string>, body: string, signal: AbortSignal) {
+  const { request } = url.protocol === "https:" ? https : http;
+  return new Promise<http.IncomingMessage>((answered, failed) => {
+    request(url, { method: "POST", headers, signal }, answered).on("error", failed).end(body);
+  });
+}
+
 export class Connection {
   readonly #base: URL;
   readonly #findToken: () => string | undefined;
@@ -76,7 +86,6 @@ export class Connection {
 
   #headers(): Record<string, string> {
     const token = (this.#token ||= this.#findToken()?.trim());
-    // `fetch` would quote it in its own error.
     if (token && /[^ -~]/.test(token)) throw new TypeError("the token must be one line of ASCII");
     return { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
   }
@@ -90,21 +99,16 @@ export class Connection {
     if (signal?.aborted) abandon();
     signal?.addEventListener("abort", abandon);
     try {
-      const response = await fetch(new URL(path, this.#base), {
-        method: "POST",
-        headers,
-        body,
-        redirect: "manual",
-        signal: ended.signal,
-      });
-      const chunks: Uint8Array[] = [];
-      for await (const chunk of response.body ?? []) {
-        chunks.push(chunk as Uint8Array);
+      const response = await send(new URL(path, this.#base), headers, body, ended.signal);
+      const chunks: Buffer[] = [];
+      for await (const chunk of response) {
+        chunks.push(chunk as Buffer);
         timer.refresh();
       }
-      return { status: response.status, text: Buffer.concat(chunks).toString() };
+      return { status: response.statusCode ?? 0, text: Buffer.concat(chunks).toString() };
     } catch (cause) {
-      throw new HeadwayError(`no answer from ${this.#base.href}: ${describe(cause)}`, 0);
+      const why = describe(ended.signal.aborted ? ended.signal.reason : cause);
+      throw new HeadwayError(`no answer from ${this.#base.href}: ${why}`, 0);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener("abort", abandon);
