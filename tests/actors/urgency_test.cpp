@@ -44,17 +44,18 @@ std::vector<std::size_t> order_of_running(const std::vector<rules::command>& com
   std::latch all_sent{1};
   {
     const scheduler threads{1};
-    threads.system().spawn([&](caf::event_based_actor*) { all_sent.wait(); });
+    // CAF dereferences a null pointer when it spawns a function without arguments.
+    threads.system().spawn([](caf::event_based_actor*, std::latch* gate) { gate->wait(); }, &all_sent);
     for (std::size_t n = 0; n < commands.size(); ++n) {
-      const auto note_turn = [&order, n]() -> actors::lineage_actor::behavior_type {
-        return {[&order, n](msg::submit&) { order.push_back(n); },
+      const auto note_turn = [&order](std::size_t own) -> actors::lineage_actor::behavior_type {
+        return {[&order, own](msg::submit&) { order.push_back(own); },
                 [](msg::visit&) {},
                 [](msg::verdict) {},
                 [](msg::forge_answer&) {},
                 [](msg::tick) {},
                 [](actors::inspect_lineage&) {}};
       };
-      actors::submit_to(threads.system().spawn<caf::lazy_init>(note_turn), {.asked = commands[n]});
+      actors::submit_to(threads.system().spawn<caf::lazy_init>(note_turn, n), {.asked = commands[n]});
     }
     all_sent.count_down();
   }
