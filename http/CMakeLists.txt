@@ -4,6 +4,7 @@ headway_sources(headway_http routes api cluster console inspect metrics)
 headway_sources(headway_http webhooks webhooks recovery shaping forges/**)
 headway_list(providers forges/*/provider.cpp)
 target_link_libraries(headway_http PUBLIC headway_actors dep::json dep::url dep::openssl dep::curl dep::re2 dep::prometheus)
+target_compile_definitions(headway_http PUBLIC BOOST_ASIO_SEPARATE_COMPILATION)
 
 # The console's page and the API's description are part of the program. They are embedded at configure
 # time, so that clang-tidy can read the sources before anything has been built.

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
+#include "store/base/log.hpp"
 #include "store/base/overloaded.hpp"
 #include "store/base/text.hpp"
 #include "store/format/records.hpp"

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include <caf/actor_system.hpp>
-#include <spdlog/spdlog.h>
+
+#include "store/base/log.hpp"
 
 namespace headway::actors {
 namespace {

@@ -3,7 +3,6 @@
 
 #include <caf/all.hpp>
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "actors/engine.hpp"
 #include "actors/lane/actor.hpp"
@@ -14,6 +13,7 @@
 #include "actors/storage/reader.hpp"
 #include "actors/storage/writer.hpp"
 #include "actors/supervisor/actor.hpp"
+#include "store/base/log.hpp"
 
 namespace headway {
 namespace {

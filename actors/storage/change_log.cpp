@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include <spdlog/spdlog.h>
+#include "store/base/log.hpp"
 
 namespace headway::actors {
 namespace {

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include <caf/send.hpp>
-#include <spdlog/spdlog.h>
 
 #include "actors/read_store.hpp"
 #include "actors/rules/handover.hpp"
@@ -15,6 +14,7 @@
 #include "actors/runtime/timing.hpp"
 #include "actors/runtime/urgency.hpp"
 #include "actors/storage/writer.hpp"
+#include "store/base/log.hpp"
 #include "store/format/body.hpp"
 
 namespace headway::actors {

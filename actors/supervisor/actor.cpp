@@ -5,12 +5,11 @@
 #include <random>
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
 #include "actors/rules/backoff.hpp"
 #include "actors/runtime/fatal.hpp"
 #include "actors/supervisor/lease_table.hpp"
 #include "actors/supervisor/reports.hpp"
+#include "store/base/log.hpp"
 
 namespace headway::actors {
 namespace {

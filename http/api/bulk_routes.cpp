@@ -6,13 +6,13 @@
 #include <boost/algorithm/hex.hpp>
 #include <boost/json/array.hpp>
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "actors/rules/publication/tuples.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "store/format/keys.hpp"
 

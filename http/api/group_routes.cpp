@@ -2,12 +2,12 @@
 #include <ranges>
 
 #include <boost/json/serialize.hpp>
-#include <spdlog/spdlog.h>
 
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

@@ -3,13 +3,13 @@
 
 #include <boost/json/array.hpp>
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
 #include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

@@ -2,7 +2,6 @@
 #include <map>
 
 #include <boost/json/array.hpp>
-#include <spdlog/spdlog.h>
 
 #include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/coverage.hpp"
@@ -10,6 +9,7 @@
 #include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
+#include "store/base/log.hpp"
 
 namespace headway::http {
 namespace {

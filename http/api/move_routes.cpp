@@ -3,11 +3,11 @@
 
 #include <boost/algorithm/hex.hpp>
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "http/api/fields.hpp"
 #include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
+#include "store/base/log.hpp"
 #include "store/format/body.hpp"
 #include "store/format/keys.hpp"
 

@@ -6,7 +6,6 @@
 #include <boost/json/array.hpp>
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
 #include "actors/rules/handover.hpp"
 #include "http/api/fields.hpp"
@@ -15,6 +14,7 @@
 #include "http/json/payload.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/any_stop.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

@@ -5,7 +5,6 @@
 
 #include <boost/asio/this_coro.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <spdlog/spdlog.h>
 
 #include "http/api/router.hpp"
 #include "http/json/view.hpp"
@@ -13,6 +12,7 @@
 #include "http/wire/capacity.hpp"
 #include "http/wire/pause.hpp"
 #include "http/wire/problem.hpp"
+#include "store/base/log.hpp"
 
 namespace headway::http {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
+#include "store/base/log.hpp"
 
 namespace headway::http {
 namespace {

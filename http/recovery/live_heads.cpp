@@ -5,9 +5,9 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/strand.hpp>
-#include <spdlog/spdlog.h>
 
 #include "http/forges/provider.hpp"
+#include "store/base/log.hpp"
 
 namespace headway::http {
 namespace {

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
 #include "http/api/coverage.hpp"
 #include "http/webhooks/inbox.hpp"
 #include "http/webhooks/receive.hpp"
 #include "http/webhooks/sign.hpp"
+#include "store/base/log.hpp"
 
 namespace headway::http {
 namespace {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <spdlog/spdlog.h>
-
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

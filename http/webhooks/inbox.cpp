@@ -4,13 +4,13 @@
 #include <utility>
 
 #include <boost/json/serialize.hpp>
-#include <spdlog/spdlog.h>
 
 #include "http/api/access.hpp"
 #include "http/api/item_json.hpp"
 #include "http/wire/admission.hpp"
 #include "http/wire/problem.hpp"
 #include "http/wire/refused.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

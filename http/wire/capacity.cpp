@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include <spdlog/spdlog.h>
 #include <sys/resource.h>
+
+#include "store/base/log.hpp"
 
 namespace headway::http {
 namespace {

@@ -11,10 +11,10 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 #include <sys/socket.h>
 
 #include "http/wire/problem.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

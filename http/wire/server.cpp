@@ -10,11 +10,11 @@
 #include <boost/asio/strand.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 #include <sys/socket.h>
 
 #include "http/wire/connection.hpp"
 #include "http/wire/pause.hpp"
+#include "store/base/log.hpp"
 
 namespace headway::http {
 

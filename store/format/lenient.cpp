@@ -1,7 +1,6 @@
 #include "store/format/lenient.hpp"
 
-#include <spdlog/spdlog.h>
-
+#include "store/base/log.hpp"
 #include "store/base/throttle.hpp"
 
 namespace headway::store {

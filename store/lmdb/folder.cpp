@@ -5,10 +5,10 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 #include <sys/file.h>
 
 #include "store/backend/files.hpp"
+#include "store/base/log.hpp"
 #include "store/base/time.hpp"
 
 namespace headway::store {

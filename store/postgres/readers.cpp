@@ -5,8 +5,8 @@
 #include <limits>
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
+#include "store/base/log.hpp"
 #include "store/postgres/sql/schema.hpp"
 
 namespace headway::store::postgres {

@@ -1,6 +1,6 @@
 #include "store/postgres/election/elector.hpp"
 
-#include <spdlog/spdlog.h>
+#include "store/base/log.hpp"
 
 namespace headway::store::postgres {
 namespace {

@@ -4,8 +4,9 @@
 #include <fmt/core.h>
 #include <libpq-fe.h>
 #include <poll.h>
-#include <spdlog/spdlog.h>
 #include <sys/socket.h>
+
+#include "store/base/log.hpp"
 
 namespace headway::store::postgres {
 namespace {

@@ -7,7 +7,8 @@
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/scheduler/test_coordinator.hpp>
-#include <spdlog/spdlog.h>
+
+#include "store/base/log.hpp"
 
 namespace headway::test {
 namespace {

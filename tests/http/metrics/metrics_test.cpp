@@ -1,7 +1,6 @@
-#include <regex>
-
 #include <boost/json.hpp>
 #include <catch2/catch.hpp>
+#include <re2/re2.h>
 
 #include "http/metrics/exposition.hpp"
 #include "tests/http/recovery/stand_in.hpp"
@@ -90,16 +89,18 @@ head_reconciler.repositories = ["acme/app"]
 )",
                                    hook_secret, forge.url())};
   const std::string served = headway.get("/metrics").body;
-  // Only a server on PostgreSQL has the metrics of a node.
-  const std::regex metric{"headway_(?!node_)[a-z_]+"};
+  const RE2 metric{"(headway_[a-z_]+)"};
   for (const char* path :
        {"tools/monitoring/alerts.yml", "tools/monitoring/grafana.json", "docs/monitoring.md"}) {
     const std::string text = project_file(path);
-    REQUIRE(std::regex_search(text, metric));
-    for (std::sregex_iterator each{text.begin(), text.end(), metric}, end; each != end; ++each) {
-      INFO(path << ": " << each->str());
-      CHECK((served.contains("# TYPE " + each->str() + ' ') || served.contains('\n' + each->str() + '{') ||
-             served.contains('\n' + each->str() + ' ')));
+    REQUIRE(RE2::PartialMatch(text, metric));
+    re2::StringPiece rest{text};
+    for (std::string name; RE2::FindAndConsume(&rest, metric, &name);) {
+      // Only a server on PostgreSQL has the metrics of a node.
+      if (name.starts_with("headway_node_")) continue;
+      INFO(path << ": " << name);
+      CHECK((served.contains("# TYPE " + name + ' ') || served.contains('\n' + name + '{') ||
+             served.contains('\n' + name + ' ')));
     }
   }
 }
@@ -109,8 +110,8 @@ TEST_CASE("each of the dashboard's queries is valid PromQL") {
   std::string rules = "groups:\n- name: dashboard\n  rules:\n";
   for (const auto& panel : dashboard.at("panels").as_array())
     for (const auto& target : panel.at("targets").as_array())
-      rules += "  - {record: panel, expr: " +
-               std::regex_replace(serialize(target.at("expr")), std::regex{R"(\$__\w+)"}, "5m") + "}\n";
+      rules += "  - {record: panel, expr: " + serialize(target.at("expr")) + "}\n";
+  RE2::GlobalReplace(&rules, R"(\$__\w+)", "5m");
   const temp_folder folder;
   write_file(folder.path() / "rules.yml", rules);
   const run_result checked =

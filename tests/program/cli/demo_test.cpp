@@ -1,7 +1,7 @@
 #include <csignal>
-#include <regex>
 
 #include <catch2/catch.hpp>
+#include <re2/re2.h>
 
 #include "tests/support/server.hpp"
 
@@ -32,11 +32,11 @@ TEST_CASE("a kept demo has a working link and traffic until it is interrupted") 
   const temp_folder folder;
   const program demo{headway_with({"demo", "--keep"}), {.variables = {{"TMPDIR", folder.path()}}}};
   until([&] { return demo.out().contains("Ctrl-C"); });
-  const std::string out = demo.out();
-  std::smatch link;
-  REQUIRE(std::regex_search(out, link, std::regex{R"((http://127\.0\.0\.1:\d+)/#token=(\w+))"}));
+  std::string url;
+  std::string token;
+  REQUIRE(RE2::PartialMatch(demo.out(), R"((http://127\.0\.0\.1:\d+)/#token=(\w+))", &url, &token));
   const auto previews = [&] {
-    return fetch(link[1], {"GET", "/v1/lanes/previews", {{"Authorization", "Bearer " + link[2].str()}}});
+    return fetch(url, {"GET", "/v1/lanes/previews", {{"Authorization", "Bearer " + token}}});
   };
   until([&] { return previews().number("/totals/queued") > 0; });
 

@@ -6,9 +6,9 @@
 #include <boost/json/serialize.hpp>
 #include <poll.h>
 #include <spdlog/sinks/base_sink.h>
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "store/base/time.hpp"
 

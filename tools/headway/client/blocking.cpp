@@ -4,7 +4,8 @@
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
-#include <spdlog/spdlog.h>
+
+#include "store/base/log.hpp"
 
 namespace headway::client {
 

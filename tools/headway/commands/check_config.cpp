@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/config/settings.hpp"

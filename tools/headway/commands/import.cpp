@@ -1,8 +1,8 @@
 #include <charconv>
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/cli/progress.hpp"
 #include "tools/headway/client/backlog.hpp"

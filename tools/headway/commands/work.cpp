@@ -1,6 +1,6 @@
 #include <boost/asio/co_spawn.hpp>
-#include <spdlog/spdlog.h>
 
+#include "store/base/log.hpp"
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/cli/stop_signals.hpp"
 #include "tools/headway/client/blocking.hpp"

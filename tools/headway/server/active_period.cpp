@@ -5,9 +5,9 @@
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/use_future.hpp>
-#include <spdlog/spdlog.h>
 
 #include "store/base/any_stop.hpp"
+#include "store/base/log.hpp"
 #include "store/postgres/backend.hpp"
 
 namespace headway::server {

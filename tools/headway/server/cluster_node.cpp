@@ -5,12 +5,12 @@
 #include <utility>
 
 #include <boost/asio/use_awaitable.hpp>
-#include <spdlog/spdlog.h>
 
 #include "http/metrics/exposition.hpp"
 #include "http/wire/pause.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/any_stop.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "store/ledger.hpp"
 #include "store/meta.hpp"

@@ -6,8 +6,8 @@
 #include <boost/asio/strand.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/use_future.hpp>
-#include <spdlog/spdlog.h>
 
+#include "store/base/log.hpp"
 #include "tools/headway/worker/command_runner.hpp"
 #include "tools/headway/worker/forwarder.hpp"
 #include "tools/headway/worker/worker.hpp"

@@ -6,9 +6,9 @@
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "store/open.hpp"
 #include "tools/headway/config/warnings.hpp"

@@ -4,12 +4,11 @@
 #include <future>
 #include <thread>
 
-#include <spdlog/spdlog.h>
-
 #include "http/api/handover_forms.hpp"
 #include "http/api/routes.hpp"
 #include "http/inspect/routes.hpp"
 #include "http/wire/pause.hpp"
+#include "store/base/log.hpp"
 #include "store/meta.hpp"
 #include "tools/headway/cli/command.hpp"
 

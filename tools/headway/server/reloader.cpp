@@ -4,11 +4,11 @@
 
 #include <boost/json.hpp>
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
 #include "http/api/async_engine.hpp"
 #include "http/wire/problem.hpp"
 #include "http/wire/refused.hpp"
+#include "store/base/log.hpp"
 #include "tools/headway/config/warnings.hpp"
 
 namespace headway::server {

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include <boost/asio/co_spawn.hpp>
-#include <spdlog/spdlog.h>
 
 #include "http/console/files.hpp"
 #include "http/wire/problem.hpp"
 #include "http/wire/server.hpp"
+#include "store/base/log.hpp"
 #include "store/base/throttle.hpp"
 #include "store/open.hpp"
 #include "tools/headway/cli/stop_signals.hpp"

@@ -4,9 +4,9 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
-#include <spdlog/spdlog.h>
 #include <sysexits.h>
 
+#include "store/base/log.hpp"
 #include "tools/headway/worker/execution.hpp"
 #include "tools/headway/worker/publish_proxy.hpp"
 #include "tools/headway/worker/results_file.hpp"

@@ -8,10 +8,10 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <fcntl.h>
 #include <poll.h>
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "http/wire/pause.hpp"
+#include "store/base/log.hpp"
 #include "tools/headway/worker/stdio.hpp"
 
 namespace headway::worker {

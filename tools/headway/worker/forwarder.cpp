@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include <boost/asio/steady_timer.hpp>
-#include <spdlog/spdlog.h>
 
 #include "actors/rules/backoff.hpp"
 #include "http/webhooks/sign.hpp"
+#include "store/base/log.hpp"
 #include "store/base/throttle.hpp"
 #include "tools/headway/client/api.hpp"
 #include "tools/headway/worker/bot_reply.hpp"

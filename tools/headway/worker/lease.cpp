@@ -6,8 +6,8 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::worker {

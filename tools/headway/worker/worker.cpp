@@ -5,10 +5,10 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "store/base/any_stop.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::worker {
