@@ -58,9 +58,7 @@ disk::~disk() {
 }
 
 worker::environment disk::variables() const {
-  return {{"LD_PRELOAD", in_build("libdisk_shim.so")},
-          {"DISK_SHIM", folder_.path()},
-          {"ASAN_OPTIONS", worker::current_environment()["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}};
+  return {{"LD_PRELOAD", in_build("libdisk_shim.so")}, {"DISK_SHIM", folder_.path()}};
 }
 
 void disk::fail_next(disk_call call, int error) {

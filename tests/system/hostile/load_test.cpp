@@ -62,8 +62,7 @@ public:
 
   void check_memory() const {
     // A sanitizer keeps what has been freed.
-    if (read_file(fmt::format("/proc/{}/maps", running.process().id())).contains("libasan")) return;
-    CHECK((peak_memory() - before_) / mebibyte <= cap_ / mebibyte);
+    if (!HEADWAY_SANITIZED) CHECK((peak_memory() - before_) / mebibyte <= cap_ / mebibyte);
   }
 
   server running;

@@ -1,4 +1,4 @@
-// A real browser.
+// A real browser. Chromium's headless shell has the whole engine, and opens a page in half the time.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -6,26 +6,9 @@ import { delimiter, join } from "node:path";
 
 import { chromium } from "playwright-core";
 
-// This list replaces Playwright's own, so it begins with those of that list that use the network. The
-// rest start a process or two for each window, which nothing here uses.
-const unwanted = [
-  "MediaRouter",
-  "DialMediaRouteProvider",
-  "CertificateTransparencyComponentUpdater",
-  "HttpsUpgrades",
-  "LensOverlay",
-  "Translate",
-  "SpareRendererForSitePerProcess",
-  "WebUIOmniboxPopup",
-  "WebUIOmniboxAimPopup",
-];
-
 export function launchBrowser() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium-headless-shell"));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert(executablePath, "install Debian's chromium, or name a browser in CHROMIUM");
-  return chromium.launch({
-    executablePath,
-    args: ["--disable-gpu", "--disable-quic", `--disable-features=${unwanted.join()}`],
-  });
+  assert(executablePath, "install Debian's chromium-headless-shell, or name a browser in CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
