@@ -2,6 +2,7 @@
 
 # Optimising the tests would take longer than running them.
 add_compile_options(-O0)
+add_compile_definitions(CATCH_CONFIG_FAST_COMPILE)
 
 add_library(headway_test_support STATIC)
 headway_sources(headway_test_support test_support support)
@@ -10,6 +11,9 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEADWAY_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";HEADWAY_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
 include(Catch)
+
+# CTest starts the tests with this cost first, so that none of them runs alone at the end.
+set(long 100)
 
 # Makes the program test_NAME. Each of its cases is a test, unless `ONLY` chooses among them.
 function(headway_tests name)
@@ -24,7 +28,8 @@ endfunction()
 # They share one process, since that starts a database server.
 function(headway_tests_on_postgres name)
   add_test(NAME "${name} on PostgreSQL" COMMAND test_${name} "[every-store]")
-  set_tests_properties("${name} on PostgreSQL" PROPERTIES ENVIRONMENT HEADWAY_TEST_STORE=postgres TIMEOUT 600)
+  set_tests_properties("${name} on PostgreSQL" PROPERTIES ENVIRONMENT HEADWAY_TEST_STORE=postgres TIMEOUT 600
+                       COST ${long})
 endfunction()
 
 # Runs a test script of the current folder on the real program. It is Debian's own Python that has the
@@ -32,8 +37,8 @@ endfunction()
 find_program(PYTHON python3 HINTS /usr/bin)
 function(headway_script_test name script)
   add_test(NAME "${name}" COMMAND "${PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" -v)
-  set_tests_properties("${name}" PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "OK \\(skipped=" ENVIRONMENT
-                       "HEADWAY=$<TARGET_FILE:headway>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+  set_tests_properties("${name}" PROPERTIES TIMEOUT 300 COST ${long} SKIP_REGULAR_EXPRESSION "OK \\(skipped="
+                       ENVIRONMENT "HEADWAY=$<TARGET_FILE:headway>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
 add_subdirectory(store)

@@ -14,5 +14,5 @@ if(NOT HEADWAY_SANITIZED)
   add_test(NAME "http: the console works in a browser" COMMAND node --test-reporter=spec console.test.js
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/console")
   set_tests_properties("http: the console works in a browser" PROPERTIES
-                       ENVIRONMENT "HEADWAY=$<TARGET_FILE:headway>" TIMEOUT 600)
+                       ENVIRONMENT "HEADWAY=$<TARGET_FILE:headway>" TIMEOUT 600 COST ${long})
 endif()

@@ -28,7 +28,8 @@ DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
 [security]
 INSTALL_LOCK = true
-PASSWORD_HASH_ALGO = pbkdf2
+# One round, since it hashes the password for each request.
+PASSWORD_HASH_ALGO = pbkdf2$1$50
 [webhook]
 ALLOWED_HOST_LIST = loopback
 [cron.update_checker]
@@ -70,8 +71,10 @@ class Gitea:
             os.chown(each, account.pw_uid, -1)
         self.database = home / "data/gitea.db"
         self.log = self.scratch / "gitea.log"
+        # Each push starts the program three times, as Git's hooks. Collecting garbage would double what that costs.
+        variables = {"PATH": os.environ["PATH"], "HOME": home, "USER": account.pw_name, "GOGC": "1500"}
         how = {"cwd": home, "user": account.pw_uid, "stdout": test.enterContext(self.log.open("w")),
-               "stderr": subprocess.STDOUT, "env": {"PATH": os.environ["PATH"], "HOME": home, "USER": account.pw_name}}
+               "stderr": subprocess.STDOUT, "env": variables}
 
         process = subprocess.Popen([*command, "web"], **how)
         test.addCleanup(process.wait)

@@ -7,6 +7,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "store/base/text.hpp"
+#include "tests/support/paths.hpp"
+
 namespace headway::test {
 namespace {
 
@@ -39,15 +42,33 @@ std::string output_of(std::vector<std::string> argv, const run_options& options 
   return ended.out;
 }
 
+/// Puts a new cluster in the folder, as `data`. That takes `initdb` over a second, so the build folder keeps
+/// a copy for as long as `initdb` stays the same.
+void make_cluster(const fs::path& folder) {
+  const std::string initdb = postgres_program("initdb");
+  const std::string kept =
+      in_build(fmt::format("cluster{}", fs::last_write_time(initdb).time_since_epoch().count()));
+  write_file(folder / "password", database_password);
+  if (::geteuid() == 0) output_of({"chown", "-R", "postgres:", folder});
+  if (fs::exists(kept)) {
+    output_of({"cp", "-a", kept, folder / "data"});
+    return;
+  }
+  // SCRAM would take longer than all the rest of a connection.
+  output_of(unprivileged({initdb, "--pgdata=data", "--username=postgres", "--auth=md5", "--pwfile=password",
+                          "--encoding=UTF8", "--locale=C", "--wal-segsize=1", "--no-sync"}),
+            {.folder = folder});
+  const std::string partial = kept + '.' + random_hex(8);
+  output_of({"cp", "-a", folder / "data", partial});
+  std::error_code another_test_was_first;
+  fs::rename(partial, kept, another_test_was_first);
+  fs::remove_all(partial);
+}
+
 }  // namespace
 
 postgres::postgres() {
-  write_file(folder_.path() / "password", database_password);
-  if (::geteuid() == 0) output_of({"chown", "-R", "postgres:", folder_.path()});
-  output_of(
-      unprivileged({postgres_program("initdb"), "--pgdata=data", "--username=postgres", "--auth=password",
-                    "--pwfile=password", "--encoding=UTF8", "--locale=C", "--no-sync"}),
-      {.folder = folder_.path()});
+  make_cluster(folder_.path());
 
   // Below the ports that the system hands out, so that nothing takes it during a restart.
   std::random_device random;
@@ -75,7 +96,8 @@ std::string postgres::url_of(std::string_view user, std::string_view database) c
 
 std::string postgres::new_database(std::string_view options) {
   const std::string name = fmt::format("test_{}", ++databases_);
-  sql(url_of("postgres", "postgres"), fmt::format("create database {} owner headway {}", name, options));
+  sql(url_of("postgres", "postgres"),
+      fmt::format("create database {} owner headway strategy file_copy {}", name, options));
   return url_of("headway", name);
 }
 

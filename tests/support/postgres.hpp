@@ -1,4 +1,4 @@
-// A real PostgreSQL on loopback. A test folder that uses it links `headway_test_server`.
+// A real PostgreSQL on loopback.
 #pragma once
 
 #include <memory>
