@@ -5,8 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
+#include "store/base/log.hpp"
 #include "store/format/keys.hpp"
 #include "store/format/rows.hpp"
 #include "store/format/seal.hpp"
@@ -49,8 +48,7 @@ struct journal_state {
   std::int64_t next_page = 0;
   std::size_t unfrozen_pages = 0;
   std::size_t page_limit = min_journal_pages;  ///< Of those.
-  run_ptr frozen;                              ///< Being carried into the tables.
-  std::size_t carried = 0;                     ///< Of its rows.
+  merged_rows uncarried;                       ///< The frozen rows that are yet to go into the tables.
   std::int64_t frozen_until = 0;
   std::int64_t spent_until = 0;  ///< Pages before this one are all in the tables.
 };
@@ -180,20 +178,18 @@ private:
   }
 
   void carry(journal_state& next, std::size_t rows_added, bool all, std::vector<row>& out) {
-    if (!next.frozen && (all || next.unfrozen_pages >= next.page_limit)) {
+    if (next.uncarried.empty()) {
+      if (!all && next.unfrozen_pages < next.page_limit) return;
       next.page_limit = page_limit();
-      next.frozen = next.recent.freeze();
+      next.uncarried = next.recent.freeze();
       next.frozen_until = next.next_page;
-      next.unfrozen_pages = next.carried = 0;
+      next.unfrozen_pages = 0;
     }
-    if (!next.frozen) return;
-    const auto rest = std::span{next.frozen->rows}.subspan(next.carried);
-    for (const journal_row& each : rest.first(std::min(rest.size(), min_rows_carried + 2 * rows_added))) {
+    for (std::size_t left = min_rows_carried + 2 * rows_added; left > 0 && !next.uncarried.empty(); --left) {
+      const journal_row each = next.uncarried.take();
       out.push_back({each.in(), std::string{each.key()}, std::optional<std::string>{each.value()}});
-      ++next.carried;
     }
-    if (next.carried < next.frozen->rows.size()) return;
-    next.frozen.reset();
+    if (!next.uncarried.empty()) return;
     next.recent.drop_frozen();
     next.spent_until = next.frozen_until;
   }
