@@ -1,16 +1,17 @@
 // A lineage's queue of jobs, and what a job needs before it can be decided.
 #include "actors/lineage/actor.hpp"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
 #include <caf/send.hpp>
-#include <spdlog/spdlog.h>
 
 #include "actors/lineage/state.hpp"
 #include "actors/runtime/fatal.hpp"
 #include "actors/runtime/timing.hpp"
 #include "actors/storage/reader.hpp"
+#include "store/base/log.hpp"
 
 namespace headway::actors {
 
@@ -61,13 +62,24 @@ void lineage_state::take(job&& added) {
       !shared_->settings.get()->head_lookups.empty())
     self_->send(lane_.actor, msg::withdrawal{key_});
   jobs_.push_back(std::move(added));
-  if (doing_ == lineage_activity::idle) resume();
+  if (doing_ == lineage_activity::idle)
+    resume();
+  else
+    hurry_for_arrivals();
+}
+
+void lineage_state::hurry_for_arrivals() {
+  const bool waits_for_writer = doing_ == lineage_activity::writing || doing_ == lineage_activity::proposing;
+  if (waits_for_writer && first_urgency() == urgency::normal &&
+      std::ranges::any_of(jobs_, rules::is_arrival, &job::asked))
+    self_->send<caf::message_priority::high>(shared_->writer, msg::hurry{});
 }
 
 /// Works until it has to wait for something.
 void lineage_state::resume() {
   doing_ = lineage_activity::idle;
   while (doing_ == lineage_activity::idle && !jobs_.empty()) step();
+  hurry_for_arrivals();
   flush();
 }
 

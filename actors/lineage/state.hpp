@@ -36,6 +36,7 @@ public:
 private:
   // actor.cpp: the queue, and all that comes before a decision.
   void resume();
+  void hurry_for_arrivals();
   void step();
   void await_earlier_writes();
   [[nodiscard]] bool knows_enough(const rules::lineage& state, const job& to_decide) const;

@@ -31,6 +31,9 @@ void stays_in_process(const T&);
 /// A time has come, or a wait has been given up.
 struct tick {};
 
+/// An arrival is waiting for a change to its lineage that is not urgent itself.
+struct hurry {};
+
 template <class Reading, class Query = std::monostate>
 struct inspection {
   Query query;
@@ -223,6 +226,7 @@ using inspect_groups = msg::inspection<groups_reading, group_query>;
 using inspect_supervisor = msg::inspection<supervisor_reading, lease_query>;
 
 using writer_actor = caf::typed_actor<replies_to<msg::commit>::with<msg::committed>,  //
+                                      reacts_to<msg::hurry>,                          //
                                       reacts_to<msg::tick>,                           //
                                       reacts_to<inspect_writer>>;
 

@@ -29,9 +29,14 @@ public:
       join_group(std::move(added));
     else
       others_.push_back(std::move(added));
-    if (!std::exchange(ticking_, true)) self_->send(self_, msg::tick{});
+    commit_soon();
     if (group_.size() >= max_group) flush();
     return promise;
+  }
+
+  void hurry() {
+    share_.hurry(self_->clock().now());
+    commit_soon();
   }
 
   /// A tick goes behind the normal messages and then behind the urgent ones, so the commit can have all that
@@ -42,8 +47,11 @@ public:
       return;
     }
     flush();
-    ticking_ = !others_.empty();
-    if (ticking_) self_->send(self_, msg::tick{});
+    ticking_ = !others_.empty() && self_->clock().now() >= share_.rests_until();
+    if (ticking_)
+      self_->send(self_, msg::tick{});
+    else if (!others_.empty())
+      alarm_.set(self_, share_.rests_until());
   }
 
   writer_reading read() const {
@@ -70,13 +78,17 @@ private:
 
   bool is_urgent() const { return self_->current_message_id().is_urgent_message(); }
 
+  void commit_soon() {
+    if (!std::exchange(ticking_, true)) self_->send(self_, msg::tick{});
+  }
+
   void join_group(pending&& asked) {
     callers_.push_back({asked.promise, asked.transactions.size()});
     std::ranges::move(asked.transactions, std::back_inserter(group_));
   }
 
   void flush() {
-    share_.begin(group_.size(), self_->clock().now(), recent_.empty() ? duration{} : recent_.back().took);
+    share_.begin(group_.size(), self_->clock().now());
     for (; !others_.empty() && share_.take(others_.front().changes()); others_.pop_front())
       join_group(std::move(others_.front()));
     if (others_.empty()) share_.clear();
@@ -98,6 +110,7 @@ private:
     std::vector<store::commit_result> results = shared_->ledger->commit(group_);
     commit_sample sample{.at = shared_->now(),
                          .took = std::chrono::floor<std::chrono::microseconds>(self_->clock().now() - began)};
+    share_.end(self_->clock().now(), sample.took);
     msg::carry owed;
     for (std::size_t n = 0; n < results.size(); ++n) {
       if (results[n].status == store::commit_status::unknown) failure_ = results[n];
@@ -135,6 +148,7 @@ private:
   std::vector<caller> callers_;            ///< Each owns the next `count` of the group.
   std::deque<pending> others_;
   commit_share share_;
+  alarm alarm_;
   bool ticking_ = false;
   std::optional<store::commit_result> failure_;  ///< Once set, nothing is committed again.
   std::uint64_t commits_ = 0;
@@ -147,7 +161,8 @@ private:
 writer_actor::behavior_type writer_behavior(writer_actor::pointer self, context_ptr shared) {
   abort_if_it_throws(self);
   const auto state = std::make_shared<writer>(self, std::move(shared));
-  return {[state](msg::commit& asked) { return state->add(asked); }, [state](msg::tick) { state->tick(); },
+  return {[state](msg::commit& asked) { return state->add(asked); }, [state](msg::hurry) { state->hurry(); },
+          [state](msg::tick) { state->tick(); },
           [state](const inspect_writer& asked) { asked.answer(state->read()); }};
 }
 

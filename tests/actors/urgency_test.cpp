@@ -31,6 +31,13 @@ struct busy_rig : rig {
     return report(held, {{.reported = outcome::completed}});
   }
 
+  void let_commits_take(duration span) {
+    server.faults.write = [this, span](auto) {
+      server.stall(span);
+      return write_fate::synced;
+    };
+  }
+
   /// Has the writer alone run, until it has made one commit.
   void commit_once() {
     for (const int before = seen->commits; seen->commits == before; server.run()) server.step();
@@ -101,6 +108,48 @@ TEST_CASE_METHOD(busy_rig, "a batch shares one commit when nothing is arriving")
   report_slowly(held);
   commit_once();
   CHECK(total_of(total::completed) == batch_size);
+}
+
+TEST_CASE_METHOD(busy_rig, "while webhooks are coming, a rest follows each batch") {
+  const auto [took, rest] = GENERATE(std::pair{2ms, 16ms}, std::pair{10ms, 30ms});
+  report_slowly(claim_batch());
+  let_commits_take(took);
+  commit_once();
+  server.hold(std::nullopt);
+  server.pass(rest - 1ms);
+  CHECK(total_of(total::completed) == 64);
+  server.pass(1ms);
+  CHECK(total_of(total::completed) == 64 + 64);
+}
+
+TEST_CASE_METHOD(busy_rig, "an arrival does not wait for a rest to end") {
+  const auto reported = report_slowly(claim_batch());
+  let_commits_take(2ms);
+  commit_once();
+  server.hold(std::nullopt);
+  CHECK(submit("pr", push("A", 1)).code() == "ok");
+  CHECK(total_of(total::completed) == 64 + 4);
+  server.pass(100ms);
+  CHECK(reported.get().size() == batch_size);
+}
+
+TEST_CASE_METHOD(busy_rig, "an arrival whose lineage is in a batch ends the rests") {
+  report_slowly(claim_batch());
+  let_commits_take(2ms);
+  commit_once();
+  server.hold(std::nullopt);
+  CHECK(submit(std::to_string(batch_size - 1), comment("behind")).code() == "ok");
+  CHECK(total_of(total::completed) == batch_size);
+}
+
+TEST_CASE_METHOD(busy_rig, "no rest follows a batch when nothing is arriving") {
+  const grant held = claim_batch();
+  server.pass(100ms);
+  let_commits_take(2ms);
+  REQUIRE(finish(held, outcome::release) == "pending");
+  const duration before = server.elapsed();
+  CHECK(claim(batch_size).items.size() == batch_size);
+  CHECK(server.elapsed() - before == 2ms);
 }
 
 TEST_CASE_METHOD(busy_rig, "a large claim gets its turn although every commit has an arrival") {
