@@ -14,7 +14,7 @@ namespace headway::store {
 namespace {
 
 /// One sync of a whole backup would keep a server on the same disk waiting for as long as it took.
-constexpr std::size_t max_unsynced = std::size_t{2} << 20U;
+constexpr std::size_t max_unsynced = std::size_t{512} << 10U;
 
 /// Whether the open file is ours alone, and still has that name: its last holder may just have published it.
 bool holds_alone(const descriptor& file, const std::filesystem::path& name) {

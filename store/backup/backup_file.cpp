@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view first_line = "Headway backup\n";
-constexpr std::size_t frame_target = std::size_t{1} << 20U;
+constexpr std::size_t frame_target = std::size_t{256} << 10U;
 
 using frame_length = std::array<unsigned char, sizeof(std::uint32_t)>;
 

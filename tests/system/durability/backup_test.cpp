@@ -11,8 +11,9 @@
 namespace headway::test {
 namespace {
 
-void back_up(const server& of) {
-  const run_result made = on_store(of, {"backup", "copy"});
+void back_up(const server& of, std::vector<std::string> flags = {}) {
+  flags.insert(flags.begin(), {"backup", "copy"});
+  const run_result made = on_store(of, flags);
   INFO(made.err);
   REQUIRE(made.status == 0);
 }
@@ -63,7 +64,7 @@ TEST_CASE("a restore voids leases, and gives their attempts back") {
   const reply review = claim(running);
   const reply publication = claim(running, "publications");
   REQUIRE(publish(running, 7, 1, 901).text("/status") == "deduplicated");
-  back_up(running);
+  back_up(running, {"--fast"});
   restore(running);
 
   CHECK(finish(running, review).text("/code") == "lease_lost");
