@@ -21,7 +21,7 @@ public:
     const bool rested = now >= rests_until_;
     room_ += per_arrival * arrivals;
     if (rested && arrivals > 0) room_ += last_took_ / time_per_change;
-    if (rested && arrivals == 0) room_ += now < wary_until_ ? between_arrivals : max_group;
+    if (rested && arrivals == 0) room_ = now < wary_until_ ? between_arrivals : max_group;
     takes_any_size_ = rested && arrivals == 0;
     taken_ = 0;
   }
@@ -60,12 +60,12 @@ private:
   static constexpr std::size_t per_arrival = 4;
   /// Where syncs are slow, more changes fit beside an arrival without its noticing.
   static constexpr std::chrono::microseconds time_per_change{500};
-  static constexpr std::size_t between_arrivals = 64;
+  static constexpr std::size_t between_arrivals = 32;
   /// For this long after an arrival, another is expected.
   static constexpr duration wariness{100};
 
   /// Fewer changes than this are no batch.
-  static constexpr std::size_t min_batch = 32;
+  static constexpr std::size_t min_batch = 16;
   /// Times as long as the batch's commit took.
   static constexpr int rest_per_batch = 8;
   /// A commit that took longer was waiting for its sync, and kept no core busy.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <latch>
+#include <random>
 
 #include <caf/actor_system.hpp>
 #include <caf/event_based_actor.hpp>
@@ -95,7 +96,7 @@ TEST_CASE_METHOD(busy_rig, "an arrival is committed ahead of a batch of reports"
   CHECK(total_of(total::completed) == 4);
 
   commit_once();
-  CHECK(total_of(total::completed) == 4 + 64);
+  CHECK(total_of(total::completed) == 4 + 32);
   server.hold(std::nullopt);
   server.run();
   CHECK(reported.get().size() == batch_size);
@@ -117,9 +118,9 @@ TEST_CASE_METHOD(busy_rig, "while webhooks are coming, a rest follows each batch
   commit_once();
   server.hold(std::nullopt);
   server.pass(rest - 1ms);
-  CHECK(total_of(total::completed) == 64);
+  CHECK(total_of(total::completed) == 32);
   server.pass(1ms);
-  CHECK(total_of(total::completed) == 64 + 64);
+  CHECK(total_of(total::completed) == 32 + 32);
 }
 
 TEST_CASE_METHOD(busy_rig, "an arrival does not wait for a rest to end") {
@@ -128,7 +129,7 @@ TEST_CASE_METHOD(busy_rig, "an arrival does not wait for a rest to end") {
   commit_once();
   server.hold(std::nullopt);
   CHECK(submit("pr", push("A", 1)).code() == "ok");
-  CHECK(total_of(total::completed) == 64 + 4);
+  CHECK(total_of(total::completed) == 32 + 4);
   server.pass(100ms);
   CHECK(reported.get().size() == batch_size);
 }
@@ -140,6 +141,24 @@ TEST_CASE_METHOD(busy_rig, "an arrival whose lineage is in a batch ends the rest
   server.hold(std::nullopt);
   CHECK(submit(std::to_string(batch_size - 1), comment("behind")).code() == "ok");
   CHECK(total_of(total::completed) == batch_size);
+}
+
+TEST_CASE_METHOD(busy_rig,
+                 "however batches and arrivals mix, no arrival waits for a rest and all work is done") {
+  std::mt19937 random{GENERATE(1U, 2U)};
+  REQUIRE(finish(claim_batch(), outcome::release) == "pending");
+  let_commits_take(1ms);
+  constexpr int arrivals = 100;
+  std::optional<awaited<grant>> claimed;
+  for (int step = 0; step < 3 * arrivals; ++step) {
+    if (claimed && claimed->answered() && !claimed->get().items.empty())
+      report(claimed->get(), {{.reported = outcome::completed}});
+    if (!claimed || claimed->answered()) claimed = ask({.max_items = 1 + random() % 50});
+    if (step < arrivals)
+      REQUIRE(submit(std::to_string(random() % 800), comment("new " + std::to_string(step))).code() == "ok");
+    server.pass(duration{random() % 8});
+  }
+  CHECK(total_of(total::completed) == batch_size + arrivals);
 }
 
 TEST_CASE_METHOD(busy_rig, "no rest follows a batch when nothing is arriving") {
