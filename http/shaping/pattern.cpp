@@ -1,16 +1,21 @@
 #include "http/shaping/pattern.hpp"
 
+#include <cstring>
+#include <ranges>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <re2/re2.h>
 
 namespace headway::http {
 
 std::expected<pattern, std::string> pattern::literal(const std::string& text, bool any_case) {
+  std::expected<pattern, std::string> made;
   if (text.contains('*') || any_case)
-    return regex(R"((?s)\A)" + boost::replace_all_copy(RE2::QuoteMeta(text), R"(\*)", ".*") + R"(\z)",
-                 any_case);
-  pattern made;
-  made.exact_ = text;
+    made =
+        regex(R"((?s)\A)" + boost::replace_all_copy(RE2::QuoteMeta(text), R"(\*)", ".*") + R"(\z)", any_case);
+  if (made && !any_case)
+    for (const auto piece : std::views::split(text, '*'))
+      if (piece.size() > made->needed_.size()) made->needed_.assign(piece.begin(), piece.end());
   return made;
 }
 
@@ -24,7 +29,12 @@ std::expected<pattern, std::string> pattern::regex(const std::string& text, bool
 }
 
 bool pattern::matches(std::string_view text) const {
-  return compiled_ ? RE2::PartialMatch({text.data(), text.size()}, *compiled_) : text == exact_;
+  if (!compiled_) return text == needed_;
+  // Most texts fail here, several times sooner than in RE2. Unlike `contains`, this search is linear too.
+  if (!needed_.empty() &&
+      (text.empty() || !::memmem(text.data(), text.size(), needed_.data(), needed_.size())))
+    return false;
+  return RE2::PartialMatch({text.data(), text.size()}, *compiled_);
 }
 
 }  // namespace headway::http

@@ -22,8 +22,8 @@ public:
   [[nodiscard]] bool matches(std::string_view text) const;
 
 private:
-  std::string exact_;
-  std::shared_ptr<const re2::RE2> compiled_;  ///< Null if it is exact.
+  std::string needed_;                        ///< Every text that matches has this in it.
+  std::shared_ptr<const re2::RE2> compiled_;  ///< Null if only `needed_` itself matches.
 };
 
 }  // namespace headway::http

@@ -70,6 +70,9 @@ TEST_CASE("in a literal only the star is special, and it is for the whole text")
   CHECK(matches("a\\*", "a\\b"));
   CHECK_FALSE(matches("a.c*", "abc"));
   CHECK_FALSE(matches("main", "mainline"));
+  CHECK_FALSE(matches("release/*", "old/release/1"));
+  CHECK_FALSE(matches("a*", ""));
+  CHECK(matches("*", ""));
   CHECK_FALSE(matches("*a*a*a*a*a*a*a*b", std::string(100'000, 'a')));
   CHECK(pattern::literal("Acme/*", true)->matches("acme/app"));
 }
