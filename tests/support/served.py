@@ -1,4 +1,5 @@
 """The real program as a fixture, for the tests that are scripts."""
+import atexit
 import json
 import os
 import re
@@ -26,9 +27,12 @@ def wait_for(what, look):
 
 
 def free_port():
-    """For a program that cannot choose one itself."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """For a program that cannot choose one itself. It stays bound, so the system gives it to no other test."""
+    holder = socket.socket()
+    atexit.register(holder.close)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # So that the program may listen on it.
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 def require(test, present, how_to_get):
