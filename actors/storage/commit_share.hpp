@@ -19,10 +19,11 @@ public:
   void begin(std::size_t arrivals, steady_time now) {
     if (arrivals > 0) wary_until_ = now + wariness;
     const bool rested = now >= rests_until_;
-    room_ += per_arrival * arrivals;
-    if (rested && arrivals > 0) room_ += last_took_ / time_per_change;
-    if (rested && arrivals == 0) room_ = now < wary_until_ ? between_arrivals : max_group;
     takes_any_size_ = rested && arrivals == 0;
+    if (takes_any_size_)
+      room_ = now < wary_until_ ? between_arrivals : max_group;
+    else
+      room_ += per_arrival * arrivals + (rested ? last_took_ / time_per_change : 0);
     taken_ = 0;
   }
 

@@ -47,10 +47,11 @@ public:
       return;
     }
     flush();
-    ticking_ = !others_.empty() && self_->clock().now() >= share_.rests_until();
-    if (ticking_)
-      self_->send(self_, msg::tick{});
-    else if (!others_.empty())
+    ticking_ = false;
+    if (others_.empty()) return;
+    if (self_->clock().now() >= share_.rests_until())
+      commit_soon();
+    else
       alarm_.set(self_, share_.rests_until());
   }
 
