@@ -41,7 +41,7 @@ cli::command backup_command() {
       .examples = "headway backup /backups/headway.backup --data /var/lib/headway",
       .options = maintenance::with_store_options(
           given->store, {{"file", "FILE", "A new file, or an earlier backup to replace", &given->file, true},
-                         {"--fast", "", "Take no rests for the sake of a running server", &given->fast}}),
+                         {"--fast", "", "Do not rest, even if a running server slows", &given->fast}}),
       .run = [given] { return back_up(*given); }};
 }
 
