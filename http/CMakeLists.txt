@@ -1,6 +1,6 @@
 add_library(headway_http STATIC)
-headway_sources(headway_http wire wire json)
-headway_sources(headway_http routes api cluster console inspect metrics)
+headway_sources(headway_http wire base wire json)
+headway_sources(headway_http routes engine api cluster console inspect metrics)
 headway_sources(headway_http webhooks webhooks recovery shaping forges/**)
 headway_list(providers forges/*/provider.cpp)
 target_link_libraries(headway_http PUBLIC headway_actors dep::json dep::url dep::openssl dep::curl dep::re2 dep::prometheus)

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "http/base/crypto.hpp"
 #include "http/wire/address.hpp"
-#include "http/wire/crypto.hpp"
 #include "http/wire/message.hpp"
 #include "store/base/text.hpp"
 

@@ -9,9 +9,9 @@
 
 #include "actors/rules/publication/tuples.hpp"
 #include "http/api/fields.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
+#include "http/engine/item_json.hpp"
 #include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "store/format/keys.hpp"

@@ -10,9 +10,9 @@
 #include <string_view>
 
 #include "http/api/access.hpp"
-#include "http/api/async_engine.hpp"
+#include "http/engine/async_engine.hpp"
+#include "http/wire/handler.hpp"
 #include "http/wire/refused.hpp"
-#include "http/wire/task.hpp"
 
 namespace headway::http {
 

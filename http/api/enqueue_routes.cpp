@@ -7,8 +7,8 @@
 #include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/import_row.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
+#include "http/engine/item_json.hpp"
 #include "store/format/body.hpp"
 
 namespace headway::http {

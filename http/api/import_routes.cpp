@@ -8,8 +8,8 @@
 #include "actors/rules/core/lineage.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/import_row.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
+#include "http/engine/item_json.hpp"
 
 namespace headway::http {
 namespace {

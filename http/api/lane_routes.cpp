@@ -4,11 +4,11 @@
 #include <boost/json/array.hpp>
 
 #include "actors/rules/publication/legacy_key.hpp"
-#include "http/api/coverage.hpp"
 #include "http/api/fields.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
+#include "http/engine/coverage.hpp"
+#include "http/engine/item_json.hpp"
 #include "store/base/log.hpp"
 
 namespace headway::http {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "http/api/fields.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
+#include "http/engine/item_json.hpp"
 #include "store/base/log.hpp"
 #include "store/format/body.hpp"
 #include "store/format/keys.hpp"

@@ -9,8 +9,8 @@
 
 #include "actors/rules/handover.hpp"
 #include "http/api/fields.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/routes.hpp"
+#include "http/engine/item_json.hpp"
 #include "http/json/payload.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/any_stop.hpp"

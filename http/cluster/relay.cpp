@@ -7,10 +7,10 @@
 #include <boost/asio/use_awaitable.hpp>
 
 #include "http/api/router.hpp"
+#include "http/base/pause.hpp"
 #include "http/json/view.hpp"
 #include "http/webhooks/inbox.hpp"
 #include "http/wire/capacity.hpp"
-#include "http/wire/pause.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/log.hpp"
 

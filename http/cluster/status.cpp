@@ -5,7 +5,7 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
-#include "http/api/item_json.hpp"
+#include "http/engine/item_json.hpp"
 #include "http/metrics/samples.hpp"
 
 namespace headway::http {

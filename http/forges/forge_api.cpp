@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 #include "http/wire/message.hpp"
 #include "store/base/text.hpp"
 

@@ -7,8 +7,8 @@
 #include <boost/json/value.hpp>
 
 #include "http/api/fields.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
+#include "http/engine/item_json.hpp"
 #include "http/inspect/actor_json.hpp"
 #include "http/inspect/routes.hpp"
 

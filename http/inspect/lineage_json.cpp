@@ -7,7 +7,7 @@
 #include <boost/json/value.hpp>
 
 #include "actors/rules/explain.hpp"
-#include "http/api/item_json.hpp"
+#include "http/engine/item_json.hpp"
 
 namespace headway::http {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "http/api/fields.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
+#include "http/engine/item_json.hpp"
 #include "http/inspect/lineage_json.hpp"
 #include "http/inspect/routes.hpp"
 #include "http/inspect/search.hpp"

@@ -3,8 +3,8 @@
 #include <boost/json/value.hpp>
 
 #include "http/api/fields.hpp"
-#include "http/api/item_json.hpp"
 #include "http/api/lanes.hpp"
+#include "http/engine/item_json.hpp"
 #include "http/inspect/routes.hpp"
 #include "http/metrics/exposition.hpp"
 #include "store/ledger.hpp"

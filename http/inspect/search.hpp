@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "http/api/repository_names.hpp"
+#include "http/engine/repository_names.hpp"
 #include "store/view.hpp"
 
 namespace headway::http {

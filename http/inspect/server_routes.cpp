@@ -3,7 +3,7 @@
 
 #include <boost/json.hpp>
 
-#include "http/api/item_json.hpp"
+#include "http/engine/item_json.hpp"
 #include "http/inspect/routes.hpp"
 
 namespace headway::http {

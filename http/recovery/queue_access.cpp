@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "http/api/coverage.hpp"
+#include "http/engine/coverage.hpp"
 #include "http/webhooks/inbox.hpp"
 #include "http/webhooks/receive.hpp"
 #include "http/webhooks/sign.hpp"

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "http/api/async_engine.hpp"
+#include "http/engine/async_engine.hpp"
 #include "http/forges/webhook.hpp"
 #include "http/webhooks/shape.hpp"
 

@@ -2,11 +2,11 @@
 
 #include <list>
 
+#include "http/base/pause.hpp"
 #include "http/forges/provider.hpp"
 #include "http/recovery/deliveries.hpp"
 #include "http/recovery/live_heads.hpp"
 #include "http/recovery/reconciler.hpp"
-#include "http/wire/pause.hpp"
 
 namespace headway::http {
 namespace {

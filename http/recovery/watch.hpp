@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "http/api/async_engine.hpp"
+#include "http/base/chores.hpp"
+#include "http/engine/async_engine.hpp"
 #include "http/forges/forge_api.hpp"
 #include "http/forges/source.hpp"
-#include "http/wire/chores.hpp"
 
 namespace headway::http {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

@@ -6,7 +6,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "http/api/access.hpp"
-#include "http/api/item_json.hpp"
+#include "http/engine/item_json.hpp"
 #include "http/wire/admission.hpp"
 #include "http/wire/problem.hpp"
 #include "http/wire/refused.hpp"

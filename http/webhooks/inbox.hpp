@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "http/api/async_engine.hpp"
+#include "http/engine/async_engine.hpp"
 #include "http/metrics/turned_away.hpp"
 #include "http/webhooks/receive.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/provider.hpp"
 #include "http/json/payload.hpp"
-#include "http/wire/crypto.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "http/wire/task.hpp"
+#include "http/wire/handler.hpp"
 #include "store/model/refusal.hpp"
 
 namespace headway::http {

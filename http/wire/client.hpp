@@ -11,7 +11,7 @@
 
 #include <boost/asio/any_io_executor.hpp>
 
-#include "http/wire/task.hpp"
+#include "http/wire/handler.hpp"
 #include "http/wire/url.hpp"
 #include "store/base/time.hpp"
 

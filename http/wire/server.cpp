@@ -12,8 +12,8 @@
 #include <fmt/core.h>
 #include <sys/socket.h>
 
+#include "http/base/pause.hpp"
 #include "http/wire/connection.hpp"
-#include "http/wire/pause.hpp"
 #include "store/base/log.hpp"
 
 namespace headway::http {

@@ -11,7 +11,7 @@
 #include "http/wire/address.hpp"
 #include "http/wire/admission.hpp"
 #include "http/wire/capacity.hpp"
-#include "http/wire/task.hpp"
+#include "http/wire/handler.hpp"
 #include "store/base/time.hpp"
 #include "store/model/refusal.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <boost/asio/strand.hpp>
 
-#include "http/wire/pause.hpp"
+#include "http/base/pause.hpp"
 
 namespace headway::http {
 namespace {

@@ -9,7 +9,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <curl/curl.h>
 
-#include "http/wire/task.hpp"
+#include "http/base/task.hpp"
 
 namespace headway::http {
 

@@ -13,7 +13,7 @@
 #include <boost/asio/strand.hpp>
 #include <boost/asio/use_future.hpp>
 
-#include "http/wire/task.hpp"
+#include "http/wire/handler.hpp"
 
 namespace headway::test {
 

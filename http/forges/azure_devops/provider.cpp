@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/payload_facts.hpp"
 #include "http/forges/signatures.hpp"
-#include "http/wire/crypto.hpp"
 #include "http/wire/message.hpp"
 #include "store/base/text.hpp"
 

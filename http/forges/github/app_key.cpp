@@ -9,7 +9,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 
 namespace headway::http {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "http/base/pause.hpp"
 #include "http/forges/github/app_key.hpp"
-#include "http/wire/pause.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

@@ -1,9 +1,9 @@
 #include <utility>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/github/api.hpp"
 #include "http/forges/github/payloads.hpp"
 #include "http/forges/signatures.hpp"
-#include "http/wire/crypto.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

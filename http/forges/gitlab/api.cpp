@@ -6,8 +6,8 @@
 #include <boost/json.hpp>
 #include <fmt/format.h>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/payload_facts.hpp"
-#include "http/wire/crypto.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

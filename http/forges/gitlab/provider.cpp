@@ -3,10 +3,10 @@
 #include <iterator>
 #include <utility>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/gitlab/api.hpp"
 #include "http/forges/gitlab/payloads.hpp"
 #include "http/forges/signatures.hpp"
-#include "http/wire/crypto.hpp"
 #include "http/wire/message.hpp"
 #include "store/base/text.hpp"
 

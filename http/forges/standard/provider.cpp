@@ -1,9 +1,9 @@
 // Any sender of Standard Webhooks. The source's settings say where its payloads keep their facts.
 #include <utility>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/payload_facts.hpp"
 #include "http/forges/signatures.hpp"
-#include "http/wire/crypto.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {

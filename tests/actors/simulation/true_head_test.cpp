@@ -7,7 +7,7 @@
 
 #include "actors/rules/decide.hpp"
 #include "actors/rules/schedule.hpp"
-#include "http/api/repository_names.hpp"
+#include "http/engine/repository_names.hpp"
 #include "store/format/body.hpp"
 #include "store/format/rows.hpp"
 #include "tests/actors/simulation/memory_store.hpp"

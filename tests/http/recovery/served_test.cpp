@@ -2,7 +2,7 @@
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 #include "store/base/text.hpp"
 #include "tests/http/recovery/stand_in.hpp"
 

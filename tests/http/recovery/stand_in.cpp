@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <openssl/pem.h>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/text.hpp"
 

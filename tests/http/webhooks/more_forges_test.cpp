@@ -2,8 +2,8 @@
 #include <catch2/catch.hpp>
 #include <openssl/evp.h>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/provider.hpp"
-#include "http/wire/crypto.hpp"
 #include "store/format/body.hpp"
 #include "tests/http/webhooks/delivering.hpp"
 

@@ -1,5 +1,5 @@
+#include "http/base/crypto.hpp"
 #include "http/forges/provider.hpp"
-#include "http/wire/crypto.hpp"
 #include "store/format/body.hpp"
 #include "tests/http/webhooks/delivering.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <thread>
 
-#include "http/wire/pause.hpp"
+#include "http/base/pause.hpp"
 #include "http/wire/server.hpp"
 
 namespace headway::test {

@@ -4,7 +4,7 @@
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 #include "http/wire/url.hpp"
 #include "tests/support/loopback.hpp"
 #include "tests/system/cluster/nodes.hpp"

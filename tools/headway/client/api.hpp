@@ -12,7 +12,7 @@
 #include <boost/asio/any_io_executor.hpp>
 
 #include "http/json/view.hpp"
-#include "http/wire/task.hpp"
+#include "http/wire/handler.hpp"
 #include "store/model/refusal.hpp"
 #include "tools/headway/client/endpoint.hpp"
 

@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/provider.hpp"
-#include "http/wire/crypto.hpp"
 #include "store/backend/new_file.hpp"
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"

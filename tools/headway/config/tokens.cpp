@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/config/secrets.hpp"
 #include "tools/headway/config/tables.hpp"

@@ -4,7 +4,7 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::demo {

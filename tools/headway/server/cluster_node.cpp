@@ -6,8 +6,8 @@
 
 #include <boost/asio/use_awaitable.hpp>
 
+#include "http/base/pause.hpp"
 #include "http/metrics/exposition.hpp"
-#include "http/wire/pause.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/any_stop.hpp"
 #include "store/base/log.hpp"

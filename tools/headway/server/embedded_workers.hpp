@@ -7,8 +7,8 @@
 
 #include <boost/asio/io_context.hpp>
 
-#include "http/api/outage_board.hpp"
-#include "http/wire/task.hpp"
+#include "http/engine/outage_board.hpp"
+#include "http/wire/handler.hpp"
 #include "tools/headway/config/settings.hpp"
 #include "tools/headway/worker/worker.hpp"
 

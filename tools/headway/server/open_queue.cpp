@@ -4,10 +4,10 @@
 #include <future>
 #include <thread>
 
-#include "http/api/handover_forms.hpp"
 #include "http/api/routes.hpp"
+#include "http/base/pause.hpp"
+#include "http/engine/handover_forms.hpp"
 #include "http/inspect/routes.hpp"
-#include "http/wire/pause.hpp"
 #include "store/base/log.hpp"
 #include "store/meta.hpp"
 #include "tools/headway/cli/command.hpp"

@@ -5,7 +5,7 @@
 #include <boost/json.hpp>
 #include <fmt/ranges.h>
 
-#include "http/api/async_engine.hpp"
+#include "http/engine/async_engine.hpp"
 #include "http/wire/problem.hpp"
 #include "http/wire/refused.hpp"
 #include "store/base/log.hpp"

@@ -10,7 +10,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "http/wire/pause.hpp"
+#include "http/base/pause.hpp"
 #include "store/base/log.hpp"
 #include "tools/headway/worker/stdio.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <boost/asio/posix/stream_descriptor.hpp>
 
-#include "http/wire/task.hpp"
+#include "http/base/task.hpp"
 #include "store/base/descriptor.hpp"
 #include "tools/headway/worker/run_output.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <boost/asio/any_io_executor.hpp>
 
-#include "http/api/outage_board.hpp"
+#include "http/engine/outage_board.hpp"
 #include "http/forges/source.hpp"
 #include "store/model/policy.hpp"
 #include "tools/headway/worker/bot_request.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "http/wire/pause.hpp"
+#include "http/base/pause.hpp"
 
 namespace headway::worker {
 

@@ -3,8 +3,8 @@
 #include <stop_token>
 #include <string>
 
+#include "http/base/pause.hpp"
 #include "http/wire/client.hpp"
-#include "http/wire/pause.hpp"
 #include "tools/headway/worker/settings.hpp"
 
 namespace headway::worker {

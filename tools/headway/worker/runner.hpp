@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "http/base/pause.hpp"
 #include "http/json/view.hpp"
-#include "http/wire/pause.hpp"
 #include "store/model/item.hpp"
 #include "store/model/limits.hpp"
 #include "tools/headway/worker/run_output.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "actors/rules/coalescing/covering.hpp"
-#include "http/api/async_engine.hpp"
+#include "http/engine/async_engine.hpp"
 
 namespace headway::http {
 

@@ -1,10 +1,10 @@
-#include "http/api/handover_forms.hpp"
+#include "http/engine/handover_forms.hpp"
 
 #include <utility>
 
 #include <boost/json/serialize.hpp>
 
-#include "http/api/item_json.hpp"
+#include "http/engine/item_json.hpp"
 
 namespace headway::http {
 

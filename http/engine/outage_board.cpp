@@ -1,4 +1,4 @@
-#include "http/api/outage_board.hpp"
+#include "http/engine/outage_board.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "http/wire/crypto.hpp"
+#include "http/base/crypto.hpp"
 
 #include <array>
 #include <memory>

@@ -19,11 +19,11 @@
 
 #include "actors/engine.hpp"
 #include "actors/read_store.hpp"
-#include "http/api/outage_board.hpp"
-#include "http/api/repository_names.hpp"
+#include "http/base/task.hpp"
+#include "http/engine/outage_board.hpp"
+#include "http/engine/repository_names.hpp"
 #include "http/metrics/recovery_board.hpp"
 #include "http/shaping/event_rule.hpp"
-#include "http/wire/task.hpp"
 
 namespace headway::http {
 

@@ -1,4 +1,4 @@
-#include "http/api/async_engine.hpp"
+#include "http/engine/async_engine.hpp"
 
 #include <algorithm>
 #include <iterator>

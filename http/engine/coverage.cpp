@@ -1,4 +1,4 @@
-#include "http/api/coverage.hpp"
+#include "http/engine/coverage.hpp"
 
 #include <utility>
 

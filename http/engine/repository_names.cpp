@@ -1,4 +1,4 @@
-#include "http/api/repository_names.hpp"
+#include "http/engine/repository_names.hpp"
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 
 #include <boost/asio/any_io_executor.hpp>
 
-#include "http/wire/task.hpp"
+#include "http/base/task.hpp"
 
 namespace headway::http {
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <stop_token>
 
-#include "http/wire/task.hpp"
+#include "http/base/task.hpp"
 #include "store/base/time.hpp"
 
 namespace headway {

@@ -1,4 +1,4 @@
-#include "http/wire/pause.hpp"
+#include "http/base/pause.hpp"
 
 #include <mutex>
 

@@ -1,4 +1,4 @@
-#include "http/api/item_json.hpp"
+#include "http/engine/item_json.hpp"
 
 #include <algorithm>
 

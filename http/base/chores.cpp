@@ -1,10 +1,10 @@
-#include "http/wire/chores.hpp"
+#include "http/base/chores.hpp"
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/strand.hpp>
 
-#include "http/wire/pause.hpp"
+#include "http/base/pause.hpp"
 #include "store/base/log.hpp"
 
 namespace headway::http {
