@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(headway VERSION 0.2.0 LANGUAGES CXX)
+project(headway VERSION 0.3.0 LANGUAGES CXX)
 
 option(HEADWAY_TESTS "Build the tests" ON)
 

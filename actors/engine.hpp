@@ -34,7 +34,7 @@ using head_lookup = std::function<void(const item& about, reply<std::string> liv
 
 /// What a handover needs from those who know JSON. They run on the courier's thread.
 struct handover_forms {
-  /// The payload of an item's outcome.
+  /// The payload of a notice about an item.
   std::function<std::string(const item&)> describe = [](const item& x) { return to_string(x.id); };
 
   /// The group of an arrival in that lane.

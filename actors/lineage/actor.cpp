@@ -192,8 +192,8 @@ lineage_reading lineage_state::read() const {
   return {only_asks ? lineage_activity::asking_forge : doing_, jobs_.size() + with_forge_.size(), state_};
 }
 
-void lineage_state::finish_job(result<rules::answer> outcome) {
-  outbox_.answer(jobs_.front(), std::move(outcome));
+void lineage_state::finish_job(result<rules::answer> decided) {
+  outbox_.answer(jobs_.front(), std::move(decided));
   jobs_.pop_front();
 }
 

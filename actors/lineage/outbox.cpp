@@ -10,12 +10,12 @@ outbox::outbox(lineage_actor::pointer self, const context& shared, const lane_en
                const lineage_key& key)
     : self_{self}, shared_{shared}, lane_{lane}, key_{key} {}
 
-void outbox::answer(const job& done, result<rules::answer> outcome) {
+void outbox::answer(const job& done, result<rules::answer> decided) {
   dismiss(done);
   if (done.visit())
-    declined_ = {.troubled = !outcome || done.fails_open()};
+    declined_ = {.troubled = !decided || done.fails_open()};
   else
-    answers_.emplace_back(done.answer, std::move(outcome));
+    answers_.emplace_back(done.answer, std::move(decided));
 }
 
 void outbox::dismiss(const job& done) {
@@ -37,7 +37,7 @@ void outbox::flush(const std::optional<rules::lineage>& state, bool idle) {
     }
   }
   self_->send(lane_.actor, std::move(now));
-  for (auto& [to, outcome] : std::exchange(answers_, {})) to(std::move(outcome));
+  for (auto& [to, decided] : std::exchange(answers_, {})) to(std::move(decided));
 }
 
 msg::holding holding_of(const rules::lineage& state) {

@@ -19,7 +19,7 @@ public:
   void state_changed() { has_news_ = true; }
 
   /// Notes that a job is over, and keeps its answer for `flush`. A visit's answer is a decline.
-  void answer(const job& done, result<rules::answer> outcome);
+  void answer(const job& done, result<rules::answer> decided);
 
   /// Notes that a job is over here, and that another actor will answer it.
   void dismiss(const job& done);

@@ -44,7 +44,7 @@ private:
   void load_failed(refusal why);
   void recall(const rules::needs& wanted);
   [[nodiscard]] bool ask_forge();
-  void finish_job(result<rules::answer> outcome);
+  void finish_job(result<rules::answer> decided);
   void drop_job();
   void flush() { outbox_.flush(state_, jobs_.empty() && !in_doubt_); }
 

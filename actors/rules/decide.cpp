@@ -45,7 +45,7 @@ decision conclude(lineage_edit& next, answer reply) {
       next.retire(*redundancy_of(next.state(), x));
     else
       next.let_go(x);
-  hand_over_outcomes(next);
+  hand_over_notices(next);
   next.record().next = next_visit_of(next.state(), next.now());
   std::optional<store::lineage_change> change = next.take_change();
 

@@ -7,17 +7,17 @@
 
 #include <fmt/core.h>
 
-#include "actors/rules/publication/legacy_key.hpp"
+#include "actors/rules/publication/key.hpp"
 
 namespace headway::rules {
 namespace {
 
-std::string outcome_key(const item& x) {
+std::string notice_key(const item& x) {
   return speaks_for_a_head(x) ? fmt::format("{}/{}@{}", x.lane.value, x.key.value, x.facts.head)
                               : fmt::format("{}/{}", x.lane.value, to_string(x.id));
 }
 
-bool is_outcome(const store::item_change& change) {
+bool deserves_notice(const store::item_change& change) {
   if (!change.moves()) return false;
   const item& x = *change.after;
   return (x.lease || !x.live()) && x.history.back().why != cause::imported;
@@ -52,13 +52,14 @@ result<void> hand_over_result(lineage_edit& next, item& x, const reported_result
   return {};
 }
 
-void hand_over_outcomes(lineage_edit& next) {
-  const std::optional<lane_name>& to = next.state().policy().outcomes;
+void hand_over_notices(lineage_edit& next) {
+  const std::optional<lane_name>& to = next.state().policy().notices_to;
   if (!to) return;
-  // The outcomes of one decision have one version, so each key gets only its last.
+  // The notices of one decision have one version, so each key gets only its last.
   std::set<std::string> told;
   for (const store::item_change& each : std::views::reverse(next.changed_items()))
-    if (is_outcome(each) && told.insert(outcome_key(*each.after)).second) next.hand_over(*to, *each.after);
+    if (deserves_notice(each) && told.insert(notice_key(*each.after)).second)
+      next.hand_over(*to, *each.after);
 }
 
 bool another_has_its_head(const item& superseded, std::span<const item_ptr> same_head) {
@@ -68,7 +69,7 @@ bool another_has_its_head(const item& superseded, std::span<const item_ptr> same
 }
 
 lineage_key destination_of(const handover& owed) {
-  return owed.result ? owed.about.result_in->key : lineage_key{outcome_key(owed.about)};
+  return owed.result ? owed.about.result_in->key : lineage_key{notice_key(owed.about)};
 }
 
 item_facts facts_of(const handover& owed) {

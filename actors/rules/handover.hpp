@@ -1,4 +1,4 @@
-// What a lineage owes other lanes: the results that reports carry, and the outcomes of its items.
+// What a lineage owes other lanes: the results that reports carry, and notices of what becomes of its items.
 #pragma once
 
 #include <span>
@@ -14,10 +14,10 @@ namespace headway::rules {
 /// Hands over the result of an item that has just completed, and notes in the item where it goes.
 [[nodiscard]] result<void> hand_over_result(lineage_edit& next, item& x, const reported_result& given);
 
-/// Hands over the outcome of each item that the decision has handed out, or brought to an end.
-void hand_over_outcomes(lineage_edit& next);
+/// Hands over a notice of each item that the decision has handed out, or brought to an end.
+void hand_over_notices(lineage_edit& next);
 
-/// Whether its outcomes tell what became of a head, and not just of the item.
+/// Whether its notices tell what became of a head, and not just of the item.
 [[nodiscard]] bool speaks_for_a_head(const item& x);
 
 /// Whether to say nothing of a superseded item that speaks for a head, since another of `same_head` does.

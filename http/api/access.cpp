@@ -5,19 +5,11 @@
 #include <fmt/format.h>
 
 #include "http/base/crypto.hpp"
-#include "http/wire/address.hpp"
+#include "http/wire/admission.hpp"
 #include "http/wire/message.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
-namespace {
-
-std::string_view without_port(std::string_view authority) {
-  const std::size_t colon = authority.rfind(':');
-  return colon == std::string_view::npos || authority.ends_with(']') ? authority : authority.substr(0, colon);
-}
-
-}  // namespace
 
 result<void> token::require(scope needed) const {
   if (std::ranges::any_of(scopes, [&](scope held) { return held == needed || held == scope::admin; }))
@@ -59,16 +51,6 @@ result<token> access_rules::admit(const header_list& headers, scope needed) cons
 const token& full_access() {
   static const token all{.name = "local", .scopes = {scope::admin}};
   return all;
-}
-
-result<void> check_local(const header_list& headers) {
-  const std::string host = lower_case(find_header(headers, "Host").value_or("localhost"));
-  if (!is_loopback(without_port(host)))
-    return refuse(refusal_code::forbidden,
-                  "an open server answers only under a loopback name, such as localhost");
-  if (const auto origin = find_header(headers, "Origin"); origin && lower_case(*origin) != "http://" + host)
-    return refuse(refusal_code::forbidden, "an open server does not answer pages of other sites");
-  return {};
 }
 
 }  // namespace headway::http

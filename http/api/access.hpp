@@ -38,7 +38,4 @@ struct access_rules {
 
 [[nodiscard]] const token& full_access();
 
-/// Refuses what a web page elsewhere has made a browser send, which an open server would otherwise obey.
-[[nodiscard]] result<void> check_local(const header_list& headers);
-
 }  // namespace headway::http

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/rules/publication/key.hpp"
 #include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/import_row.hpp"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "actors/rules/core/lineage.hpp"
+#include "actors/rules/publication/key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/import_row.hpp"
 #include "http/api/routes.hpp"

@@ -3,7 +3,7 @@
 
 #include <boost/json/array.hpp>
 
-#include "actors/rules/publication/legacy_key.hpp"
+#include "actors/rules/publication/key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"

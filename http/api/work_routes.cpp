@@ -4,7 +4,6 @@
 #include <utility>
 
 #include <boost/json/array.hpp>
-#include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
 #include "actors/rules/handover.hpp"
@@ -12,6 +11,7 @@
 #include "http/api/routes.hpp"
 #include "http/engine/item_json.hpp"
 #include "http/json/payload.hpp"
+#include "http/json/writer.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/any_stop.hpp"
 #include "store/base/log.hpp"
@@ -47,20 +47,14 @@ struct loaded_batch {
   std::vector<member_report> unreadable;
 };
 
-/// The payload is spliced in as text, so that its numbers and escapes stay as they were sent.
-void append_item(std::string& out, const item& x, const lane_policy& lane, body stored) {
+void append_item(json_writer& out, const item& x, const lane_policy& lane, body stored) {
   boost::json::object shown = item_json(x);
   if (const std::string subject = x.issued ? rules::subject_of(x, lane) : ""; !subject.empty())
     shown["subject"] = subject;
   if (!lane.subject.empty()) shown["lane_subject"] = lane.subject;
   boost::json::object& headers = shown["headers"].emplace_object();
   for (const auto& [name, value] : stored.headers) headers[name] = valid_utf8(value);
-  if (!out.ends_with('[')) out += ',';
-  out += boost::json::serialize(shown);
-  out.back() = ',';
-  out += "\"payload\":";
-  out += payload_of(std::move(stored));
-  out += '}';
+  out.object(shown).name("payload").raw(payload_of(std::move(stored))).end();
 }
 
 std::size_t payload_bytes(const grant& granted) {
@@ -71,21 +65,24 @@ std::size_t payload_bytes(const grant& granted) {
 
 loaded_batch load_batch(store::view& stored, const lane_policy& lane, const grant& granted) {
   constexpr std::size_t usual_item_size = 2048;
-  loaded_batch out{
-      fmt::format(R"({{"lease":"{}","expires_in_ms":{},"lease_ms":{},"keep_output":{},"items":[)",
-                  granted.token.value, granted.expires_in.count(), granted.period.count(), lane.keep_output)};
-  out.reply.reserve(payload_bytes(granted) + usual_item_size * granted.items.size());
+  json_writer reply{payload_bytes(granted) + usual_item_size * granted.items.size()};
+  reply.object({{"lease", granted.token.value},
+                {"expires_in_ms", granted.expires_in.count()},
+                {"lease_ms", granted.period.count()},
+                {"keep_output", lane.keep_output}});
+  reply.name("items").array();
+  loaded_batch out;
   for (const item_ptr& x : granted.items) {
     try {
       std::optional<body> found = stored.find_body(*x->payload.body);
       if (!found) throw store::damaged{"the body is missing"};
-      append_item(out.reply, *x, lane, std::move(*found));
+      append_item(reply, *x, lane, std::move(*found));
     } catch (const store::damaged& cause) {
       spdlog::error("item {} fails: {}", to_string(x->id), cause.what());
       out.unreadable.push_back({to_string(x->id), outcome::failed, cause.what()});
     }
   }
-  out.reply += "]}";
+  out.reply = reply.finish();
   return out;
 }
 

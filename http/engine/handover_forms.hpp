@@ -7,7 +7,7 @@
 
 namespace headway::http {
 
-/// An outcome's payload is its item as the API shows it, and a group comes from the lane's template.
+/// A notice's payload is its item as the API shows it, and a group comes from the lane's template.
 [[nodiscard]] handover_forms forms_for(std::shared_ptr<const rule_book> shaping);
 
 }  // namespace headway::http

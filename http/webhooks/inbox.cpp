@@ -5,7 +5,6 @@
 
 #include <boost/json/serialize.hpp>
 
-#include "http/api/access.hpp"
 #include "http/engine/item_json.hpp"
 #include "http/wire/admission.hpp"
 #include "http/wire/problem.hpp"

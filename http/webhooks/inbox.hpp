@@ -5,6 +5,7 @@
 #include "http/engine/async_engine.hpp"
 #include "http/metrics/turned_away.hpp"
 #include "http/webhooks/receive.hpp"
+#include "http/wire/handler.hpp"
 
 namespace headway::http {
 

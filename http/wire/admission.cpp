@@ -2,10 +2,20 @@
 
 #include <utility>
 
+#include "http/wire/address.hpp"
 #include "http/wire/problem.hpp"
 #include "http/wire/refused.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::http {
+namespace {
+
+std::string_view without_port(std::string_view authority) {
+  const std::size_t colon = authority.rfind(':');
+  return colon == std::string_view::npos || authority.ends_with(']') ? authority : authority.substr(0, colon);
+}
+
+}  // namespace
 
 admission admit_all(handler respond) {
   return [respond = std::move(respond)](const request&) { return respond; };
@@ -24,6 +34,16 @@ task<response> respond(result<handler> admitted, request message) {
   } catch (const refused& thrown) {
     co_return problem(thrown.why);
   }
+}
+
+result<void> check_local(const header_list& headers) {
+  const std::string host = lower_case(find_header(headers, "Host").value_or("localhost"));
+  if (!is_loopback(without_port(host)))
+    return refuse(refusal_code::forbidden,
+                  "an open server answers only under a loopback name, such as localhost");
+  if (const auto origin = find_header(headers, "Origin"); origin && lower_case(*origin) != "http://" + host)
+    return refuse(refusal_code::forbidden, "an open server does not answer pages of other sites");
+  return {};
 }
 
 }  // namespace headway::http

@@ -21,4 +21,7 @@ using admission = std::function<result<handler>(const request& head)>;
 /// handler throws, becomes a problem document.
 [[nodiscard]] task<response> respond(result<handler> admitted, request message);
 
+/// Refuses what a web page elsewhere has made a browser send, which an open server would otherwise obey.
+[[nodiscard]] result<void> check_local(const header_list& headers);
+
 }  // namespace headway::http

@@ -28,7 +28,7 @@ struct carried_result {
 
 struct handover {
   handover_id id;
-  std::optional<carried_result> result;  ///< Without one, it is the item's outcome.
+  std::optional<carried_result> result;  ///< Without one, it is a notice of the item's state.
   item about;                            ///< As the decision left it.
 };
 

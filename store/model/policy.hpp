@@ -36,9 +36,9 @@ struct lane_policy {
   duration remember = std::chrono::days{90};
   std::size_t keep_output = std::size_t{64} << 10U;
   std::optional<time_point> legacy_keys_until;
-  std::string subject;                         ///< Of the results of its replaceable and closing items.
-  std::optional<lane_name> outcomes;           ///< The lane that is told what becomes of its items.
-  limits own_limits;                           ///< Over all its groups.
+  std::string subject;                  ///< Of the results of its replaceable and closing items.
+  std::optional<lane_name> notices_to;  ///< The lane that is told what becomes of its items: `outcomes`.
+  limits own_limits;                    ///< Over all its groups.
   std::map<std::string, limits> group_limits;  ///< By the group's name, and under `*` for each group.
 
   friend bool operator==(const lane_policy&, const lane_policy&) = default;

@@ -4,12 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "actors/rules/publication/key.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::rules {
 namespace {
-
-constexpr std::size_t max_repository_size = 512;
 
 /// Takes the text before a separator off the front.
 std::optional<std::string_view> take_until(std::string_view& text, std::string_view separator) {
@@ -25,26 +24,6 @@ std::optional<std::int64_t> parse_count(std::string_view text) {
 }
 
 }  // namespace
-
-lineage_key publication_key(std::string_view repository, std::int64_t number, std::string_view subject) {
-  return {fmt::format("{}#{}{}{}", lower_case(repository), number, subject.empty() ? "" : "/", subject)};
-}
-
-bool is_repository(std::string_view text) {
-  const auto forbidden = [](unsigned char c) {
-    return c <= ' ' || c == 0x7f || c == '#' || c == '@' || c == ':';
-  };
-  return text.size() <= max_repository_size && text.contains('/') && !text.starts_with('/') &&
-         !text.ends_with('/') && std::ranges::none_of(text, forbidden);
-}
-
-std::optional<lineage_key> parse_publication_key(std::string_view text) {
-  const auto repository = take_until(text, "#");
-  const auto before_subject = take_until(text, "/");
-  const auto number = parse_count(before_subject.value_or(text));
-  if (!repository || !is_repository(*repository) || !number) return std::nullopt;
-  return publication_key(*repository, *number, before_subject ? text : "");
-}
 
 std::optional<std::string> parse_run_id(std::string_view text) {
   if (text.empty() || text.size() > max_run_id_digits ||

@@ -1,4 +1,4 @@
-// How publications are named: by pull request, or as older queues did, by the run that made them.
+// How older queues named a publication: by the run that made it.
 #pragma once
 
 #include <cstdint>
@@ -11,15 +11,6 @@
 namespace headway::rules {
 
 inline constexpr std::size_t max_run_id_digits = 30;
-
-/// `owner/repo#7`, in lower case.
-[[nodiscard]] lineage_key publication_key(std::string_view repository, std::int64_t number,
-                                          std::string_view subject = {});
-/// Reads that, in any letter case.
-[[nodiscard]] std::optional<lineage_key> parse_publication_key(std::string_view text);
-
-/// `owner/repo` or, for a forge with subgroups, a longer path.
-[[nodiscard]] bool is_repository(std::string_view text);
 
 /// The digits without leading zeros, if that is what the text is.
 [[nodiscard]] std::optional<std::string> parse_run_id(std::string_view text);

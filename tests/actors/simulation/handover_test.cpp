@@ -65,7 +65,7 @@ private:
   }
 
   engine_options options() {
-    engine_options made{{.lanes = {{.name = reviews, .max_attempts = 2, .lease = 2s, .outcomes = statuses},
+    engine_options made{{.lanes = {{.name = reviews, .max_attempts = 2, .lease = 2s, .notices_to = statuses},
                                    {.name = results, .kind = lane_kind::publication},
                                    {.name = statuses}}}};
     made.on_failure = [this](const std::string&) { failed_ = true; };

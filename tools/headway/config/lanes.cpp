@@ -41,7 +41,7 @@ lane_policy read_policy(section& table) {
   assign(policy.subject, table.text("subject"));
   if (policy.subject.size() > max_name_size)
     table.fail("subject", fmt::format("must be at most {} bytes", max_name_size));
-  if (const auto name = table.text("outcomes")) policy.outcomes = {*name};
+  if (const auto name = table.text("outcomes")) policy.notices_to = {*name};
   policy.own_limits = read_limits_of(table);
   policy.group_limits = read_groups(table);
   assign(policy.max_attempts, table.count("max_attempts", {1, most_attempts}));
@@ -109,17 +109,18 @@ void check_links(const section& table, const lane_settings& lane, const settings
   if (table.has("publish_to") &&
       lane_named(table, "publish_to", lane.command->publish_to, loaded).policy.kind != lane_kind::publication)
     table.fail("publish_to", R"(must name a lane with kind = "publication")");
-  if (!lane.policy.outcomes) return;
-  if (lane_named(table, "outcomes", lane.policy.outcomes->value, loaded).policy.kind != lane_kind::coalescing)
+  if (!lane.policy.notices_to) return;
+  if (lane_named(table, "outcomes", lane.policy.notices_to->value, loaded).policy.kind !=
+      lane_kind::coalescing)
     table.fail("outcomes", "must name a coalescing lane");
 
   // A cycle that this lane only leads into is refused for a lane that is part of it.
   const std::vector<lane_policy> all = loaded.policies();
-  std::optional<lane_name> next = lane.policy.outcomes;
+  std::optional<lane_name> next = lane.policy.notices_to;
   for (std::size_t steps = 0; next && steps < all.size(); ++steps) {
     if (next == lane.policy.name) table.fail("outcomes", "leads back to this lane, so they would never end");
     const auto found = std::ranges::find(all, *next, &lane_policy::name);
-    next = found == all.end() ? std::nullopt : found->outcomes;
+    next = found == all.end() ? std::nullopt : found->notices_to;
   }
 }
 
