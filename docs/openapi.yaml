@@ -1053,13 +1053,14 @@ components:
       type: string
       description: The rule under which an item is superseded.
       enum: [newer_version, later_arrival, closed, same_head, commit_chain, below_fence, duplicate, repeat,
-             while_closed, later_stage, live_head]
+             while_closed, later_stage, live_head, new_base]
 
     Cause:
       type: string
       enum:
         [arrived, imported, claimed, reported, expired, superseded, redelivered, retried, forced,
-         parked, cancelled, replaced, kept, reopened_after_close, reopened_as_newest, tried_again, moved]
+         parked, cancelled, replaced, kept, reopened_after_close, reopened_as_newest, tried_again, moved,
+         awaited_forge]
 
     ExplanationCode:
       type: string

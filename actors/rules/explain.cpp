@@ -27,6 +27,7 @@ constexpr per<supersede_reason, std::string_view> what_the_successor_does{{
     "counts for more, since this one says that the pull request is closed",
     "reports a later state of the same run",
     "has the same version, and is what the forge says the pull request is now",
+    "has the same version and head, and the base that replaced this one",
 }};
 
 std::string how_it_completed(const item& x, bool published) {

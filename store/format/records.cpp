@@ -47,6 +47,14 @@ void fields(auto& archive, a<item_facts> auto& x) {
           x.before, x.reopens);
 }
 
+void fields(auto& archive, a<account> auto& x) {
+  archive(x.name, x.id, x.writer);
+}
+
+void fields(auto& archive, a<pull_code> auto& x) {
+  archive(x.head, x.fork_of);
+}
+
 void fields(auto& archive, a<result_address> auto& x) {
   archive(x.lane, x.key);
 }
@@ -69,6 +77,8 @@ void fields(auto& archive, a<item> auto& x) {
   archive.added(facts.command, facts.shaped_by, facts.group, x.claimed_in, facts.priority, x.inherited_place);
   archive.added(facts.subject, facts.from_item, x.absorbed, x.result_in);
   archive.added(x.outputs, x.has_printed, x.url, x.cancelling, x.second_chances);
+  archive.added(facts.tells_state, facts.origin, facts.is_public, facts.base_before, facts.fork_owner);
+  archive.added(facts.commenter, x.learnt, x.allowed, x.untrusted);
 }
 
 void fields(auto& archive, a<carried_result> auto& x) {
@@ -122,6 +132,7 @@ void fields(auto& archive, a<lineage_record> auto& x) {
   archive.added(x.last_run, x.completed_head, x.settled, x.ignored_heads);
   archive.added(x.waiting, x.group, x.has_priorities, x.has_subject, x.published_revision);
   if (x.next) added_fields(archive, *x.next);
+  archive.added(x.allowed_heads);
 }
 
 void fields(auto& archive, a<lane_record> auto& x) {

@@ -26,8 +26,30 @@ using item_version = std::variant<timestamp, std::int64_t>;
 /// A fact that an event needs in order to coalesce, and that its payload lacks or has in no usable form.
 BOOST_DEFINE_ENUM_CLASS(needed_fact, repository, number, head, time)
 
-/// How far a check, a job or a pipeline has got.
-BOOST_DEFINE_ENUM_CLASS(run_stage, queued, running, ended)
+/// How far a check, a job or a pipeline has got. It may be `held`, as for an approval, before or after it is
+/// queued.
+BOOST_DEFINE_ENUM_CLASS(run_stage, queued, running, ended, held)
+
+/// Where a head lies: on a branch of the repository, or elsewhere. It is `untold` by a comment on a pull
+/// request that does not say, and `none` for what is about no pull request.
+BOOST_DEFINE_ENUM_CLASS(head_origin, none, own, fork, untold)
+
+/// Somebody at a forge.
+struct account {
+  std::string name;     ///< One that nobody else can take. Empty if it is not known.
+  std::int64_t id = 0;  ///< Where the forge's API takes no name.
+  bool writer = false;  ///< The payload or the source's settings say so, and the API need not be asked.
+
+  friend bool operator==(const account&, const account&) = default;
+};
+
+/// Whose code a pull request had at some time.
+struct pull_code {
+  std::string head;
+  std::optional<account> fork_of;  ///< Nothing if the head is on a branch of the repository.
+
+  friend bool operator==(const pull_code&, const pull_code&) = default;
+};
 
 /// What the sender said about an item. It never changes. An empty string is a fact not given.
 struct item_facts {
@@ -62,6 +84,14 @@ struct item_facts {
   std::vector<std::string> shaped_by;  ///< The names of the lane's rules that had an effect on it.
   std::string group;
   duration priority{};  ///< How much earlier its place in the queue is.
+
+  bool tells_state = false;  ///< Of its pull request, so it is in one order with its like of any other work.
+  std::string base_before;   ///< The base that this event replaced.
+
+  head_origin origin = head_origin::none;
+  account fork_owner;
+  std::optional<account> commenter;  ///< Exactly for a comment or a review.
+  bool is_public = false;            ///< Its repository says so.
 
   std::string subject;               ///< What a publication is about, within its pull request.
   std::optional<item_id> from_item;  ///< The item whose run made a publication.

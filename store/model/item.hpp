@@ -19,12 +19,16 @@ BOOST_DEFINE_ENUM_CLASS(outcome, completed, retry, failed, superseded, release, 
 
 /// The rule under which an item was superseded.
 BOOST_DEFINE_ENUM_CLASS(supersede_reason, newer_version, later_arrival, closed, same_head, commit_chain,
-                        below_fence, duplicate, repeat, while_closed, later_stage, live_head)
+                        below_fence, duplicate, repeat, while_closed, later_stage, live_head, new_base)
 
 /// Why an item's history has an entry.
 BOOST_DEFINE_ENUM_CLASS(cause, arrived, imported, claimed, reported, expired, superseded, redelivered,
                         retried, forced, parked, cancelled, replaced, kept, reopened_after_close,
-                        reopened_as_newest, tried_again, moved)
+                        reopened_as_newest, tried_again, moved, awaited_forge)
+
+/// What kept an item from running for a stranger: its comment's author, its head, not knowing its head, or
+/// for a close that no head was ever allowed.
+BOOST_DEFINE_ENUM_CLASS(distrust, author, head, unknown_head, never_allowed)
 
 /// Names one review of a pull request: a claim issues it, and a publication is identified by it.
 struct review_tuple {
@@ -143,6 +147,10 @@ struct item {
   std::vector<output_ref> outputs;  ///< Oldest first.
   bool has_printed = false;         ///< The last of those is its latest claim's.
   int second_chances = 0;           ///< How often the head reconciler has reopened it.
+
+  std::optional<pull_code> learnt;  ///< What a comment did not tell, or the head that a fork's close runs on.
+  bool allowed = false;             ///< An operator has forced it, so it runs whoever sent it.
+  std::optional<distrust> untrusted;  ///< Why it was skipped.
 
   std::vector<receipt> receipts;    ///< The latest ones, oldest first.
   std::vector<transition> history;  ///< Likewise.

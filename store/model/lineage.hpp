@@ -68,6 +68,7 @@ struct lineage_record {
   std::string completed_head;  ///< Of the replaceable item that completed last, unless a close did since.
   std::optional<settled_tie> settled;
   std::vector<std::string> ignored_heads;  ///< The latest whose pushes a rule kept out of the lane.
+  std::vector<std::string> allowed_heads;  ///< Of a fork. The one that was allowed last is at the end.
   std::string group;                       ///< That of the latest arrival that had one.
   std::int64_t waiting = 0;  ///< Items. Format 1 did not count them, so it is right once they are loaded.
   bool has_priorities = false;

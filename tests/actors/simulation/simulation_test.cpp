@@ -50,7 +50,7 @@ std::vector<std::string> events_to_reach() {
                                   "the server restarted",
                                   "the settings were reloaded"};
   for (const auto& [value, name] : enumerators<supersede_reason>)
-    if (value != supersede_reason::live_head) events.push_back(fmt::format("reason {}", name));
+    if (value < supersede_reason::live_head) events.push_back(fmt::format("reason {}", name));
   for (const auto& [value, name] : enumerators<rules::enqueue_status>)
     events.push_back(fmt::format("status {}", name));
   return events;
