@@ -163,11 +163,10 @@ TEST_CASE("a mistake is named with its file, line and setting") {
       {"[sources.'../a']", "1: sources.../a needs a name of"},
       {"[sources.a]\nlane = 'webhook'",
        "2: sources.a.lane needs the lane webhook, and there is no [lanes.webhook]; did you mean webhooks?"},
-      {"[lanes.a]\noutcomes = 'b'\n[lanes.b]\noutcomes = 'a'",
-       "2: lanes.a.notices_to leads back to this lane"},
-      {"[lanes.a]\noutcomes = 'c'", "2: lanes.a.notices_to needs the lane c"},
+      {"[lanes.a]\noutcomes = 'b'\n[lanes.b]\noutcomes = 'a'", "2: lanes.a.outcomes leads back to this lane"},
+      {"[lanes.a]\noutcomes = 'c'", "2: lanes.a.outcomes needs the lane c"},
       {"[lanes.a]\noutcomes = 'b'\n[lanes.b]\nkind = 'publication'",
-       "2: lanes.a.notices_to must name a coalescing"},
+       "2: lanes.a.outcomes must name a coalescing"},
       {"[lanes.a]\ncommand = ['true']\npublish_to = 'a'", "3: lanes.a.publish_to must name a lane with kind"},
       {"[lanes.a]\nrate = '100'", "2: lanes.a.rate must be a count"},
       {"[lanes.a.groups.'*']\nweight = 0", "2: lanes.a.groups.*.weight must be a whole number from 1"},
@@ -197,6 +196,21 @@ TEST_CASE("a mistake is named with its file, line and setting") {
       {"\n\napi_token = hunter2!", "3: not TOML"},
   }));
   CHECK_THROWS_WITH(loaded_from(toml), Contains("headway.toml:" + message) && !Contains("hunter2"));
+}
+
+TEST_CASE("keys that are deeper or longer than any setting are refused, however they are written") {
+  const auto repeated = [](std::string_view part, int times) {
+    std::string all;
+    for (int n = 0; n < times; ++n) all += part;
+    return all;
+  };
+  const std::string key = repeated(GENERATE("a.", "\"a\\\"\" . ", "''."), 30'000) + 'a';
+  for (const std::string& toml : {key + " = 1", '[' + key + ']', "[[ " + key + " ]]", "x = {" + key + "=1}"})
+    CHECK_THROWS_WITH(loaded_from('\n' + toml), Contains("2: a key has more than 16 parts"));
+  CHECK_THROWS_WITH(loaded_from(repeated(repeated("a.", 15) + "a = {", 250) + repeated("}", 250)),
+                    Contains("nested more than 16 deep"));
+  CHECK_THROWS_WITH(loaded_from('[' + repeated("a", 5000) + ']'), Contains("a key is over 2 KiB"));
+  CHECK(loaded_from("data = '" + repeated("a.", 100) + "'").data.native().size() == 200);
 }
 
 TEST_CASE("files read alike however an editor saved them") {

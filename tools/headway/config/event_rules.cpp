@@ -96,11 +96,11 @@ http::event_rule read_rule(section& table, std::size_t position, written_rule& w
 
 }  // namespace
 
-void read_rules(section& lane, settings& loaded) {
+void read_shaping(section& lane, settings& loaded) {
   if (auto group = read_template(lane, "group", true))
-    (*loaded.rules)[{lane.name()}].group = std::move(group);
+    (*loaded.shaping)[{lane.name()}].group = std::move(group);
   for (section& table : lane.listed_tables("rules")) {
-    std::vector<http::event_rule>& rules = (*loaded.rules)[{lane.name()}].rules;
+    std::vector<http::event_rule>& rules = (*loaded.shaping)[{lane.name()}].rules;
     written_rule& written = loaded.written_rules.emplace_back(written_rule{{lane.name()}, table.path_of("")});
     http::event_rule rule = read_rule(table, rules.size() + 1, written);
     if (std::ranges::count(rules, rule.name, &http::event_rule::name) > 0)

@@ -3,9 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "http/forges/provider.hpp"
 #include "store/base/text.hpp"
-#include "tools/headway/config/rule_warnings.hpp"
 #include "tools/headway/config/tables.hpp"
 
 namespace headway::config {
@@ -69,17 +67,6 @@ worker::forward_settings read_forward(section& table, settings& loaded) {
     if (forward.retry_on.contains(status))
       table.fail("retry_on", fmt::format("lists {}, and so does fail_on", status));
   return forward;
-}
-
-void check_bot_secret(section& table, const lane_settings& lane, const settings& loaded) {
-  if (!lane.forward || lane.forward->secret.empty()) return;
-  for (const http::source* from : sources_feeding(lane.policy.name, loaded)) {
-    const http::provider& sender = http::provider_named(from->provider);
-    if (sender.secret_fault &&
-        (sender.secret_fault(lane.forward->secret) || lane.forward->secret.starts_with("whpk_")))
-      table.table("forward")->fail(
-          "secret", fmt::format("must be whsec_ followed by base64, to sign for sources.{}", from->name));
-  }
 }
 
 }  // namespace headway::config

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "tools/headway/config/suggest.hpp"
 #include "tools/headway/config/tables.hpp"
 
 namespace headway::config {
@@ -84,7 +83,7 @@ lane_settings read_lane(section& table, settings& loaded) {
   lane_settings lane{.policy = read_policy(table)};
   if (auto command = read_command(table); table.has("command")) lane.command = std::move(command);
   if (auto forward = table.table("forward")) lane.forward = read_forward(*forward, loaded);
-  read_rules(table, loaded);
+  read_shaping(table, loaded);
   table.finish();
 
   if (table.has("burst") && !table.has("rate")) table.fail("burst", "does nothing without a rate beside it");
@@ -103,36 +102,6 @@ lane_settings read_lane(section& table, settings& loaded) {
   if (lane.policy.legacy_keys_until && lane.policy.kind != lane_kind::publication)
     table.fail("legacy_keys_until", R"(needs kind = "publication")");
   return lane;
-}
-
-void check_links(const section& table, const lane_settings& lane, const settings& loaded) {
-  if (table.has("publish_to") &&
-      lane_named(table, "publish_to", lane.command->publish_to, loaded).policy.kind != lane_kind::publication)
-    table.fail("publish_to", R"(must name a lane with kind = "publication")");
-  if (!lane.policy.notices_to) return;
-  if (lane_named(table, "outcomes", lane.policy.notices_to->value, loaded).policy.kind !=
-      lane_kind::coalescing)
-    table.fail("outcomes", "must name a coalescing lane");
-
-  // A cycle that this lane only leads into is refused for a lane that is part of it.
-  const std::vector<lane_policy> all = loaded.policies();
-  std::optional<lane_name> next = lane.policy.notices_to;
-  for (std::size_t steps = 0; next && steps < all.size(); ++steps) {
-    if (next == lane.policy.name) table.fail("outcomes", "leads back to this lane, so they would never end");
-    const auto found = std::ranges::find(all, *next, &lane_policy::name);
-    next = found == all.end() ? std::nullopt : found->notices_to;
-  }
-}
-
-const lane_settings& lane_named(const section& table, std::string_view key, const std::string& name,
-                                const settings& loaded) {
-  std::vector<std::string> names;
-  for (const lane_settings& each : loaded.lanes) {
-    if (each.policy.name.value == name) return each;
-    names.push_back(each.policy.name.value);
-  }
-  table.fail(key,
-             fmt::format("needs the lane {0}, and there is no [lanes.{0}]; {1}", name, suggest(name, names)));
 }
 
 }  // namespace headway::config

@@ -33,8 +33,8 @@ bool is_exact(const std::string& value) {
 }
 
 /// Those that feed the rule's lane, and that its `source` allows.
-std::vector<const http::source*> sources_seen_by(const written_rule& rule, const settings& loaded) {
-  std::vector<const http::source*> sources = sources_feeding(rule.lane, loaded);
+std::vector<const http::source*> sources_seen_by(const written_rule& rule, const feeders& feeding) {
+  std::vector<const http::source*> sources = feeding.at(rule.lane);
   if (const auto named = rule.when.find("source");
       named != rule.when.end() && std::ranges::all_of(named->second, is_exact))
     std::erase_if(sources, [&](const http::source* from) { return !named->second.contains(from->name); });
@@ -67,11 +67,11 @@ bool is_shadowed(const written_rule& rule, std::span<const written_rule> earlier
 
 }  // namespace
 
-void doubt_rules(const settings& loaded, doubt_list& doubts) {
+void doubt_shaping(const settings& loaded, const feeders& feeding, doubt_list& doubts) {
   const std::span all{loaded.written_rules};
   for (std::size_t n = 0; n < all.size(); ++n) {
     const written_rule& rule = all[n];
-    const std::vector<const http::source*> sources = sources_seen_by(rule, loaded);
+    const std::vector<const http::source*> sources = sources_seen_by(rule, feeding);
     if (sources.empty())
       doubts.push_back(rule.place + " can never match: no source that it allows delivers to its lane");
     if (!rule.unless.empty() && implies(rule.when, rule.unless))
@@ -96,10 +96,11 @@ void doubt_routes(const http::source& from, doubt_list& doubts) {
   }
 }
 
-std::vector<const http::source*> sources_feeding(const lane_name& lane, const settings& loaded) {
-  std::vector<const http::source*> found;
+feeders feeders_in(const settings& loaded) {
+  feeders found;
+  for (const lane_settings& lane : loaded.lanes) found.try_emplace(lane.policy.name);
   for (const http::source& from : loaded.sources)
-    if (from.all_lanes().contains(lane)) found.push_back(&from);
+    for (const lane_name& lane : from.all_lanes()) found[lane].push_back(&from);
   return found;
 }
 

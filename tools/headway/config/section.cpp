@@ -54,7 +54,7 @@ bool is_fit_name(std::string_view name) {
 }  // namespace
 
 const toml::node* section::find(std::string_view key) {
-  if (std::ranges::find(asked_, key) == asked_.end()) asked_.emplace_back(key);
+  reading_->asked.emplace(key);
   return table_->get(key);
 }
 
@@ -174,10 +174,7 @@ section section::inner(const toml::node& node, std::string_view key, std::string
   if (!node.is_table()) fail(key, fmt::format("must be a table, as under [{}]", path));
   section below{*node.as_table(), file_};
   below.name_ = std::move(name);
-  below.path_ = std::move(path);
-  below.outer_ = outer_;
-  for (const std::string& each : asked_)
-    below.outer_[each] = path_.empty() ? "above the first [heading]" : fmt::format("under [{}]", path_);
+  *below.reading_ = {.path = std::move(path), .outer = reading_};
   return below;
 }
 
@@ -248,10 +245,13 @@ std::vector<std::variant<std::string, section>> section::values(std::string_view
 
 void section::finish(std::initializer_list<std::string_view> required) const {
   for (const auto& [key, node] : *table_) {
-    if (std::ranges::find(asked_, key.str()) != asked_.end()) continue;
-    const auto outer = node.is_table() ? outer_.end() : outer_.find(key.str());
-    fail(key, outer != outer_.end() ? "is not a setting here; move it " + outer->second
-                                    : "is not a setting; " + suggest(key, asked_));
+    if (reading_->asked.contains(key.str())) continue;
+    for (auto outer = reading_->outer; outer && !node.is_table(); outer = outer->outer)
+      if (outer->asked.contains(key.str()))
+        fail(key, "is not a setting here; move it " +
+                      (outer->path.empty() ? "above the first [heading]" : "under [" + outer->path + ']'));
+    const std::vector<std::string> known(reading_->asked.begin(), reading_->asked.end());
+    fail(key, "is not a setting; " + suggest(key, known));
   }
   for (const std::string_view key : required)
     if (!has(key)) fail(key, "is missing");
@@ -266,7 +266,8 @@ bool section::is_list(std::string_view key) const {
 }
 
 std::string section::path_of(std::string_view key) const {
-  return fmt::format("{}{}{}", path_, path_.empty() || key.empty() ? "" : ".", key);
+  const std::string& path = reading_->path;
+  return fmt::format("{}{}{}", path, path.empty() || key.empty() ? "" : ".", key);
 }
 
 void section::fail(std::string_view key, std::string_view complaint) const {

@@ -5,8 +5,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
-#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -88,16 +89,20 @@ public:
   [[noreturn]] void fail(std::string_view key, std::string_view complaint) const;
 
 private:
+  /// Outlives its section, so that those below can say where a misplaced setting belongs.
+  struct reading {
+    std::string path;
+    std::set<std::string, std::less<>> asked;
+    std::shared_ptr<const reading> outer;
+  };
+
   const toml::node* find(std::string_view key);
   section inner(const toml::node& node, std::string_view key, std::string name, std::string path) const;
 
   const toml::table* table_;
   std::string file_;
   std::string name_;
-  std::string path_;
-  std::vector<std::string> asked_;
-  /// The settings of the tables around it, and where each belongs: for one written below the wrong heading.
-  std::map<std::string, std::string, std::less<>> outer_;
+  std::shared_ptr<reading> reading_ = std::make_shared<reading>();
 };
 
 /// Leaves the default in place if the setting is not given.

@@ -51,7 +51,8 @@ struct settings {
   /// One for each secret. That of `api_token` is named so, and has the scope `admin`.
   std::vector<http::token> tokens;
   std::vector<http::source> sources;  ///< Each names only coalescing lanes that exist.
-  std::shared_ptr<http::rule_book> rules = std::make_shared<http::rule_book>();  ///< The sources share it.
+  /// The rules that users write. The sources share it.
+  std::shared_ptr<http::rule_book> shaping = std::make_shared<http::rule_book>();
   std::vector<written_rule> written_rules;
   std::vector<lane_settings> lanes;  ///< Never empty.
 

@@ -37,7 +37,7 @@ std::optional<http::event_list> read_events(section& table, std::string_view key
   return events;
 }
 
-/// `lane` or `lanes`. They are checked apart, so that an unknown setting is named first.
+/// `lane` or `lanes`.
 void read_lanes(section& table, std::vector<lane_name>& into) {
   if (const auto one = table.text("lane")) into = {{*one}};
   const auto several = table.texts("lanes");
@@ -48,22 +48,11 @@ void read_lanes(section& table, std::vector<lane_name>& into) {
   for (const std::string& name : *several) into.push_back({name});
 }
 
-void check_lanes(const section& table, const std::vector<lane_name>& lanes, const settings& loaded) {
-  const char* const key = table.has("lanes") ? "lanes" : "lane";
-  if (lanes.empty()) table.fail(key, "is missing");
-  for (const lane_name& name : lanes) {
-    if (lane_named(table, key, name.value, loaded).policy.kind != lane_kind::coalescing)
-      table.fail(key, fmt::format("needs a coalescing lane, and {} is a publication lane", name.value));
-    if (std::ranges::count(lanes, name) > 1) table.fail(key, fmt::format("lists {} twice", name.value));
-  }
-}
-
-http::event_route read_route(section& table, const http::provider& sender, const settings& loaded) {
+http::event_route read_route(section& table, const http::provider& sender) {
   http::event_route route;
   assign(route.events, read_events(table, "events", sender));
   read_lanes(table, route.lanes);
   table.finish({"events"});
-  check_lanes(table, route.lanes, loaded);
   return route;
 }
 
@@ -83,19 +72,17 @@ http::source read_source(section& table, settings& loaded) {
   const http::provider& sender = read_provider(table);
   http::source source{.name = table.name(), .provider = std::string{sender.name}};
   source.secrets = read_secrets(table, "secret", loaded);
-  source.rules = loaded.rules;
+  source.rules = loaded.shaping;
   read_lanes(table, source.lanes);
   source.replaceable = read_events(table, "replaceable", sender);
   assign(source.barriers, read_events(table, "barriers", sender));
   assign(source.ignore, read_events(table, "ignore", sender));
   assign(source.drafts, table.choice<http::draft_role>("drafts"));
-  for (section& route : table.listed_tables("routes"))
-    source.routes.push_back(read_route(route, sender, loaded));
+  for (section& route : table.listed_tables("routes")) source.routes.push_back(read_route(route, sender));
   if (sender.reads_pointers) source.pointers = read_pointers(table);
   if (sender.api) read_forge_access(table, *sender.api, source, loaded);
   table.finish();
 
-  check_lanes(table, source.lanes, loaded);
   for (const std::string& secret : source.secrets)
     if (const auto fault = sender.secret_fault != nullptr ? sender.secret_fault(secret) : std::nullopt)
       table.fail("secret", *fault);

@@ -13,14 +13,10 @@ namespace headway::config {
 
 [[nodiscard]] lane_settings read_lane(section& table, settings& loaded);
 [[nodiscard]] worker::forward_settings read_forward(section& table, settings& loaded);
-/// Checks the lanes that a lane names, once all have been read.
-void check_links(const section& table, const lane_settings& lane, const settings& loaded);
-/// Checks `forward.secret` against the lane's providers, once the sources have been read.
-void check_bot_secret(section& table, const lane_settings& lane, const settings& loaded);
 /// A lane's rules and its `group`, into `loaded`.
-void read_rules(section& lane, settings& loaded);
+void read_shaping(section& lane, settings& loaded);
 
-/// These need the lanes, and note where their secrets came from.
+/// These note where their secrets came from.
 [[nodiscard]] http::source read_source(section& table, settings& loaded);
 /// `api`, `verify_head`, `head_reconciler` and `recovery`.
 void read_forge_access(section& table, const http::api_offer& offer, http::source& source, settings& loaded);
@@ -31,9 +27,5 @@ void read_api_token(section& top, settings& loaded);
 [[nodiscard]] std::vector<std::string> read_secrets(section& table, std::string_view key, settings& loaded);
 /// Empty if the setting is not given.
 [[nodiscard]] std::string read_one_secret(section& table, std::string_view key, settings& loaded);
-
-/// The lane that a setting names, which must exist.
-const lane_settings& lane_named(const section& table, std::string_view key, const std::string& name,
-                                const settings& loaded);
 
 }  // namespace headway::config

@@ -68,8 +68,7 @@ void read_token(section& table, settings& loaded) {
   if (const auto lanes = table.texts("lanes")) {
     if (lanes->empty()) table.fail("lanes", "is an empty list; leave it out for all lanes");
     granted.lanes.emplace();
-    for (const std::string& name : *lanes)
-      granted.lanes->push_back(lane_named(table, "lanes", name, loaded).policy.name);
+    for (const std::string& name : *lanes) granted.lanes->push_back({name});
   }
   table.finish({"secret"});
   if (granted.scopes.empty()) table.fail("scopes", "is an empty list, so the token could do nothing");

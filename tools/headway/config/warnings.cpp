@@ -27,12 +27,13 @@ void doubt_events(const http::source& from, doubt_list& doubts) {
 }
 
 void doubt_replaceable(const http::source& from, doubt_list& doubts) {
+  if (!from.replaceable) return;
   const auto has_key = [](const http::event_rule& rule) { return rule.sets.key.has_value(); };
   if (std::ranges::any_of(*from.rules,
                           [&](const auto& lane) { return std::ranges::any_of(lane.second.rules, has_key); }))
     return;
   const auto& starts = http::provider_named(from.provider).coalescing_events;
-  for (const std::string& event : from.replaceable.value_or(http::event_list{})) {
+  for (const std::string& event : *from.replaceable) {
     const auto fits = [&](std::string_view start) {
       return event.starts_with(start) || start.starts_with(event + '.');
     };
@@ -52,15 +53,16 @@ void doubt_source(const http::source& from, const settings& loaded, doubt_list& 
       doubts.push_back(fmt::format(R"(sources.{} takes {} webhooks; should it have provider = "{}"?)",
                                    from.name, from.provider, other.name));
 
-  const bool made_up = std::ranges::count(loaded.secret_origins, kept_secret_file(loaded, from).string(),
-                                          &secret_origin::place) > 0;
-  if (made_up && from.provider == "github" && environment_variable(default_secret_variable))
+  if (from.provider == "github" && environment_variable(default_secret_variable) &&
+      std::ranges::count(loaded.secret_origins, kept_secret_file(loaded, from).string(),
+                         &secret_origin::place) > 0)
     doubts.push_back(
         fmt::format(R"({1} is set, but sources.{0} has a secret of its own; add secret = "env:{1}")",
                     from.name, default_secret_variable));
 }
 
-void doubt_lane(const lane_settings& lane, const settings& loaded, doubt_list& doubts) {
+void doubt_lane(const lane_settings& lane, const std::vector<const http::source*>& sources,
+                const settings& loaded, doubt_list& doubts) {
   const lane_policy& policy = lane.policy;
   const auto doubt = [&](std::string_view what) {
     doubts.push_back(fmt::format("lanes.{} {}", policy.name.value, what));
@@ -77,7 +79,7 @@ void doubt_lane(const lane_settings& lane, const settings& loaded, doubt_list& d
     if (name != "*" && set.burst && !set.rate && !rate_for_each)
       doubt(fmt::format("gives the group {} a burst, which does nothing without a rate", name));
   }
-  for (const http::source* from : sources_feeding(policy.name, loaded)) {
+  for (const http::source* from : sources) {
     if (const duration window = http::provider_named(from->provider).redelivery_window;
         policy.retention < window)
       doubt(fmt::format(
@@ -90,7 +92,7 @@ void doubt_lane(const lane_settings& lane, const settings& loaded, doubt_list& d
                         from->name));
   }
   if (!lane.forward) return;
-  if (policy.kind == lane_kind::coalescing && sources_feeding(policy.name, loaded).empty())
+  if (policy.kind == lane_kind::coalescing && sources.empty())
     doubt("forwards, but no source delivers to it");
   const http::address bot = http::parse_url(lane.forward->url)->server;
   if (bot == loaded.listen || (bot.port == loaded.listen.port && http::is_loopback(bot.host)))
@@ -110,8 +112,10 @@ std::string who_works_on(const lane_settings& lane) {
 std::vector<std::string> doubts_about(const settings& loaded) {
   doubt_list doubts;
   for (const http::source& from : loaded.sources) doubt_source(from, loaded, doubts);
-  for (const lane_settings& lane : loaded.lanes) doubt_lane(lane, loaded, doubts);
-  doubt_rules(loaded, doubts);
+  const feeders feeding = feeders_in(loaded);
+  for (const lane_settings& lane : loaded.lanes)
+    doubt_lane(lane, feeding.at(lane.policy.name), loaded, doubts);
+  doubt_shaping(loaded, feeding, doubts);
   for (const secret_origin& origin : loaded.secret_origins)
     if (origin.looks_like_reference)
       doubts.push_back(

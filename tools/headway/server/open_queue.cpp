@@ -61,7 +61,7 @@ open_queue::open_queue(server_context given, std::shared_ptr<store::backend> sto
       threads_{threads_per_role()},
       queue_{threads_.system(), store, first_options(*store, std::move(on_failure))},
       helpers_{helper_threads},
-      api_{queue_, helpers_.get_executor(), given_.settings.get()->rules},
+      api_{queue_, helpers_.get_executor(), given_.settings.get()->shaping},
       front_{front_for(*given_.settings.get())},
       chores_{given_.context.get_executor()} {
   for (const lane_policy* lane : queue_.lanes()) given_.counted->add_lane(*lane);
@@ -74,7 +74,7 @@ open_queue::front open_queue::front_for(const config::settings& settings) {
 
 engine_settings open_queue::engine_settings_for(const config::settings& settings) {
   return {settings.policies(), settings.max_body, forges_.head_lookups(settings.sources),
-          http::forms_for(settings.rules)};
+          http::forms_for(settings.shaping)};
 }
 
 engine_options open_queue::first_options(store::backend& store,
@@ -121,7 +121,7 @@ void open_queue::reconfigure(const config::settings& next) {
   if (const result<void> said = taken->get_future().get(); !said) throw cli::failure{said.error().detail};
 
   for (const lane_policy* lane : queue_.lanes()) given_.counted->add_lane(*lane);
-  api_.set_shaping(next.rules);
+  api_.set_shaping(next.shaping);
   front_.set(front_for(next));
   workers_->employ(std::move(crew));
   forges_.start(api_, next.sources);
