@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/headway/worker/process.hpp"
+#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::test {
 

@@ -2,7 +2,7 @@
 add_library(headway_program STATIC)
 headway_sources(headway_program settings cli config)
 headway_sources(headway_program commands commands demo maintenance terminal)
-headway_sources(headway_program server client server worker)
+headway_sources(headway_program server client server worker/**)
 headway_list(commands commands/*.cpp)
 target_compile_definitions(headway_program PRIVATE HEADWAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(headway_program PUBLIC headway_http PRIVATE dep::cli11 dep::toml dep::edit dep::systemd)

@@ -1,8 +1,8 @@
-#include "tools/headway/worker/bot_reply.hpp"
+#include "tools/headway/worker/forward/bot_reply.hpp"
 
 #include <catch2/catch.hpp>
 
-#include "tools/headway/worker/outage_schedule.hpp"
+#include "tools/headway/worker/forward/outage_schedule.hpp"
 
 namespace headway::worker {
 

@@ -6,7 +6,7 @@
 
 #include "tests/program/worker/fake_bot.hpp"
 #include "tests/program/worker/helpers.hpp"
-#include "tools/headway/worker/run_output.hpp"
+#include "tools/headway/worker/loop/run_output.hpp"
 
 namespace headway::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/config/settings.hpp"
 #include "tools/headway/config/warnings.hpp"
-#include "tools/headway/worker/process.hpp"
+#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::commands {
 namespace {

@@ -8,7 +8,7 @@
 #include "store/base/text.hpp"
 #include "tools/headway/cli/input.hpp"
 #include "tools/headway/client/blocking.hpp"
-#include "tools/headway/worker/stdio.hpp"
+#include "tools/headway/worker/process/stdio.hpp"
 
 namespace headway::commands {
 namespace {

@@ -4,8 +4,8 @@
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/cli/stop_signals.hpp"
 #include "tools/headway/client/blocking.hpp"
-#include "tools/headway/worker/command_runner.hpp"
-#include "tools/headway/worker/worker.hpp"
+#include "tools/headway/worker/command/command_runner.hpp"
+#include "tools/headway/worker/loop/worker.hpp"
 
 namespace headway::commands {
 namespace {

@@ -13,7 +13,7 @@
 #include "http/webhooks/sign.hpp"
 #include "tools/headway/cli/stop_signals.hpp"
 #include "tools/headway/client/blocking.hpp"
-#include "tools/headway/worker/process.hpp"
+#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::demo {
 

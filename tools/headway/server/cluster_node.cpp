@@ -16,7 +16,7 @@
 #include "store/meta.hpp"
 #include "store/postgres/backend.hpp"
 #include "tools/headway/server/active_period.hpp"
-#include "tools/headway/worker/process.hpp"
+#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::server {
 namespace {

@@ -8,9 +8,9 @@
 #include <boost/asio/use_future.hpp>
 
 #include "store/base/log.hpp"
-#include "tools/headway/worker/command_runner.hpp"
-#include "tools/headway/worker/forwarder.hpp"
-#include "tools/headway/worker/worker.hpp"
+#include "tools/headway/worker/command/command_runner.hpp"
+#include "tools/headway/worker/forward/forwarder.hpp"
+#include "tools/headway/worker/loop/worker.hpp"
 
 namespace headway::worker {
 namespace {

@@ -10,7 +10,7 @@
 #include "http/engine/outage_board.hpp"
 #include "http/wire/handler.hpp"
 #include "tools/headway/config/settings.hpp"
-#include "tools/headway/worker/worker.hpp"
+#include "tools/headway/worker/loop/worker.hpp"
 
 namespace headway::worker {
 

@@ -8,8 +8,8 @@
 #include "http/engine/outage_board.hpp"
 #include "http/forges/source.hpp"
 #include "store/model/policy.hpp"
-#include "tools/headway/worker/bot_request.hpp"
-#include "tools/headway/worker/runner.hpp"
+#include "tools/headway/worker/forward/bot_request.hpp"
+#include "tools/headway/worker/loop/runner.hpp"
 #include "tools/headway/worker/settings.hpp"
 
 namespace headway::worker {

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/scratch_file.hpp"
+#include "tools/headway/worker/process/scratch_file.hpp"
 
 #include <cstdlib>
 #include <string>
@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "tools/headway/worker/process.hpp"
+#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::worker {
 

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/bot_reply.hpp"
+#include "tools/headway/worker/forward/bot_reply.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/process.hpp"
+#include "tools/headway/worker/process/process.hpp"
 
 #include <cerrno>
 #include <csignal>

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/run_output.hpp"
+#include "tools/headway/worker/loop/run_output.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/lease.hpp"
+#include "tools/headway/worker/loop/lease.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/bot_request.hpp"
+#include "tools/headway/worker/forward/bot_request.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "http/wire/server.hpp"
-#include "tools/headway/worker/runner.hpp"
+#include "tools/headway/worker/loop/runner.hpp"
 
 namespace headway::worker {
 

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/probe.hpp"
+#include "tools/headway/worker/forward/probe.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/guardian.hpp"
+#include "tools/headway/worker/process/guardian.hpp"
 
 #include <array>
 
@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "tools/headway/worker/stdio.hpp"
+#include "tools/headway/worker/process/stdio.hpp"
 
 namespace headway::worker {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "tools/headway/worker/runner.hpp"
+#include "tools/headway/worker/loop/runner.hpp"
 
 namespace headway::worker {
 

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/command_runner.hpp"
+#include "tools/headway/worker/command/command_runner.hpp"
 
 #include <array>
 
@@ -7,10 +7,10 @@
 #include <sysexits.h>
 
 #include "store/base/log.hpp"
-#include "tools/headway/worker/execution.hpp"
-#include "tools/headway/worker/publish_proxy.hpp"
-#include "tools/headway/worker/results_file.hpp"
-#include "tools/headway/worker/scratch_file.hpp"
+#include "tools/headway/worker/command/execution.hpp"
+#include "tools/headway/worker/command/publish_proxy.hpp"
+#include "tools/headway/worker/command/results_file.hpp"
+#include "tools/headway/worker/process/scratch_file.hpp"
 
 namespace headway::worker {
 namespace {

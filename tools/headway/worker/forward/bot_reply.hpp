@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tools/headway/worker/runner.hpp"
+#include "tools/headway/worker/loop/runner.hpp"
 #include "tools/headway/worker/settings.hpp"
 
 namespace headway::worker {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "tools/headway/worker/process.hpp"
-#include "tools/headway/worker/runner.hpp"
+#include "tools/headway/worker/loop/runner.hpp"
+#include "tools/headway/worker/process/process.hpp"
 #include "tools/headway/worker/settings.hpp"
 
 namespace headway::worker {

@@ -10,7 +10,7 @@
 #include "http/json/view.hpp"
 #include "store/model/item.hpp"
 #include "store/model/limits.hpp"
-#include "tools/headway/worker/run_output.hpp"
+#include "tools/headway/worker/loop/run_output.hpp"
 
 namespace headway::worker {
 

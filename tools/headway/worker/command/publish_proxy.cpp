@@ -1,4 +1,4 @@
-#include "tools/headway/worker/publish_proxy.hpp"
+#include "tools/headway/worker/command/publish_proxy.hpp"
 
 #include <algorithm>
 #include <mutex>

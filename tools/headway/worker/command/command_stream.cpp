@@ -1,4 +1,4 @@
-#include "tools/headway/worker/command_stream.hpp"
+#include "tools/headway/worker/command/command_stream.hpp"
 
 #include <array>
 #include <climits>
@@ -12,7 +12,7 @@
 
 #include "http/base/pause.hpp"
 #include "store/base/log.hpp"
-#include "tools/headway/worker/stdio.hpp"
+#include "tools/headway/worker/process/stdio.hpp"
 
 namespace headway::worker {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/execution.hpp"
+#include "tools/headway/worker/command/execution.hpp"
 
 #include <csignal>
 
@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "store/base/any_stop.hpp"
-#include "tools/headway/worker/command_stream.hpp"
-#include "tools/headway/worker/guardian.hpp"
+#include "tools/headway/worker/command/command_stream.hpp"
+#include "tools/headway/worker/process/guardian.hpp"
 
 namespace headway::worker {
 namespace {

@@ -12,7 +12,7 @@
 #include <sys/types.h>
 
 #include "store/base/time.hpp"
-#include "tools/headway/worker/stdio.hpp"
+#include "tools/headway/worker/process/stdio.hpp"
 
 namespace headway::worker {
 

@@ -7,7 +7,7 @@
 
 #include "http/base/task.hpp"
 #include "store/base/descriptor.hpp"
-#include "tools/headway/worker/run_output.hpp"
+#include "tools/headway/worker/loop/run_output.hpp"
 
 namespace headway::worker {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "tools/headway/worker/process.hpp"
+#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::worker {
 

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/stdio.hpp"
+#include "tools/headway/worker/process/stdio.hpp"
 
 #include <array>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/worker.hpp"
+#include "tools/headway/worker/loop/worker.hpp"
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/ip/host_name.hpp>

@@ -7,7 +7,7 @@
 #include <stop_token>
 #include <string>
 
-#include "tools/headway/worker/lease.hpp"
+#include "tools/headway/worker/loop/lease.hpp"
 
 namespace headway::worker {
 

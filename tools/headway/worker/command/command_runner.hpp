@@ -6,7 +6,7 @@
 
 #include <boost/asio/io_context.hpp>
 
-#include "tools/headway/worker/runner.hpp"
+#include "tools/headway/worker/loop/runner.hpp"
 #include "tools/headway/worker/settings.hpp"
 
 namespace headway::worker {

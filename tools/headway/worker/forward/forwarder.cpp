@@ -1,4 +1,4 @@
-#include "tools/headway/worker/forwarder.hpp"
+#include "tools/headway/worker/forward/forwarder.hpp"
 
 #include <algorithm>
 
@@ -9,9 +9,9 @@
 #include "store/base/log.hpp"
 #include "store/base/throttle.hpp"
 #include "tools/headway/client/api.hpp"
-#include "tools/headway/worker/bot_reply.hpp"
-#include "tools/headway/worker/outage_schedule.hpp"
-#include "tools/headway/worker/probe.hpp"
+#include "tools/headway/worker/forward/bot_reply.hpp"
+#include "tools/headway/worker/forward/outage_schedule.hpp"
+#include "tools/headway/worker/forward/probe.hpp"
 
 namespace headway::worker {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/headway/worker/results_file.hpp"
+#include "tools/headway/worker/command/results_file.hpp"
 
 #include <algorithm>
 #include <expected>
@@ -10,7 +10,7 @@
 
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
-#include "tools/headway/worker/command_stream.hpp"
+#include "tools/headway/worker/command/command_stream.hpp"
 
 namespace headway::worker {
 namespace {

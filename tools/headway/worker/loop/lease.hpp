@@ -8,7 +8,7 @@
 #include <boost/json/object.hpp>
 
 #include "tools/headway/client/api.hpp"
-#include "tools/headway/worker/runner.hpp"
+#include "tools/headway/worker/loop/runner.hpp"
 
 namespace headway::worker {
 
