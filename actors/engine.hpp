@@ -116,8 +116,8 @@ public:
   /// Replaces a group's overrides; empty ones drop them.
   void override_group(const lane_name& lane, std::string name, limits overrides, reply<void> answer) const;
 
-  /// Keeps texts that `store::view::find_note` finds, also after a restart.
-  void save_notes(std::vector<store::note_change> notes, reply<void> answer) const;
+  /// Commits changes that are about no lineage, such as notes, in the order of the calls.
+  void save(store::transaction changes, reply<void> answer) const;
 
   void inspect_lane(const lane_name& lane, lineage_query query, reply<lane_reading> answer) const;
   void inspect_groups(const lane_name& lane, group_query query, reply<groups_reading> answer) const;

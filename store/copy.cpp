@@ -33,7 +33,7 @@ std::int64_t row_counts::total() const {
 
 std::optional<std::int64_t> size_of(snapshot& all) {
   std::int64_t sum = 0;
-  for (const auto& [which, name] : enumerators<table>) {
+  for (const table which : tables_in(all)) {
     const auto size = all.size_of(which);
     if (!size) return std::nullopt;
     sum += *size;
@@ -44,7 +44,7 @@ std::optional<std::int64_t> size_of(snapshot& all) {
 row_counts read_rows(snapshot& from, const std::function<void(row)>& take, meter& progress) {
   row_counts counts;
   progress.begin("copying rows", size_of(from));
-  for (const auto& [which, name] : enumerators<table>) {
+  for (const table which : tables_in(from)) {
     std::int64_t unseen = from.size_of(which).value_or(0);
     from.walk(which, [&](std::string_view key, std::string_view value) {
       --unseen;
@@ -59,12 +59,12 @@ row_counts read_rows(snapshot& from, const std::function<void(row)>& take, meter
 }
 
 bool is_empty(snapshot& store) {
-  return std::ranges::all_of(enumerators<table>,
-                             [&](const auto& each) { return store.scan(each.first, {.limit = 1}).empty(); });
+  return std::ranges::all_of(tables_in(store),
+                             [&](table each) { return store.scan(each, {.limit = 1}).empty(); });
 }
 
-loader::loader(backend& into) : into_{into} {
-  add(meta_row(unfinished_key, 1));
+loader::loader(backend& into, std::string_view flag) : into_{into}, flag_{flag} {
+  add(meta_row(flag_, 1));
   flush();
 }
 
@@ -84,7 +84,7 @@ void loader::flush() {
 }
 
 void loader::finish() {
-  add({table::meta, std::string{unfinished_key}, std::nullopt});
+  add({table::meta, flag_, std::nullopt});
   flush();
 }
 
@@ -99,7 +99,7 @@ row_counts copy(snapshot& from, backend& to, meter& progress) {
 std::optional<table> first_difference(snapshot& one, snapshot& other, meter& progress) {
   progress.begin("comparing rows", size_of(one));
   meter unheard;
-  for (const auto& [which, name] : enumerators<table>)
+  for (const table which : tables_in(one))
     if (digest_of(one, which, progress) != digest_of(other, which, unheard)) return which;
   return std::nullopt;
 }

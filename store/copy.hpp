@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "store/backend/backend.hpp"
+#include "store/format/keys.hpp"
 #include "store/meter.hpp"
 
 namespace headway::store {
@@ -27,10 +28,11 @@ row_counts read_rows(snapshot& from, const std::function<void(row)>& take, meter
 
 [[nodiscard]] bool is_empty(snapshot& store);
 
-/// Fills a store that has no rows. Until `finish` has returned, no server starts on it.
+/// Writes many rows, in batches. The store has a flag in `meta` until `finish` has returned. With the usual
+/// one, no server starts on it.
 class loader {
 public:
-  explicit loader(backend& into);
+  explicit loader(backend& into, std::string_view flag = unfinished_key);
 
   /// A row may replace or erase an earlier one.
   void add(row next);
@@ -40,6 +42,7 @@ public:
 
 private:
   backend& into_;
+  std::string flag_;
   std::vector<row> batch_;
   std::size_t batch_bytes_ = 0;
 };

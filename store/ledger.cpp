@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
-#include "store/base/log.hpp"
 #include "store/base/overloaded.hpp"
 #include "store/base/text.hpp"
 #include "store/format/records.hpp"
 #include "store/format/rows.hpp"
 #include "store/meta.hpp"
 #include "store/preconditions.hpp"
+#include "store/upgrade.hpp"
 #include "store/view.hpp"
 
 namespace headway::store {
@@ -61,25 +61,8 @@ commit_result no_room(backend& store, const std::map<lane_name, lane_record>& la
 }
 
 serial last_serial(backend& store) {
-  view stored{store};
-  expect_usable(stored);
-  if (stored.rows().scan(table::meta, {.limit = 1}).empty() && stored.lanes().empty()) return 0;
-  const auto last = stored.find_meta(sequence_key);
-  if (!last || !stored.find_meta(format_key))
-    throw damaged{"the store has lost its format or its sequence; run headway check"};
-  return *last;
-}
-
-/// Format 1 let the revisions of other producers get ahead of the sequence.
-void pass_fences(backend& store, const lane_name& lane, sequence& serials) {
-  constexpr std::size_t rows_per_read = 10'000;
-  view stored{store};
-  for (std::optional<std::string> from = ""; from;) {
-    auto [found, next] = stored.lineages(lane, *from, rows_per_read);
-    for (const auto& [key, record] : found)
-      if (record.greatest) serials.pass(record.greatest->tuple.lease_revision);
-    from = std::move(next);
-  }
+  prepare(store);
+  return *view{store}.find_meta(sequence_key);
 }
 
 }  // namespace
@@ -115,17 +98,7 @@ ledger::ledger(backend& store, const std::map<lane_name, lane_kind>& lanes)
     lane.kind = kind;
     rows.push_back(lane_row(name, lane));
   }
-  // An upgrade rewrites no record. Earlier releases refuse the new number, and so never meet the new fields.
-  const std::int64_t format = view{store}.find_meta(format_key).value_or(format_version);
-  if (rows.empty() && format == format_version) return;
-  for (const auto& [name, lane] : lanes_)
-    if (format == 1 && lane.kind == lane_kind::publication) pass_fences(store_, name, serials_);
-  rows.push_back(meta_row(format_key, format_version));
-  rows.push_back(meta_row(sequence_key, serials_.last()));
-  normalise(rows);
-  if (!store_.write(rows)) throw failure{no_room(store_, lanes_).detail};
-  if (format != format_version)
-    spdlog::info("the store now has format {}; it had format {}", format_version, format);
+  if (!rows.empty() && !store_.write(rows)) throw failure{no_room(store_, lanes_).detail};
 }
 
 std::vector<commit_result> ledger::commit(std::span<const transaction> group) {

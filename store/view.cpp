@@ -74,8 +74,8 @@ std::optional<body> view::find_body(body_id id) {
 }
 
 output view::output_of(item_id id, const output_ref& which) {
-  const std::string key = outputs_key() + key_of(id, which.run);
-  const auto record = find(table::notes, key);
+  const std::string key = key_of(id, which.run);
+  const auto record = find(table::outputs, key);
   return record && is_sealed(key, *record) ? unpack_output(*record, key) : output{};
 }
 
@@ -84,16 +84,20 @@ std::optional<std::string> view::find_note(std::string_view name) {
   return decode_if_sound<std::string>(key, find(table::notes, key));
 }
 
-std::vector<std::string> view::notes() {
-  return scan_part<std::string>(*snapshot_, table::notes, {.from = "\x01", .limit = no_limit}, "").found;
+std::vector<repository_name> view::repository_names() {
+  return scan_part<repository_name>(*snapshot_, table::repositories, {.limit = no_limit}, "").found;
+}
+
+std::vector<chart_hour> view::charts() {
+  return scan_part<chart_hour>(*snapshot_, table::charts, {.limit = no_limit}, "").found;
 }
 
 std::vector<named_limit_record> view::limits_of(const lane_name& lane) {
-  return scan_part<named_limit_record>(*snapshot_, table::notes, under(limits_key(lane), no_limit), "").found;
+  return scan_part<named_limit_record>(*snapshot_, table::limits, under(key_of(lane), no_limit), "").found;
 }
 
-std::vector<handover> view::handovers() {
-  return scan_part<handover>(*snapshot_, table::notes, under(handovers_key(), no_limit), "").found;
+part<handover> view::handovers(const lane_name& to, const std::string& from, std::size_t limit) {
+  return scan_part<handover>(*snapshot_, table::handovers, under(key_of(to), limit), from);
 }
 
 std::optional<std::int64_t> view::find_meta(std::string_view key) {

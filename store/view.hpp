@@ -59,9 +59,9 @@ public:
   /// Empty if it was dropped, or is damaged.
   [[nodiscard]] output output_of(item_id id, const output_ref& which);
   [[nodiscard]] std::optional<std::string> find_note(std::string_view name);
-  [[nodiscard]] std::vector<std::string> notes();
+  [[nodiscard]] std::vector<repository_name> repository_names();
+  [[nodiscard]] std::vector<chart_hour> charts();
   [[nodiscard]] std::vector<named_limit_record> limits_of(const lane_name& lane);
-  [[nodiscard]] std::vector<handover> handovers();
   [[nodiscard]] std::optional<std::int64_t> find_meta(std::string_view key);
   [[nodiscard]] std::map<lane_name, lane_record> lanes();
   /// With `each_end`, only that many of the items that it has held longest, and as many of the latest.
@@ -87,6 +87,7 @@ public:
   // Long scans. `from` is empty, or the `next` of the part before.
   [[nodiscard]] part<ready_row> ready(const lane_name& lane, const std::string& from, std::size_t limit);
   [[nodiscard]] part<lineage_row> lineages(const lane_name& lane, const std::string& from, std::size_t limit);
+  [[nodiscard]] part<handover> handovers(const lane_name& to, const std::string& from, std::size_t limit);
   [[nodiscard]] part<ended_item> ended_before(const lane_name& lane, time_point time, const std::string& from,
                                               std::size_t limit);
   [[nodiscard]] part<lineage_key> dormant_before(const lane_name& lane, time_point time,

@@ -8,7 +8,6 @@
 #include "actors/lane/group_listing.hpp"
 #include "actors/lane/lineage_pool.hpp"
 #include "actors/runtime/fatal.hpp"
-#include "actors/runtime/urgency.hpp"
 
 namespace headway::actors {
 namespace {
@@ -69,7 +68,7 @@ private:
   void handle(msg::submit& asked) {
     const auto start = asked.new_lineage ? lineage_start::empty : lineage_start::from_store;
     const lineage_actor& lineage = lineages_.engage(asked.key, start);
-    submit_to(lineage, std::move(asked));
+    self_->send(lineage, std::move(asked));
   }
 
   void handle(const msg::settled& said) {

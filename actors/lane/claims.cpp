@@ -214,9 +214,8 @@ void lane_claims::set_paused(const msg::set_paused& asked) {
   save({store::pause_change{lane_.policy().name, asked.paused}},
        [this, asked](const store::commit_result& written) {
          pauses_in_flight_ -= asked.paused ? 1 : 0;
-         const bool done = written.status == store::commit_status::done;
-         if (done) paused_ = asked.paused;
-         asked.answer(done ? result<void>{} : refusal_for(written));
+         if (written.status == store::commit_status::done) paused_ = asked.paused;
+         asked.answer(status_of(written));
        });
 }
 
@@ -238,7 +237,7 @@ void lane_claims::override_group(const msg::override_group& asked) {
   save({}, [this, asked, set, replaced](const store::commit_result& written) {
     const bool done = written.status == store::commit_status::done;
     if (!done && turns_.record_of(asked.name).overrides == asked.overrides) set(replaced);
-    asked.answer(done ? result<void>{} : refusal_for(written));
+    asked.answer(status_of(written));
   });
 }
 

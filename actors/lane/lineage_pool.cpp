@@ -27,7 +27,7 @@ lineage_pool::~lineage_pool() {
 }
 
 void lineage_pool::launch(const lineage_key& key, slot& in, lineage_start start) {
-  // One that is started for a request waits for it, so that the scheduler sees how urgent that is.
+  // One that is started for a request waits for it, which saves it a turn.
   const bool for_request = start == lineage_start::from_store || start == lineage_start::empty;
   in.actor = for_request ? self_->spawn<caf::monitored + caf::lazy_init>(lineage_behavior, shared_, &lane_,
                                                                          key, start)

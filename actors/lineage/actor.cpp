@@ -62,24 +62,13 @@ void lineage_state::take(job&& added) {
       !shared_->settings.get()->head_lookups.empty())
     self_->send(lane_.actor, msg::withdrawal{key_});
   jobs_.push_back(std::move(added));
-  if (doing_ == lineage_activity::idle)
-    resume();
-  else
-    hurry_for_arrivals();
-}
-
-void lineage_state::hurry_for_arrivals() {
-  const bool waits_for_writer = doing_ == lineage_activity::writing || doing_ == lineage_activity::proposing;
-  if (waits_for_writer && first_urgency() == urgency::normal &&
-      std::ranges::any_of(jobs_, rules::is_arrival, &job::asked))
-    self_->send<caf::message_priority::high>(shared_->writer, msg::hurry{});
+  if (doing_ == lineage_activity::idle) resume();
 }
 
 /// Works until it has to wait for something.
 void lineage_state::resume() {
   doing_ = lineage_activity::idle;
   while (doing_ == lineage_activity::idle && !jobs_.empty()) step();
-  hurry_for_arrivals();
   flush();
 }
 
@@ -120,7 +109,7 @@ void lineage_state::load(bool is_long) {
     return loaded{rules::lineage{*policy, key, found}, found.unreadable};
   };
   const reader_actor& reader = is_long ? shared_->long_reader : shared_->reader;
-  read_then(self_, reader, first_urgency(), look, [this](result<loaded> found) {
+  read_then(self_, reader, look, [this](result<loaded> found) {
     if (found && !found->state) {
       load(true);
       return;
@@ -154,7 +143,7 @@ void lineage_state::recall(const rules::needs& wanted) {
         stored.imported_among(lane, wanted.legacy_keys),
         wanted.output ? stored.output_of(wanted.output->first, wanted.output->second) : output{}};
   };
-  read_then(self_, shared_->reader, first_urgency(), look, [this](result<rules::recalled> found) {
+  read_then(self_, shared_->reader, look, [this](result<rules::recalled> found) {
     if (found)
       recalled_ = std::move(*found);
     else

@@ -70,7 +70,7 @@ void lineage_state::write() {
     changes.emplace_back(std::move(*each.change));
     if (const auto& settled = decided_job++->settles) changes.emplace_back(store::handover_removal{*settled});
   }
-  request(self_, shared_->writer, first_urgency(), std::move(asked)).then([this](const msg::committed& done) {
+  self_->request(shared_->writer, caf::infinite, std::move(asked)).then([this](const msg::committed& done) {
     std::vector<rules::decision> decided = std::exchange(in_flight_, {});
     for (std::size_t n = 0; n < decided.size(); ++n) {
       if (done.results[n].status != store::commit_status::done) {
@@ -134,10 +134,10 @@ void lineage_state::redeliver(const store::delivery_record& known) {
 
 void lineage_state::pass_on(const lineage_key& to, std::optional<lineage_key> sent_to) {
   job& first = jobs_.front();
-  submit_to(lane_.actor, {.key = to,
-                          .asked = std::move(first.asked),
-                          .answer = std::move(first.answer),
-                          .sent_to = std::move(sent_to)});
+  self_->send(lane_.actor, msg::submit{.key = to,
+                                       .asked = std::move(first.asked),
+                                       .answer = std::move(first.answer),
+                                       .sent_to = std::move(sent_to)});
   drop_job();
 }
 

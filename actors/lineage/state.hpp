@@ -8,7 +8,6 @@
 #include "actors/lineage/actor.hpp"
 #include "actors/lineage/outbox.hpp"
 #include "actors/rules/decide.hpp"
-#include "actors/runtime/urgency.hpp"
 
 namespace headway::actors {
 
@@ -36,7 +35,6 @@ public:
 private:
   // actor.cpp: the queue, and all that comes before a decision.
   void resume();
-  void hurry_for_arrivals();
   void step();
   void await_earlier_writes();
   [[nodiscard]] bool knows_enough(const rules::lineage& state, const job& to_decide) const;
@@ -61,7 +59,6 @@ private:
   void doubt_state();
 
   [[nodiscard]] const lane_policy& policy() const { return lane_.policy(); }
-  [[nodiscard]] urgency first_urgency() const { return urgency_of(jobs_.front().asked); }
 
   lineage_actor::pointer self_;
   context_ptr shared_;

@@ -31,9 +31,6 @@ void stays_in_process(const T&);
 /// A time has come, or a wait has been given up.
 struct tick {};
 
-/// An arrival is waiting for a change to its lineage that is not urgent itself.
-struct hurry {};
-
 template <class Reading, class Query = std::monostate>
 struct inspection {
   Query query;
@@ -48,6 +45,12 @@ struct commit {
 
 struct committed {
   std::vector<store::commit_result> results;
+};
+
+/// A commit for somebody who is no actor.
+struct save {
+  store::transaction changes;
+  reply<void> answer;
 };
 
 struct read {
@@ -201,13 +204,6 @@ struct await_results {
   reply<void> answer;
 };
 
-// To the janitor.
-
-struct save {
-  store::transaction changes;
-  reply<void> answer;
-};
-
 }  // namespace headway::actors::msg
 
 template <class T>
@@ -226,7 +222,7 @@ using inspect_groups = msg::inspection<groups_reading, group_query>;
 using inspect_supervisor = msg::inspection<supervisor_reading, lease_query>;
 
 using writer_actor = caf::typed_actor<replies_to<msg::commit>::with<msg::committed>,  //
-                                      reacts_to<msg::hurry>,                          //
+                                      reacts_to<msg::save>,                           //
                                       reacts_to<msg::tick>,                           //
                                       reacts_to<inspect_writer>>;
 
@@ -268,6 +264,6 @@ using courier_actor = caf::typed_actor<reacts_to<msg::carry>,          //
                                        reacts_to<msg::await_results>,  //
                                        reacts_to<msg::tick>>;
 
-using janitor_actor = caf::typed_actor<reacts_to<msg::tick>, reacts_to<msg::save>>;
+using janitor_actor = caf::typed_actor<reacts_to<msg::tick>>;
 
 }  // namespace headway::actors

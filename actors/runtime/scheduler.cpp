@@ -2,14 +2,12 @@
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
-#include <caf/scheduler/coordinator.hpp>
-
-#include "actors/runtime/arrivals_first.hpp"
 
 namespace headway {
 
 scheduler::scheduler(unsigned threads) : config_{std::make_unique<caf::actor_system_config>()} {
-  config_->load<caf::scheduler::coordinator<actors::arrivals_first>>();
+  // CAF's default steals work by polling, which burns a quarter of a core on a quiet server.
+  config_->set("scheduler.policy", caf::atom("sharing"));
   config_->set("scheduler.max-threads", threads);
   // A busy actor lets the others have a turn after this many messages.
   config_->set("scheduler.max-throughput", 256);

@@ -8,7 +8,6 @@
 #include <fmt/core.h>
 
 #include "actors/runtime/context.hpp"
-#include "actors/runtime/urgency.hpp"
 #include "store/base/ensure.hpp"
 
 namespace headway {
@@ -64,7 +63,7 @@ void engine::submit(const lane_name& lane, std::optional<lineage_key> key, rules
   if (!to) return;
   const bool alone = !key;
   if (alone) key = {fmt::format("alone:{}-{}", context_->ledger->serials().draw(), context_->key_suffix)};
-  actors::submit_to(*to, {std::move(*key), std::move(asked), std::move(answer), alone});
+  caf::anon_send(*to, msg::submit{std::move(*key), std::move(asked), std::move(answer), alone});
 }
 
 void engine::claim(claim_request asked, reply<grant> answer) const {
@@ -101,8 +100,8 @@ void engine::inspect_groups(const lane_name& lane, group_query query, reply<grou
     caf::anon_send(*to, actors::inspect_groups{std::move(query), std::move(answer)});
 }
 
-void engine::save_notes(std::vector<store::note_change> notes, reply<void> answer) const {
-  caf::anon_send(context_->janitor, msg::save{{notes.begin(), notes.end()}, std::move(answer)});
+void engine::save(store::transaction changes, reply<void> answer) const {
+  caf::anon_send(context_->writer, msg::save{std::move(changes), std::move(answer)});
 }
 
 void engine::inspect_lane(const lane_name& lane, lineage_query query, reply<lane_reading> answer) const {

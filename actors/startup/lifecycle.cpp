@@ -27,10 +27,11 @@ auto spawn_for_store(caf::actor_system& system, Behavior behavior, const actors:
                                      : system.spawn(behavior, shared);
 }
 
-/// The settings' lanes, and after them those that have only items.
+/// The settings' lanes, and after them those that still have items, or are owed some.
 std::vector<lane_policy> with_stranded(std::vector<lane_policy> lanes, store::view& stored) {
   for (const auto& [name, record] : stored.lanes())
-    if (record.depth != lane_record{}.depth && std::ranges::count(lanes, name, &lane_policy::name) == 0) {
+    if (std::ranges::count(lanes, name, &lane_policy::name) == 0 &&
+        (record.depth != lane_record{}.depth || !stored.handovers(name, "", 1).found.empty())) {
       spdlog::warn("lane {} is not configured, so its items are kept but neither handed out nor removed",
                    name.value);
       lanes.push_back({.name = name, .kind = record.kind, .configured = false});
@@ -153,7 +154,7 @@ void engine::reconfigure(engine_settings changed, reply<void> answer) {
     shared->settings.set(changed);
     configure_lanes(*shared, changed.lanes, std::move(answer));
   }};
-  caf::anon_send(context_->janitor, actors::msg::save{std::move(records), std::move(go_on)});
+  caf::anon_send(context_->writer, actors::msg::save{std::move(records), std::move(go_on)});
 }
 
 }  // namespace headway

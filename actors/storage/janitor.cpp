@@ -83,14 +83,8 @@ public:
     const auto look = [lane, now = shared_->now(), from = position_](store::view& stored) {
       return plan_pass(stored, *lane, now, from);
     };
-    read_then(self_, shared_->reader, urgency::normal, look,
+    read_then(self_, shared_->reader, look,
               [this, lane](result<pass> planned) { run(*lane, std::move(planned).value_or(pass{})); });
-  }
-
-  void save(const msg::save& asked) {
-    commit_then(self_, *shared_, asked.changes, [answer = asked.answer](const store::commit_result& written) {
-      answer(written.status == store::commit_status::done ? result<void>{} : refusal_for(written));
-    });
   }
 
 private:
@@ -123,7 +117,7 @@ private:
 janitor_actor::behavior_type janitor_behavior(janitor_actor::pointer self, context_ptr shared) {
   abort_if_it_throws(self);
   const auto state = std::make_shared<janitor>(self, std::move(shared));
-  return {[state](msg::tick) { state->go_on(); }, [state](const msg::save& x) { state->save(x); }};
+  return {[state](msg::tick) { state->go_on(); }};
 }
 
 }  // namespace headway::actors

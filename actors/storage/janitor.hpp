@@ -1,5 +1,4 @@
 // The janitor finds what is past its retention, and has the lineages remove it in bounded passes.
-// It also writes what comes from outside the lineages, such as the notes of chores.
 #pragma once
 
 #include <caf/typed_event_based_actor.hpp>

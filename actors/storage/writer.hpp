@@ -1,5 +1,5 @@
-// The writer is the one thread that commits. What reaches it during a sync shares the next commit,
-// but other changes may have to wait for a later one while work is arriving. Those keep their order.
+// The writer is the one thread that commits, in the order of asking. What reaches it during a sync shares
+// the next commit.
 #pragma once
 
 #include <caf/typed_event_based_actor.hpp>
@@ -12,6 +12,7 @@ writer_actor::behavior_type writer_behavior(writer_actor::pointer self, context_
 
 /// What to tell somebody whose change was not committed.
 [[nodiscard]] std::unexpected<refusal> refusal_for(const store::commit_result& failed);
+[[nodiscard]] result<void> status_of(const store::commit_result& written);
 
 /// Commits one transaction, and then runs `then` on its result inside the calling actor.
 void commit_then(auto* self, const context& shared, store::transaction changes, auto then) {

@@ -36,9 +36,10 @@ task<std::vector<result<rules::answer>>> async_engine::submit_all(lane_name lane
   co_return all;
 }
 
-task<result<void>> async_engine::save_notes(std::vector<store::note_change> notes) const {
-  return ask<void>(
-      [this, notes = std::move(notes)](reply<void> answer) { queue_.save_notes(notes, std::move(answer)); });
+task<result<void>> async_engine::save(store::transaction changes) const {
+  return ask<void>([this, changes = std::move(changes)](reply<void> answer) mutable {
+    queue_.save(std::move(changes), std::move(answer));
+  });
 }
 
 }  // namespace headway::http

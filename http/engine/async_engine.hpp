@@ -84,10 +84,10 @@ public:
   [[nodiscard]] task<std::vector<result<rules::answer>>> submit_all(
       lane_name lane, std::vector<keyed_command> commands) const;
 
-  [[nodiscard]] task<result<void>> save_note(store::note_change note) const {
-    return save_notes({std::move(note)});
+  [[nodiscard]] task<result<void>> save(store::transaction changes) const;
+  [[nodiscard]] task<result<void>> save(store::change one) const {
+    return save(store::transaction{std::move(one)});
   }
-  [[nodiscard]] task<result<void>> save_notes(std::vector<store::note_change> notes) const;
 
   /// Ends all long polls, those to come included.
   void end_waits() { closing_.request_stop(); }

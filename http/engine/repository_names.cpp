@@ -1,53 +1,54 @@
 #include "http/engine/repository_names.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include <boost/json.hpp>
-#include <fmt/format.h>
-
-#include "http/json/view.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
+namespace {
 
-repository_names::repository_names(store::view stored) {
-  for (const std::string& text : stored.notes()) {
-    const auto note = json_view::parse(text);
-    if (const auto in_keys = note ? note->string_at("/in_keys") : std::nullopt)
-      add({note->text_at("/source"), note->text_at("/id"), note->text_at("/name")}, *in_keys,
-          {note->integer_at("/order").value_or(0), true});
-  }
+/// Where the repository's name begins and ends, in `github:acme/app#7` or `acme/app#7/plan`.
+std::pair<std::size_t, std::size_t> name_in(std::string_view key) {
+  const std::size_t end = std::min(key.find_first_of("#@"), key.size());
+  return {key.substr(0, end).find(':') + 1, end};
 }
 
-void repository_names::add(const sighting& seen, const std::string& in_keys, known_name as) {
-  sightings_[seen] = as;
+}  // namespace
+
+repository_names::repository_names(store::view stored) {
+  for (repository_name& each : stored.repository_names()) add({std::move(each), true});
+}
+
+void repository_names::add(const known_name& known) {
+  const auto& [seen, in_keys, order] = known.row;
+  used_in_.try_emplace(in_keys, pass_);
   by_id_[{seen.source, seen.id}] = in_keys;
-  by_name_[{seen.source, seen.name}][as.order] = in_keys;
-  // A name is taken by the keys that have it, even if the note of its first sighting was never stored.
+  by_name_[{seen.source, seen.name}][order] = in_keys;
+  // A name is taken by the keys that have it, even if the row of its first sighting was never stored.
   by_name_[{seen.source, in_keys}].try_emplace(0, in_keys);
-  last_order_ = std::max(last_order_, as.order);
+  last_order_ = std::max(last_order_, order);
+  sightings_[seen] = known;
 }
 
 repository_names::entry repository_names::enter(const sighting& seen) {
   const std::scoped_lock lock{mutex_};
   const auto namesakes = by_name_.find({seen.source, seen.name});
   const bool taken = namesakes != by_name_.end();
-  if (seen.id.empty()) return {taken ? namesakes->second.begin()->second : seen.name};
+  if (seen.id.empty() && !taken) return {seen.name};
+  if (seen.id.empty()) {
+    used_in_[namesakes->second.begin()->second] = pass_;
+    return {namesakes->second.begin()->second};
+  }
 
   if (!sightings_.contains(seen)) {
     const auto known = by_id_.find({seen.source, seen.id});
     const std::string fresh = taken ? seen.name + '~' + seen.id : seen.name;
-    add(seen, known == by_id_.end() ? fresh : known->second, {last_order_ + 1});
+    add({{seen, known == by_id_.end() ? fresh : known->second, last_order_ + 1}});
   }
-  entry out{by_id_.at({seen.source, seen.id})};
-  if (const known_name& name = sightings_.at(seen); !name.saved)
-    out.unsaved = {fmt::format("repository:{}:{}:{}", seen.source, seen.id, seen.name),
-                   boost::json::serialize(boost::json::object{{"source", seen.source},
-                                                              {"id", seen.id},
-                                                              {"name", seen.name},
-                                                              {"in_keys", out.in_keys},
-                                                              {"order", name.order}})};
-  return out;
+  const known_name& known = sightings_.at(seen);
+  used_in_[known.row.in_keys] = pass_;
+  return {known.row.in_keys, known.saved ? std::nullopt : std::optional{known.row}};
 }
 
 void repository_names::saved(const sighting& seen) {
@@ -55,9 +56,45 @@ void repository_names::saved(const sighting& seen) {
   sightings_.at(seen).saved = true;
 }
 
+void repository_names::begin_pass() {
+  const std::scoped_lock lock{mutex_};
+  ++pass_;
+}
+
+void repository_names::note_use_in(const lineage_key& key) {
+  const auto [start, end] = name_in(key.value);
+  const std::scoped_lock lock{mutex_};
+  const auto found = used_in_.find(std::string_view{key.value}.substr(start, end - start));
+  if (found != used_in_.end()) found->second = pass_;
+}
+
+/// A webhook that was entered just before a pass may be stored behind it, so the pass before counts too.
+bool repository_names::is_unused(const known_name& known) const {
+  return used_in_.at(known.row.in_keys) < pass_ - 1;
+}
+
+void repository_names::erase_unused(const std::function<void(store::transaction)>& erase) {
+  const std::scoped_lock lock{mutex_};
+  store::transaction rows;
+  for (auto& [seen, known] : sightings_)
+    if (is_unused(known)) {
+      known.saved = false;
+      rows.emplace_back(store::repository_removal{seen});
+    }
+  erase(std::move(rows));
+}
+
+void repository_names::forget_erased() {
+  const std::scoped_lock lock{mutex_};
+  if (std::erase_if(sightings_, [this](const auto& each) { return is_unused(each.second); }) == 0) return;
+  std::erase_if(used_in_, [this](const auto& each) { return each.second < pass_ - 1; });
+  by_id_.clear();
+  by_name_.clear();
+  for (const auto& [seen, known] : std::exchange(sightings_, {})) add(known);
+}
+
 std::vector<lineage_key> repository_names::spellings_of(const std::string& key) const {
-  const std::size_t start = key.find(':') + 1;
-  const std::size_t end = std::min(key.find_first_of("#@", start), key.size());
+  const auto [start, end] = name_in(key);
   const std::string source = key.substr(0, start);
   const std::string name = lower_case(key.substr(start, end - start));
   std::vector<lineage_key> keys{{key}};

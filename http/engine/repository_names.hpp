@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -14,21 +15,14 @@ namespace headway::http {
 /// Under which name each repository has its keys: the first that it was seen with. If another repository
 /// has that already, its id is added, as in `acme/app~4200`. Safe on any thread.
 ///
-/// It is kept as notes, one for each name that a repository has had, and all of it is in memory.
+/// The store has a row for each name that a repository has had, and all of them are in memory.
 class repository_names {
 public:
-  /// A repository under one of its names, which is in lower case.
-  struct sighting {
-    std::string source;
-    std::string id;  ///< May be empty.
-    std::string name;
-
-    friend auto operator<=>(const sighting&, const sighting&) = default;
-  };
+  using sighting = repository_sighting;
 
   struct entry {
     std::string in_keys;
-    std::optional<store::note_change> unsaved;  ///< To be stored, and `saved`, before a key is used.
+    std::optional<repository_name> unsaved;  ///< To be stored, and `saved`, before a key is used.
   };
 
   explicit repository_names(store::view stored);
@@ -44,21 +38,33 @@ public:
   [[nodiscard]] lineage_key find(store::view& stored, const std::vector<lane_name>& lanes,
                                  const std::string& key) const;
 
+  /// Repositories are forgotten in passes. Each begins here, and then looks at every lineage's key.
+  void begin_pass();
+  void note_use_in(const lineage_key& key);
+  /// Gives `erase` the rows of those that neither this pass nor the one before has found in use. It is called
+  /// under the lock, so that no later sighting is stored before them.
+  void erase_unused(const std::function<void(store::transaction)>& erase);
+  /// Once that has been committed.
+  void forget_erased();
+
 private:
   using in_source = std::pair<std::string, std::string>;
 
   struct known_name {
-    std::int64_t order = 0;
+    repository_name row;
     bool saved = false;
   };
 
-  void add(const sighting& seen, const std::string& in_keys, known_name as);
+  void add(const known_name& known);
+  [[nodiscard]] bool is_unused(const known_name& known) const;
 
   mutable std::mutex mutex_;
   std::map<sighting, known_name> sightings_;
   std::map<in_source, std::string> by_id_;
   std::map<in_source, std::map<std::int64_t, std::string, std::greater<>>> by_name_;  ///< The latest first.
   std::int64_t last_order_ = 0;
+  std::map<std::string, std::int64_t, std::less<>> used_in_;  ///< The latest pass, by the name in keys.
+  std::int64_t pass_ = 0;
 };
 
 }  // namespace headway::http

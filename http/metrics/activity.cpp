@@ -15,11 +15,6 @@ int one_if_waiting(const item_ptr& x) {
 
 }  // namespace
 
-void activity_step::add(const activity_step& more, int times) {
-  for (const auto& [which, name] : enumerators<total>) totals[which] += times * more.totals[which];
-  waiting += times * more.waiting;
-}
-
 activity_step activity_in(const lane_record& lane) {
   return {lane.totals, lane.depth[item_state::pending] + lane.depth[item_state::retryable]};
 }
@@ -33,6 +28,10 @@ activity_step activity_in(const store::lineage_change& change) {
 
 bool activity_log::is_period(duration period) {
   return period > 0s && period <= max_period && period % (period > 1h ? 60min : 5min) == 0s;
+}
+
+void activity_log::restore(const chart_hour& stored) {
+  for (const auto& [at, step] : stored.steps) slots_[std::chrono::floor<std::chrono::seconds>(at)] = step;
 }
 
 void activity_log::add(const activity_step& done, time_point at) {
@@ -59,8 +58,8 @@ activity_chart activity_log::chart(duration period, std::int64_t waiting, time_p
 
 std::map<activity_log::hour, activity_log::slots> activity_log::take_changed(time_point now) {
   const hour present = std::chrono::floor<std::chrono::hours>(now);
-  slots_.erase(slots_.begin(),
-               slots_.lower_bound(present - std::chrono::floor<std::chrono::hours>(max_period)));
+  for (; !slots_.empty() && slots_.begin()->first < present - max_period; slots_.erase(slots_.begin()))
+    changed_.insert(std::chrono::floor<std::chrono::hours>(slots_.begin()->first));
   const std::chrono::sys_seconds from = std::exchange(merged_until_, present - 2h);
   for (auto each = slots_.lower_bound(from); each != slots_.end() && each->first < merged_until_;) {
     const auto minute = std::chrono::floor<std::chrono::minutes>(each->first);
@@ -74,8 +73,7 @@ std::map<activity_log::hour, activity_log::slots> activity_log::take_changed(tim
   }
   std::map<hour, slots> out;
   for (const hour each : std::exchange(changed_, {}))
-    if (slots own{slots_.lower_bound(each), slots_.lower_bound(each + 1h)}; !own.empty())
-      out[each] = std::move(own);
+    out[each] = {slots_.lower_bound(each), slots_.lower_bound(each + 1h)};
   return out;
 }
 

@@ -10,15 +10,6 @@
 
 namespace headway::http {
 
-struct activity_step {
-  per<total, std::int64_t> totals;  ///< During the step.
-  std::int64_t waiting = 0;         ///< In a chart, at its end. In a log, by how many that changed.
-
-  void add(const activity_step& more, int times = 1);
-
-  friend bool operator==(const activity_step&, const activity_step&) = default;
-};
-
 /// What a lane has done since it began.
 [[nodiscard]] activity_step activity_in(const lane_record& lane);
 [[nodiscard]] activity_step activity_in(const store::lineage_change& change);
@@ -43,12 +34,14 @@ public:
   /// Whether its steps are whole numbers of those that are kept.
   [[nodiscard]] static bool is_period(duration period);
 
+  void restore(const chart_hour& stored);
   void add(const activity_step& done, time_point at);
 
   /// Earlier depths are worked out from the number of items `waiting` now.
   [[nodiscard]] activity_chart chart(duration period, std::int64_t waiting, time_point now) const;
 
-  /// Drops and merges what has grown old, and gives up the hours that have changed since the last call.
+  /// Drops and merges what has grown old, and gives up the hours that have changed since the last call. One
+  /// that has been dropped has no slots.
   [[nodiscard]] std::map<hour, slots> take_changed(time_point now);
 
 private:

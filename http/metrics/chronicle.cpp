@@ -3,9 +3,6 @@
 #include <algorithm>
 
 #include <boost/json.hpp>
-#include <fmt/format.h>
-
-#include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
@@ -13,8 +10,6 @@ namespace {
 constexpr const char* life_note_name = "uptime";
 constexpr duration sign_of_life = std::chrono::seconds{30};
 constexpr std::size_t max_downtimes = 32;
-/// An hour's note is written over when it is more than a week old.
-constexpr std::int64_t hours_kept = 7 * 24 + 1;
 
 /// The totals, and then the number that wait.
 boost::json::array step_json(const activity_step& step) {
@@ -24,11 +19,11 @@ boost::json::array step_json(const activity_step& step) {
 }
 
 activity_step step_in(const json_view& numbers) {
-  activity_step step;
-  std::size_t n = 0;
-  for (std::int64_t& each : step.totals.values)
-    each = numbers.integer_at(fmt::format("/{}", n++)).value_or(0);
-  step.waiting = numbers.integer_at(fmt::format("/{}", n)).value_or(0);
+  const std::vector<json_view> all = numbers.elements(enumerators<total>.size() + 1);
+  if (all.empty()) return {};
+  // There may have been fewer totals when it was written.
+  activity_step step{.waiting = all.back().integer().value_or(0)};
+  for (std::size_t n = 0; n + 1 < all.size(); ++n) step.totals.values[n] = all[n].integer().value_or(0);
   return step;
 }
 
@@ -40,14 +35,6 @@ time_point micros_at(const json_view& note, std::string_view pointer) {
   return time_point{time_point::duration{note.integer_at(pointer).value_or(0)}};
 }
 
-store::note_change hour_note(const lane_name& lane, activity_log::hour hour,
-                             const activity_log::slots& slots) {
-  boost::json::object steps;
-  for (const auto& [at, step] : slots) steps[std::to_string(at.time_since_epoch().count())] = step_json(step);
-  return {fmt::format("activity:{}:{}", lane.value, hour.time_since_epoch().count() % hours_kept),
-          serialize(boost::json::object{{"activity_of", lane.value}, {"steps", std::move(steps)}})};
-}
-
 }  // namespace
 
 void chronicle::resume(store::view stored, time_point now, duration bridged) {
@@ -56,15 +43,7 @@ void chronicle::resume(store::view stored, time_point now, duration bridged) {
   downtime_.clear();
   began_ = now;
   saved_at_ = {};
-  for (const std::string& text : stored.notes()) {
-    const auto note = json_view::parse(text);
-    const auto lane = note ? note->string_at("/activity_of") : std::nullopt;
-    if (const auto steps = lane ? note->at("/steps") : std::nullopt)
-      for (const auto& [at, step] : steps->members())
-        lanes_[{*lane}].log.add(step_in(step),
-                                time_point{std::chrono::seconds{whole_number(at).value_or(0)}});
-  }
-  for (auto& [name, lane] : lanes_) std::ignore = lane.log.take_changed(now);
+  for (const chart_hour& each : stored.charts()) lanes_[each.lane].log.restore(each);
   for (const auto& [name, record] : stored.lanes()) lanes_[name].sum = activity_in(record);
   const std::string life = stored.find_note(life_note_name).value_or("");
   if (const auto note = json_view::parse(life)) resume_life(*note, now, bridged);
@@ -94,16 +73,16 @@ void chronicle::add(const store::lineage_change& change, time_point now) {
   lane.sum.add(done);
 }
 
-std::vector<store::note_change> chronicle::take_unsaved(time_point now, bool stopping) {
+store::transaction chronicle::take_unsaved(time_point now, bool stopping) {
   const std::scoped_lock lock{mutex_};
-  std::vector<store::note_change> notes;
+  store::transaction changes;
   for (auto& [name, lane] : lanes_)
     for (const auto& [hour, slots] : lane.log.take_changed(now))
-      notes.push_back(hour_note(name, hour, slots));
-  if (notes.empty() && !stopping && std::chrono::abs(now - saved_at_) < sign_of_life) return notes;
+      changes.emplace_back(chart_hour{name, hour, {slots.begin(), slots.end()}});
+  if (changes.empty() && !stopping && std::chrono::abs(now - saved_at_) < sign_of_life) return changes;
   saved_at_ = now;
-  notes.push_back(life_note(now, stopping));
-  return notes;
+  changes.emplace_back(life_note(now, stopping));
+  return changes;
 }
 
 store::note_change chronicle::life_note(time_point now, bool stopping) const {

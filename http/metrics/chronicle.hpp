@@ -18,8 +18,9 @@ struct downtime {
       false;  ///< Otherwise `from` is when the server was last known to run, a little before it died.
 };
 
-/// What has happened lately, through restarts: each lane's activity, and when the server was down. It is kept
-/// in notes, which lag a few seconds behind. Safe on any thread.
+/// What has happened lately, through restarts: each lane's activity, and when the server was down. What is
+/// stored lags a few seconds behind, and is erased after a week, also if its lane is gone. Safe on any
+/// thread.
 class chronicle {
 public:
   static constexpr duration save_interval = std::chrono::seconds{5};
@@ -32,7 +33,7 @@ public:
 
   /// What to write, in one transaction. With nothing new that is nothing, but for a sign of life now and
   /// then.
-  [[nodiscard]] std::vector<store::note_change> take_unsaved(time_point now, bool stopping = false);
+  [[nodiscard]] store::transaction take_unsaved(time_point now, bool stopping = false);
 
   [[nodiscard]] activity_chart chart(const lane_name& lane, duration period, std::int64_t waiting,
                                      time_point now) const;

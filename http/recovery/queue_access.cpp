@@ -82,7 +82,7 @@ public:
 
   task<> store_cursor(std::string cursor) override {
     store::note_change note{note_, std::move(cursor)};
-    const auto saved = co_await queue_.save_note(std::move(note));
+    const auto saved = co_await queue_.save(std::move(note));
     if (!saved) spdlog::warn("cannot store the head reconciler's cursor: {}", saved.error().detail);
   }
 

@@ -107,22 +107,21 @@ task<response> inbox::take(const source& from, request message) const {
   co_return reply_with(must(co_await enqueue(api_, std::move(verified))));
 }
 
-std::optional<unsaved_name> follow_repository(repository_names& names, delivery& verified) {
+std::optional<repository_name> follow_repository(repository_names& names, delivery& verified) {
   if (verified.subject.empty() || verified.facts.repository.empty()) return std::nullopt;
-  repository_names::sighting seen{verified.facts.source, verified.repository_id,
-                                  lower_case(verified.facts.repository)};
-  repository_names::entry known = names.enter(seen);
+  const repository_sighting seen{verified.facts.source, verified.repository_id,
+                                 lower_case(verified.facts.repository)};
+  const repository_names::entry known = names.enter(seen);
   if (known.in_keys != seen.name) verified.key = key_in(seen.source, known.in_keys, verified.subject);
-  if (!known.unsaved) return std::nullopt;
-  return unsaved_name{std::move(seen), std::move(*known.unsaved)};
+  return known.unsaved;
 }
 
 task<result<std::vector<rules::answer>>> enqueue(const async_engine& api, std::vector<delivery> verified) {
   for (delivery& each : verified)
     if (auto name = follow_repository(api.names(), each)) {
-      if (const result<void> saved = co_await api.save_note(name->second); !saved)
+      if (const result<void> saved = co_await api.save(*name); !saved)
         co_return std::unexpected{saved.error()};
-      api.names().saved(name->first);
+      api.names().saved(name->seen);
     }
 
   // All at once, so that the lanes can share a commit.

@@ -30,10 +30,8 @@ private:
   turned_away& ignored_;
 };
 
-using unsaved_name = std::pair<repository_names::sighting, store::note_change>;
-
-/// Spells the delivery's key with the name that its repository has in keys.
-std::optional<unsaved_name> follow_repository(repository_names& names, delivery& verified);
+/// Spells the delivery's key with the name that its repository has in keys. Gives what must be stored first.
+std::optional<repository_name> follow_repository(repository_names& names, delivery& verified);
 
 /// Answers once every lane has its delivery on disk, for each but those that are ignored.
 [[nodiscard]] task<result<std::vector<rules::answer>>> enqueue(const async_engine& api,

@@ -17,8 +17,15 @@
 
 namespace headway::store {
 
+/// Backups and the journal store these by number, so a new table goes last.
 BOOST_DEFINE_ENUM_CLASS(table, meta, lanes, lineages, items, bodies, deliveries, aliases, imported, notes,
-                        ready, dormant, by_state, by_lineage, by_head, by_tuple, by_lease, by_end)
+                        ready, dormant, by_state, by_lineage, by_head, by_tuple, by_lease, by_end, outputs,
+                        handovers, limits, repositories, charts)
+
+/// The first store format that has a table. Opening an earlier store for writing adds it, empty.
+[[nodiscard]] constexpr std::int64_t first_format_with(table which) {
+  return which <= table::by_end ? 1 : 3;
+}
 
 /// The store cannot be opened or reached. The message names it and the cause.
 struct failure : std::runtime_error {

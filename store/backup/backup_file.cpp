@@ -129,7 +129,7 @@ backup_summary write_backup(snapshot& from, const fs::path& file, meter& progres
   backup_summary summary{.taken_at = wall_time()};
   new_file out{file};
   frame_writer frames{out};
-  frames.put(encoded(format_version, summary.taken_at));
+  frames.put(encoded(format_of(from).value_or(format_version), summary.taken_at));
   std::string batch;
   const auto add = [&](const row& next) {
     if (batch.size() >= frame_target) frames.put(std::exchange(batch, {}));

@@ -6,6 +6,7 @@
 #include "store/check/audit.hpp"
 #include "store/format/rows.hpp"
 #include "store/meta.hpp"
+#include "store/upgrade.hpp"
 
 namespace headway::store {
 namespace {
@@ -30,10 +31,11 @@ void load(const std::filesystem::path& backup, backend& into, const std::functio
       backup,
       [&](row next) {
         change(next);
-        if (next.in == table::meta && next.key == format_key) next = meta_row(format_key, format_version);
         rows.add(std::move(next));
       },
       progress);
+  rows.flush();
+  upgrade(into);
   mend(into, rows, progress);
   rows.finish();
 }

@@ -8,6 +8,7 @@
 #include "store/format/body.hpp"
 #include "store/format/keys.hpp"
 #include "store/format/seal.hpp"
+#include "store/meta.hpp"
 
 namespace headway::store {
 namespace {
@@ -73,7 +74,8 @@ void report_lost_body(const auditor& on, const body_use& lost) {
 }  // namespace
 
 void audit_records(const auditor& on) {
-  for (const auto& [in, name] : enumerators<table>) {
+  for (const table in : tables_in(on.rows)) {
+    const std::string_view name = name_of(in);
     if (in == table::bodies) continue;
     const auto size = on.rows.size_of(in);
     std::int64_t seen = 0;
@@ -93,13 +95,13 @@ void audit_records(const auditor& on) {
 }
 
 void audit_outputs(const auditor& on) {
-  const std::string prefix = outputs_key();
-  on.rows.walk(table::notes, [&](std::string_view key, std::string_view value) {
-    if (!key.starts_with(prefix) || !is_sealed(key, value)) return;
-    const std::string owner{key.substr(prefix.size(), sizeof(serial))};
+  if (std::ranges::count(tables_in(on.rows), table::outputs) == 0) return;
+  on.rows.walk(table::outputs, [&](std::string_view key, std::string_view value) {
+    if (!is_sealed(key, value)) return;
+    const std::string owner{key.substr(0, sizeof(serial))};
     const auto x = on.records<item>(table::items, {&owner, 1}).front();
     if (!x || std::ranges::count(x->outputs, id_ending(key).value, &output_ref::run) == 0)
-      on.stray(table::notes, key, "an output belongs to no readable item");
+      on.stray(table::outputs, key, "an output belongs to no readable item");
   });
 }
 

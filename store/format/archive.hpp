@@ -1,11 +1,12 @@
 // The encoding of values: fields in a fixed order, with no names or tags.
-// Integers are zigzag varints, text and lists follow their length, and an optional its presence.
+// Integers are zigzag varints, text, lists and counts follow their length, and an optional its presence.
 #pragma once
 
 #include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -98,6 +99,7 @@ private:
   }
   template <class E, class T>
   void put(const per<E, T>& table) {
+    put(table.values.size());
     for (const T& each : table.values) put(each);
   }
   template <class T>
@@ -200,9 +202,10 @@ private:
     list.resize(length());
     for (T& each : list) get(each);
   }
+  /// The enumeration may have grown since.
   template <class E, class T>
   void get(per<E, T>& table) {
-    for (T& each : table.values) get(each);
+    for (T& each : std::span{table.values}.first(at_most(table.values.size()))) get(each);
   }
   template <class T>
     requires std::is_class_v<T>

@@ -51,21 +51,6 @@ template <class... Parts>
 /// The key that format 1 gave a webhook, whose item keeps it.
 [[nodiscard]] std::string source_wide_delivery_key(std::string_view delivery_id, std::string_view source);
 
-/// Limits are kept among the notes, under a name that no note has.
-[[nodiscard]] inline std::string limits_key(const lane_name& lane) {
-  return key_of(std::string_view{}, lane);
-}
-
-/// So are handovers, under a name that no lane has.
-[[nodiscard]] inline std::string handovers_key() {
-  return limits_key({});
-}
-
-/// And so is output, by item and run.
-[[nodiscard]] inline std::string outputs_key() {
-  return limits_key({"/output"});
-}
-
 /// The keys that begin with `prefix`.
 [[nodiscard]] key_range under(std::string prefix, std::size_t limit);
 
@@ -78,5 +63,6 @@ template <class... Parts>
 inline constexpr std::string_view format_key = "format";
 inline constexpr std::string_view sequence_key = "sequence";
 inline constexpr std::string_view unfinished_key = "unfinished";  ///< Present while a copy is under way.
+inline constexpr std::string_view upgrading_key = "upgrading";    ///< Likewise, for an upgrade.
 
 }  // namespace headway::store

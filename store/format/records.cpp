@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "store/format/archive.hpp"
-#include "store/format/format_1.hpp"
+#include "store/format/earlier.hpp"
 #include "store/format/seal.hpp"
 
 namespace headway::store {
@@ -136,8 +136,19 @@ void fields(auto& archive, a<lineage_record> auto& x) {
 }
 
 void fields(auto& archive, a<lane_record> auto& x) {
-  archive(x.kind, x.paused, x.depth, x.totals);
-  archive.added(x.undone);
+  archive(x.depth, x.totals, x.undone, x.kind, x.paused);
+}
+
+void fields(auto& archive, a<repository_name> auto& x) {
+  archive(x.seen.source, x.seen.id, x.seen.name, x.in_keys, x.order);
+}
+
+void fields(auto& archive, a<activity_step> auto& x) {
+  archive(x.totals, x.waiting);
+}
+
+void fields(auto& archive, a<chart_hour> auto& x) {
+  archive(x.lane, x.start, x.steps);
 }
 
 void fields(auto& archive, a<delivery_record> auto& x) {
@@ -159,7 +170,7 @@ template <class T>
 T decode(std::string_view key, std::string_view value) {
   decoder in{unseal(key, value)};
   T record{};
-  in(record);
+  if (!read_earlier_layout(in, record)) in(record);
   if (!in.rest().empty()) throw damaged{"it is longer than its fields"};
   if constexpr (std::same_as<T, item>) infer_added_facts(record);
   return record;
@@ -180,5 +191,7 @@ HEADWAY_STORED(named_limit_record);
 HEADWAY_STORED(delivery_record);
 HEADWAY_STORED(delivery_alias);
 HEADWAY_STORED(handover);
+HEADWAY_STORED(repository_name);
+HEADWAY_STORED(chart_hour);
 
 }  // namespace headway::store

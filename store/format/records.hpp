@@ -10,9 +10,9 @@
 namespace headway::store {
 
 /// Rises with any change to the keys, the fields or the order of an enumeration that is stored.
-inline constexpr std::int64_t format_version = 2;
+inline constexpr std::int64_t format_version = 3;
 
-/// A row of an earlier format is a row of this one, with its added fields left out.
+/// A record of an earlier format reads as one of this. Only its table may have to change: see `upgrade`.
 [[nodiscard]] constexpr bool is_known_format(std::int64_t format) {
   return format >= 1 && format <= format_version;
 }

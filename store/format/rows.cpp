@@ -37,7 +37,7 @@ void append_item(std::vector<row>& out, const item_change& change) {
   for (const output_ref& old :
        change.before ? std::span{change.before->outputs} : std::span<const output_ref>{})
     if (!change.after || std::ranges::count(change.after->outputs, old) == 0)
-      out.push_back({table::notes, outputs_key() + key_of(change.before->id, old.run), std::nullopt});
+      out.push_back({table::outputs, key_of(change.before->id, old.run), std::nullopt});
   if (!change.after)
     out.push_back({table::items, key_of(change.before->id), std::nullopt});
   else if (change.after != change.before)
@@ -79,7 +79,11 @@ std::string alias_key(const lane_name& lane, const delivery_alias& alias) {
 }
 
 std::string handover_key(const handover_id& id) {
-  return handovers_key() + key_of(id.stamp, id.about, id.to);
+  return key_of(id.to, id.stamp, id.about);
+}
+
+std::string repository_key(const repository_sighting& seen) {
+  return key_of(seen.source, seen.id, seen.name);
 }
 
 }  // namespace
@@ -142,8 +146,7 @@ void append_rows(std::vector<row>& out, const lineage_change& change) {
   append_bodies(out, change);
   for (const std::string& legacy_key : change.imported)
     out.push_back(bare_row(table::imported, key_of(change.lane, legacy_key)));
-  for (const handover& each : change.handovers)
-    out.push_back(row_of(table::notes, handover_key(each.id), each));
+  for (const handover& each : change.handovers) append_rows(out, each);
   if (const auto& alias = change.alias) {
     out.push_back(row_of(table::deliveries, delivery_key(alias->delivery_id, {}, change.lane),
                          delivery_record{alias->item, change.lane, change.key, true}));
@@ -152,9 +155,9 @@ void append_rows(std::vector<row>& out, const lineage_change& change) {
 }
 
 void append_rows(std::vector<row>& out, const output_change& change) {
-  std::string key = outputs_key() + key_of(change.item, change.run);
+  std::string key = key_of(change.item, change.run);
   std::string value = pack_output(change.text, key);
-  out.push_back({table::notes, std::move(key), std::move(value)});
+  out.push_back({table::outputs, std::move(key), std::move(value)});
 }
 
 void append_rows(std::vector<row>& out, const note_change& change) {
@@ -162,16 +165,33 @@ void append_rows(std::vector<row>& out, const note_change& change) {
 }
 
 void append_rows(std::vector<row>& out, const limit_change& change) {
-  std::string key = limits_key(change.lane);
+  std::string key = key_of(change.lane);
   if (change.set.group) append_part(key, std::string_view{*change.set.group});
   if (change.set.record == limit_record{})
-    out.push_back({table::notes, std::move(key), std::nullopt});
+    out.push_back({table::limits, std::move(key), std::nullopt});
   else
-    out.push_back(row_of(table::notes, std::move(key), change.set));
+    out.push_back(row_of(table::limits, std::move(key), change.set));
+}
+
+void append_rows(std::vector<row>& out, const handover& owed) {
+  out.push_back(row_of(table::handovers, handover_key(owed.id), owed));
 }
 
 void append_rows(std::vector<row>& out, const handover_removal& change) {
-  out.push_back({table::notes, handover_key(change.id), std::nullopt});
+  out.push_back({table::handovers, handover_key(change.id), std::nullopt});
+}
+
+void append_rows(std::vector<row>& out, const repository_name& known) {
+  out.push_back(row_of(table::repositories, repository_key(known.seen), known));
+}
+
+void append_rows(std::vector<row>& out, const repository_removal& change) {
+  out.push_back({table::repositories, repository_key(change.seen), std::nullopt});
+}
+
+void append_rows(std::vector<row>& out, const chart_hour& hour) {
+  out.push_back(row_of(table::charts, key_of(hour.lane, hour.start), hour));
+  if (hour.steps.empty()) out.back().value.reset();
 }
 
 void append_rows(std::vector<row>& out, const alias_removal& change) {

@@ -31,6 +31,10 @@ void append_rows(std::vector<row>& out, const output_change& change);
 void append_rows(std::vector<row>& out, const note_change& change);
 void append_rows(std::vector<row>& out, const limit_change& change);
 void append_rows(std::vector<row>& out, const alias_removal& change);
+void append_rows(std::vector<row>& out, const handover& owed);
 void append_rows(std::vector<row>& out, const handover_removal& change);
+void append_rows(std::vector<row>& out, const repository_name& known);
+void append_rows(std::vector<row>& out, const repository_removal& change);
+void append_rows(std::vector<row>& out, const chart_hour& hour);
 
 }  // namespace headway::store

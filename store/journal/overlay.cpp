@@ -1,7 +1,6 @@
 #include "store/journal/overlay.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <limits>
 #include <ranges>
 #include <utility>
@@ -19,14 +18,6 @@ constexpr std::size_t max_pages_merged_at_once = 64;
 /// A larger merge takes this many rows for each that is added. A row goes through about five such merges, so
 /// they keep up.
 constexpr std::size_t rows_merged_per_row = 16;
-
-/// Of two rows with one name, the newer is kept.
-std::vector<journal_row> united(std::span<const journal_row> newer, std::span<const journal_row> older) {
-  std::vector<journal_row> rows;
-  rows.reserve(newer.size() + older.size());
-  std::ranges::set_union(newer, older, std::back_inserter(rows), {}, &journal_row::name, &journal_row::name);
-  return rows;
-}
 
 auto first_from(const sorted_run& run, std::string_view name) {
   return std::ranges::lower_bound(run.rows, name, {}, &journal_row::name);
@@ -93,20 +84,18 @@ std::vector<journal_row> overlay::within(table in, const key_range& range) const
   const std::string from = journal_row::name_for(in, range.from);
   const std::string to = range.to.empty() ? std::string{static_cast<char>(from.front() + 1)}
                                           : journal_row::name_for(in, range.to);
-  std::vector<journal_row> rows;
   const auto up_to_limit = [&range](std::span<const journal_row> all) {
     const std::size_t count = std::min(all.size(), range.limit);
     return range.descending ? all.last(count) : all.first(count);
   };
-  const auto add_older = [&](const sorted_run& run) {
-    const auto first = first_from(run, from);
-    if (first == run.rows.end() || first->name() >= to) return;
-    const std::vector<journal_row> both = united(rows, up_to_limit({first, first_from(run, to)}));
-    const std::span<const journal_row> kept = up_to_limit(both);
-    rows.assign(kept.begin(), kept.end());
-  };
-  for (const run_ptr& run : std::views::reverse(runs_)) add_older(*run);
-  return rows;
+  merged_rows merged;
+  for (const run_ptr& run : std::views::reverse(runs_))
+    if (const auto first = first_from(*run, from); first != run->rows.end() && first->name() < to)
+      merged.add_older(up_to_limit({first, first_from(*run, to)}));
+  std::vector<journal_row> rows;
+  while (!merged.empty()) rows.push_back(merged.take());
+  const std::span<const journal_row> kept = up_to_limit(rows);
+  return {kept.begin(), kept.end()};
 }
 
 }  // namespace headway::store

@@ -91,8 +91,11 @@ run_ptr from_pages(std::vector<std::string> pages) {
 }
 
 merged_rows::merged_rows(std::span<const run_ptr> runs) {
-  for (const run_ptr& each : std::views::reverse(runs))
-    if (!each->rows.empty()) rests_.emplace_back(each->rows);
+  for (const run_ptr& each : std::views::reverse(runs)) add_older(each->rows);
+}
+
+void merged_rows::add_older(std::span<const journal_row> rows) {
+  if (!rows.empty()) rests_.push_back(rows);
 }
 
 journal_row merged_rows::take() {

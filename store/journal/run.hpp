@@ -74,6 +74,9 @@ public:
   /// The runs are oldest first, and must outlive this.
   explicit merged_rows(std::span<const run_ptr> runs);
 
+  /// The rows are in order, and must outlive this.
+  void add_older(std::span<const journal_row> rows);
+
   [[nodiscard]] bool empty() const { return rests_.empty(); }
   journal_row take();
 

@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 #include <lmdb++.h>
 
+#include "store/format/keys.hpp"
+#include "store/format/lenient.hpp"
 #include "store/lmdb/folder.hpp"
 #include "store/lmdb/snapshot.hpp"
 
@@ -43,9 +45,9 @@ public:
     return guarded_([&] {
       usage space{.limit = max_size_ - kept_back(max_size_)};
       const auto txn = lmdb::txn::begin(env_, nullptr, MDB_RDONLY);
-      for (const MDB_dbi handle : tables_.values) {
+      for (const std::optional<MDB_dbi> handle : tables_.values) {
         MDB_stat pages{};
-        lmdb::dbi_stat(txn, handle, &pages);
+        if (handle) lmdb::dbi_stat(txn, *handle, &pages);
         space.used +=
             pages.ms_psize * (pages.ms_branch_pages + pages.ms_leaf_pages + pages.ms_overflow_pages);
       }
@@ -107,18 +109,38 @@ private:
     if (writes && needed > max_size_) env_.set_mapsize(needed + kept_back(needed));
   }
 
-  /// A table whose name is damaged must not be made again, empty.
+  /// A table whose name is damaged must not be made again, empty. So only those are made that the store's
+  /// format does not have yet.
   void open_tables(bool writes) {
-    const unsigned flags = writes && folder_.is_new() ? MDB_CREATE : 0;
     transact(writes ? 0 : MDB_RDONLY, [&](MDB_txn* txn) {
-      for (const auto& [which, name] : enumerators<table>) {
-        const int code = mdb_dbi_open(txn, std::string{name}.c_str(), flags, &tables_[which]);
-        if (code == MDB_NOTFOUND)
-          throw failure{fmt::format("{} has no table {}: it is damaged, or another release wrote it",
-                                    folder_.data_file().string(), name)};
-        if (code != MDB_SUCCESS) lmdb::error::raise("mdb_dbi_open", code);
-      }
+      const bool is_new = writes && folder_.is_new();
+      open_table(txn, table::meta, is_new);
+      const std::int64_t format = is_new ? 0 : format_in(txn);
+      for (const auto& [which, name] : enumerators<table>)
+        if (const bool later = first_format_with(which) > format; writes || !later || has_table(txn, which))
+          open_table(txn, which, later && writes);
     });
+  }
+
+  /// The earliest, if that row is damaged.
+  std::int64_t format_in(MDB_txn* txn) const {
+    const MDB_val key = as_value(format_key);
+    MDB_val value{};
+    if (!lmdb::dbi_get(txn, *tables_[table::meta], &key, &value)) return 1;
+    return decode_if_sound<std::int64_t>(format_key, std::string{as_bytes(value)}).value_or(1);
+  }
+
+  static bool has_table(MDB_txn* txn, table which) {
+    MDB_dbi handle = 0;
+    return mdb_dbi_open(txn, std::string{name_of(which)}.c_str(), 0, &handle) != MDB_NOTFOUND;
+  }
+
+  void open_table(MDB_txn* txn, table which, bool create) {
+    if (!create && !has_table(txn, which))
+      throw failure{fmt::format("{} has no table {}: it is damaged, or another release wrote it",
+                                folder_.data_file().string(), name_of(which))};
+    lmdb::dbi_open(txn, std::string{name_of(which)}.c_str(), create ? MDB_CREATE : 0,
+                   &tables_[which].emplace());
   }
 
   /// Whether a commit failed for lack of space, and has certainly not happened.
@@ -150,19 +172,19 @@ private:
     const table in = rows.front().in;
     MDB_val key{};
     MDB_val value{};
-    const bool any = lmdb::cursor_get(lmdb::cursor::open(txn, tables_[in]), &key, &value, MDB_LAST);
+    const bool any = lmdb::cursor_get(lmdb::cursor::open(txn, *tables_[in]), &key, &value, MDB_LAST);
     const std::string last{any ? as_bytes(key) : ""};
     for (; !rows.empty() && rows.front().in == in; rows = rows.subspan(1)) {
       const row& next = rows.front();
       key = as_value(next.key);
       if (!next.value) {
-        lmdb::dbi_del(txn, tables_[in], &key, nullptr);
+        lmdb::dbi_del(txn, *tables_[in], &key, nullptr);
         continue;
       }
       // The last key may be damaged, and a row that is appended although it is there would not be found.
-      const bool appends = next.key > last && !lmdb::dbi_get(txn, tables_[in], &key, &value);
+      const bool appends = next.key > last && !lmdb::dbi_get(txn, *tables_[in], &key, &value);
       value = as_value(*next.value);
-      lmdb::dbi_put(txn, tables_[in], &key, &value, appends ? MDB_APPEND : 0);
+      lmdb::dbi_put(txn, *tables_[in], &key, &value, appends ? MDB_APPEND : 0);
     }
   }
 

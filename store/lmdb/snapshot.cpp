@@ -1,5 +1,7 @@
 #include "store/lmdb/snapshot.hpp"
 
+#include <fmt/core.h>
+
 namespace headway::store {
 namespace {
 
@@ -13,7 +15,7 @@ public:
       std::vector<std::optional<std::string>> values(keys.size());
       for (std::size_t n = 0; n < keys.size(); ++n) {
         const MDB_val key = as_value(keys[n]);
-        if (MDB_val value{}; lmdb::dbi_get(txn_, tables_[from], &key, &value)) values[n] = as_bytes(value);
+        if (MDB_val value{}; lmdb::dbi_get(txn_, handle_of(from), &key, &value)) values[n] = as_bytes(value);
       }
       return values;
     });
@@ -21,7 +23,7 @@ public:
 
   std::vector<entry> scan(table from, const key_range& range) override {
     return guarded_([&] {
-      auto cursor = lmdb::cursor::open(txn_, tables_[from]);
+      auto cursor = lmdb::cursor::open(txn_, handle_of(from));
       const std::string& start = range.descending ? range.to : range.from;
       MDB_val key = as_value(start);
       MDB_val value{};
@@ -45,7 +47,7 @@ public:
   }
 
   void walk(table from, const row_visitor& visit) override {
-    auto cursor = guarded_([&] { return lmdb::cursor::open(txn_, tables_[from]); });
+    auto cursor = guarded_([&] { return lmdb::cursor::open(txn_, handle_of(from)); });
     entry copy;
     const auto next = [&] {
       MDB_val key{};
@@ -60,11 +62,17 @@ public:
 
   std::optional<std::int64_t> size_of(table of) override {
     MDB_stat counts{};
-    guarded_([&] { lmdb::dbi_stat(txn_, tables_[of], &counts); });
+    guarded_([&] { lmdb::dbi_stat(txn_, handle_of(of), &counts); });
     return counts.ms_entries;
   }
 
 private:
+  MDB_dbi handle_of(table which) const {
+    if (!tables_[which])
+      throw failure{fmt::format("the store had no table {} when it was opened", name_of(which))};
+    return *tables_[which];
+  }
+
   const file_guard& guarded_;
   const table_handles& tables_;
   lmdb::txn txn_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include <lmdb.h>
@@ -10,7 +11,8 @@
 
 namespace headway::store {
 
-using table_handles = per<table, MDB_dbi>;
+/// A store of an earlier format that is only read lacks the later ones.
+using table_handles = per<table, std::optional<MDB_dbi>>;
 
 inline MDB_val as_value(std::string_view bytes) {
   return {bytes.size(), const_cast<char*>(bytes.data())};

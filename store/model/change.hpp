@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "store/model/body.hpp"
+#include "store/model/chart.hpp"
 #include "store/model/handover.hpp"
 #include "store/model/limits.hpp"
 #include "store/model/lineage.hpp"
+#include "store/model/repository.hpp"
 
 namespace headway::store {
 
@@ -95,8 +97,12 @@ struct handover_removal {
   handover_id id;
 };
 
+struct repository_removal {
+  repository_sighting seen;
+};
+
 using change = std::variant<lineage_change, lane_change, pause_change, note_change, limit_change,
-                            alias_removal, handover_removal>;
+                            alias_removal, handover_removal, repository_name, repository_removal, chart_hour>;
 
 /// Changes that happen together or not at all.
 using transaction = std::vector<change>;

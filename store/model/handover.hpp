@@ -11,9 +11,9 @@
 namespace headway {
 
 struct handover_id {
-  lane_name to;
-  serial stamp = 0;  ///< Of the decision that made it.
   item_id about;
+  serial stamp = 0;  ///< Of the decision that made it.
+  lane_name to;
 
   friend auto operator<=>(const handover_id&, const handover_id&) = default;
 };

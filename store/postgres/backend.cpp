@@ -75,10 +75,12 @@ std::unique_ptr<backend> open(const database& at, const leadership& held, std::u
   const session_options options{.name = epoch_session_prefix + std::to_string(held.epoch()),
                                 .cut = held.ended()};
   const statement fence{"select headway.fence($1, $2)", {bigint(held.epoch()), held.holder()}};
+  connection session{at, options};
+  add_missing_tables(session, fence);
   if (mode == open_mode::replace) {
     std::vector<statement> emptying{fence, {"update headway.sizes set bytes = 0"}};
     for (const auto& [which, name] : enumerators<table>) emptying.push_back({"truncate " + sql_name(which)});
-    connection{at, options}.run(emptying);
+    session.run(emptying);
   }
   return std::make_unique<postgres_backend>(at, options, fence, max_size);
 }

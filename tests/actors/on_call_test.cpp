@@ -92,9 +92,7 @@ TEST_CASE("an item keeps the output of five attempts, and takes them with it") {
   engine_options options = usual_options();
   options.lanes.front().retention = 1s;
   rig r{options};
-  const auto outputs = [&r] {
-    return r.disk->read()->scan(store::table::notes, store::under(store::outputs_key(), 99)).size();
-  };
+  const auto outputs = [&r] { return r.disk->read()->scan(store::table::outputs, {.limit = 99}).size(); };
   const item_id id = r.add("pr", push("A", 1));
   for (const std::string text : {"1", "2", "3", "4", "5", "6", "7"})
     r.report(r.claim(),

@@ -1,6 +1,6 @@
 headway_tests(http)
 headway_sources(test_http test_wire fuzz json recovery webhooks wire)
-headway_sources(test_http test_routes api inspect metrics)
+headway_sources(test_http test_routes api engine inspect metrics)
 headway_tests_on_postgres(http)
 
 headway_script_test("http: the OpenAPI description is true of the server" openapi/openapi_test.py)

@@ -52,6 +52,15 @@ def send(server: Server, kilobytes: int, **settings: int) -> Run:
     return run
 
 
+def drain_rate(server: Headway, during: Callable[[], None]) -> float:
+    def completed() -> float:
+        return float(server.call(company.LANE)["totals"]["completed"])
+
+    before, began = completed(), time.monotonic()
+    during()
+    return (completed() - before) / (time.monotonic() - began)
+
+
 class Bench:
     def __init__(self, scratch: Path, runs: int, seconds: int) -> None:
         self.scratch, self.runs, self.seconds = scratch, runs, seconds
@@ -124,9 +133,14 @@ class Bench:
         with Headway(self.scratch, settings=APART) as server:
             send(server, 1, keys=0, count=1_000_000)
             measure("An open console, with a million items", server, company.open_console(server))
-            measure("Four workers draining them", server, company.draining(server))
+            with company.draining(server):
+                alone = drain_rate(server, lambda: time.sleep(self.seconds * 2))
+                beside = drain_rate(server, lambda: measure("Four workers draining them", server, nullcontext()))
             # It comes last, since a disk can be slow for a while after so much has been written.
             measure("A backup of them", server, company.backing_up(server))
+        table("That drain", "Per second", "Of the first")
+        for name, each in ("Alone", alone), ("Beside the webhooks", beside):
+            row(name, f"{each:,.0f}", f"{each / alone:.0%}")
 
     def busy_workers(self) -> None:
         table("Many leases", "")

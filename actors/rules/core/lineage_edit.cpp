@@ -151,7 +151,7 @@ void lineage_edit::remember_import(std::string legacy_key) {
 }
 
 void lineage_edit::hand_over(const lane_name& to, const item& about, std::optional<carried_result> result) {
-  change_.handovers.push_back({{to, stamp(), about.id}, std::move(result), about});
+  change_.handovers.push_back({{about.id, stamp(), to}, std::move(result), about});
 }
 
 std::optional<store::lineage_change> lineage_edit::take_change() {

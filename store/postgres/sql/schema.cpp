@@ -1,5 +1,7 @@
 #include "store/postgres/sql/schema.hpp"
 
+#include <array>
+
 #include <fmt/core.h>
 
 #include "store/postgres/sql/item_columns.hpp"
@@ -27,14 +29,17 @@ begin
 end $fence$;
 )";
 
+std::string raw_table(table which) {
+  return fmt::format(
+      "create table {} (row_key bytea primary key, row_value bytea not null)"
+      " with (autovacuum_vacuum_scale_factor = 0.02);\n"
+      "insert into headway.sizes values ('{}');\n",
+      sql_name(which), name_of(which));
+}
+
 std::string raw_tables() {
   std::string sql;
-  for (const auto& [which, name] : enumerators<table>)
-    sql += fmt::format(
-        "create table {} (row_key bytea primary key, row_value bytea not null)"
-        " with (autovacuum_vacuum_scale_factor = 0.02);\n"
-        "insert into headway.sizes values ('{}');\n",
-        sql_name(which), name);
+  for (const auto& [which, name] : enumerators<table>) sql += raw_table(which);
   // Bodies are compressed already. An item is often rewritten, which is cheaper within its page.
   sql += "alter table headway.raw_bodies alter row_value set storage external;\n";
   sql += "alter table headway.raw_items set (fillfactor = 70);\n";
@@ -69,6 +74,14 @@ create table headway.version (version bigint not null);
 insert into headway.version values ({});
 {}{}end $create$)",
                            schema_exists, schema_version, shared_objects, raw_tables())});
+}
+
+void add_missing_tables(connection& session, const statement& fence) {
+  std::string sql;
+  for (const auto& [which, name] : enumerators<table>)
+    sql += fmt::format("if not exists (select from headway.sizes where name = '{}') then\n{}end if;\n", name,
+                       raw_table(which));
+  session.run(std::array{fence, statement{fmt::format("do $add$ begin\n{}end $add$", sql)}});
 }
 
 void check_schema(connection& session, const database& of) {

@@ -50,7 +50,7 @@ public:
     troubled_ = false;
     if (failed_) restart();
     server_.pass(10s);
-    CHECK(store::view{disk_}.handovers().empty());
+    CHECK(owed().empty());
     check_results();
     check_outcomes();
   }
@@ -101,9 +101,17 @@ private:
   void restart() {
     server_.crash();
     failed_ = false;
-    interrupted += static_cast<int>(store::view{disk_}.handovers().size());
+    interrupted += static_cast<int>(owed().size());
     check_results();
     server_.start();
+  }
+
+  std::vector<handover> owed() {
+    std::vector<handover> all;
+    for (const lane_name& lane : {results, statuses})
+      for (handover& each : store::view{disk_}.handovers(lane, "", store::no_limit).found)
+        all.push_back(std::move(each));
+    return all;
   }
 
   std::vector<item_ptr> items_in(const lane_name& lane) {
@@ -123,7 +131,7 @@ private:
     for (const item_ptr& x : items_in(reviews))
       if (x->state == item_state::completed) completed.insert(x->id);
     std::multiset<item_id> sent = published();
-    for (const handover& each : store::view{disk_}.handovers())
+    for (const handover& each : owed())
       if (each.result) sent.insert(each.about.id);
     CHECK(sent == completed);
   }

@@ -43,7 +43,11 @@ struct kept_chronicle {
 
   void save(time_point now, bool stopping = false) {
     std::vector<store::row> rows;
-    for (const store::note_change& each : history.take_unsaved(now, stopping)) store::append_rows(rows, each);
+    for (const store::change& each : history.take_unsaved(now, stopping))
+      if (const auto* hour = std::get_if<chart_hour>(&each))
+        store::append_rows(rows, *hour);
+      else
+        store::append_rows(rows, std::get<store::note_change>(each));
     store::normalise(rows);
     REQUIRE(disk->write(rows));
   }
@@ -98,16 +102,18 @@ TEST_CASE_METHOD(kept_chronicle, "a stop that something else has bridged is no d
   CHECK(history.downtime_since({}).size() == 1);
 }
 
-TEST_CASE_METHOD(kept_chronicle, "a week is kept, in a bounded number of notes") {
+TEST_CASE_METHOD(kept_chronicle, "a week is kept, and then erased although its lane is silent") {
   time_point now = midnight;
   for (int hours = 0; hours < 200; ++hours, now += 1h) {
     for (const auto after : {5s, 10s}) arrive(now + after);
     save(now + 1min);
   }
   start(now);
-  CHECK(store::view{*disk}.notes().size() == 7 * 24 + 2);
+  CHECK(store::view{*disk}.charts().size() == 7 * 24 + 1);
   CHECK(queued_in(chart(24h, now - 1s)) == 2L * 24);
   CHECK(queued_in(chart(std::chrono::days{7}, now)) >= 2L * 165);
+  save(now + std::chrono::days{7});
+  CHECK(store::view{*disk}.charts().empty());
 }
 
 TEST_CASE("a flood of refusals is one entry, and displaces nothing") {

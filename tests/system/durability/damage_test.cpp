@@ -5,6 +5,7 @@
 #include "store/format/keys.hpp"
 #include "store/lmdb/backend.hpp"
 #include "store/open.hpp"
+#include "store/upgrade.hpp"
 #include "tests/system/durability/sample.hpp"
 #include "tests/system/durability/steps.hpp"
 
@@ -56,13 +57,16 @@ const lane_name webhooks{"webhooks"};
 const lineage_key site{"site"};
 
 TEST_CASE("check names a flipped bit in any kind of row, and a repair loses one item at most") {
-  const sample_server sample;
+  const sample_server sample{2};
+  const auto reset = [&] {
+    sample.reset();
+    store::upgrade(*store::open({sample.folder() / "data", 1 << 30}));
+  };
   const std::size_t items = items_in(sample);
   std::mt19937 luck{1};
   int flips = 0;
   for (const auto& [which, name] : enumerators<store::table>) {
-    if (which == store::table::notes) continue;  // Only a forge's reconciler writes one.
-    sample.reset();
+    reset();
     const std::vector<store::entry> rows = rows_in(sample, which);
     REQUIRE(!rows.empty());
     for (int n = 0; n < 2 * effort(); ++n, ++flips) {
@@ -70,7 +74,7 @@ TEST_CASE("check names a flipped bit in any kind of row, and a repair loses one 
       const auto offset =
           static_cast<int>(n % 2 == 0 ? luck() % row.key.size() : row.key.size() + luck() % row.value.size());
       CAPTURE(name, n, offset);
-      sample.reset();
+      reset();
       flip(sample, row, offset, luck() % 8);
       require_repair(sample);
       CHECK(items_in(sample) ==

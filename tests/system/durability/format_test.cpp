@@ -4,9 +4,11 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
+#include "store/backup/backup_file.hpp"
 #include "store/format/rows.hpp"
 #include "store/meta.hpp"
 #include "store/open.hpp"
+#include "store/upgrade.hpp"
 #include "tests/system/durability/disk.hpp"
 #include "tests/system/durability/sample.hpp"
 #include "tests/system/durability/steps.hpp"
@@ -18,7 +20,7 @@ namespace {
 void check_recorded_items(const server& on, const std::filesystem::path& recorded_in,
                           std::string_view but_for_state = {}) {
   const boost::json::value recorded = boost::json::parse(read_file(recorded_in / "items.json"));
-  REQUIRE(recorded.at("items").as_array().size() == 11);
+  REQUIRE(recorded.at("items").as_array().size() >= 11);
   for (const boost::json::value& then : recorded.at("items").as_array()) {
     if (then.at("state").as_string() == but_for_state) continue;
     const boost::json::value now = on.item(then.at("id").as_string().c_str()).json();
@@ -27,13 +29,22 @@ void check_recorded_items(const server& on, const std::filesystem::path& recorde
   }
 }
 
-void check_whole_sample(const server& sample, const std::filesystem::path& recorded_in) {
+void check_what_came_with_format_2(const server& sample) {
+  const std::string printed =
+      sample.get("/v1/items?repository=acme/first&state=completed").text("/items/0/id");
+  CHECK(sample.get("/v1/items/" + printed + "/output").body == "planned");
+  CHECK_THAT(sample.get("/v1/lanes/webhooks/groups").body, Contains(R"("max_running":3)"));
+  CHECK(sample.hook(push_to("acme/second")).text("/key") == "github:acme/first#1");
+  until([&] { return sample.get("/v1/items?lane=told").text("/items/0/action") == "completed"; });
+}
+
+void check_whole_sample(const server& sample, int format, const std::filesystem::path& recorded_in) {
   check_recorded_items(sample, recorded_in);
   for (const auto& [state, name] : enumerators<item_state>)
     CHECK(sample.state(id_of(sample, std::string{name})) == name);
   CHECK(sample.get("/v1/items/" + id_of(sample, "pending") + "/body").body ==
         pull_request{.head = "pending"}.json());
-  CHECK(sample.get("/v1/lanes/webhooks").number("/totals/queued") == 10);
+  CHECK(sample.get("/v1/lanes/webhooks").number("/totals/queued") == (format == 1 ? 10 : 11));
   CHECK(sample.get("/v1/lanes/publications").text("/paused") == "true");
 
   // The mark covers a late push, and the lease still holds.
@@ -57,6 +68,7 @@ void check_whole_sample(const server& sample, const std::filesystem::path& recor
   CHECK(
       sample.post("/v1/lanes/publications/import", R"({"legacy_key":"acme/app#3@publish:7:2","payload":{}})")
           .number("/skipped") == 1);
+  if (format >= 2) check_what_came_with_format_2(sample);
   require_sound(sample);
 }
 
@@ -65,28 +77,36 @@ std::int64_t format_of(const store::location& where) {
   return store::view{*opened}.find_meta(store::format_key).value();
 }
 
-TEST_CASE("a data folder of format 1 opens with all its content, and is upgraded") {
-  sample_server sample;
+TEST_CASE("a released data folder opens with all its content, and is upgraded") {
+  const int format = GENERATE(1, 2);
+  sample_server sample{format};
   sample.reset(GENERATE("stopped", "killed"));
   require_sound(sample);
-  CHECK(format_of({sample.folder() / "data", 1 << 30}) == 1);
+  CHECK(format_of({sample.folder() / "data", 1 << 30}) == format);
   sample.restart();
   CHECK(format_of({sample.folder() / "data", 1 << 30}) == store::format_version);
-  check_whole_sample(sample, sample_folder());
+  check_whole_sample(sample, format, sample_folder(format));
 }
 
-TEST_CASE("a database of format 1 opens with all its content, and is upgraded") {
+TEST_CASE("a released database opens with all its content, and is upgraded") {
+  const int format = GENERATE(1, 2);
   const std::string database = shared_postgres().new_database();
-  const program load{{"pg_restore", "--no-owner", "--dbname", database, sample_folder() / "postgres/dump"}};
+  const program load{
+      {"pg_restore", "--no-owner", "--dbname", database, sample_folder(format) / "postgres/dump"}};
   REQUIRE(load.wait().status == 0);
-  CHECK(format_of({.url = database}) == 1);
+  CHECK(format_of({.url = database}) == format);
+  const temp_folder copies;
+  const auto released = store::open({.url = database}, store::open_mode::read);
+  store::meter unheard;
+  CHECK(store::write_backup(*released->read(), copies.path() / "backup", unheard).rows.damaged == 0);
   const server sample{{.toml = sample_settings(), .store = database}};
-  check_whole_sample(sample, sample_folder() / "postgres");
+  check_whole_sample(sample, format, sample_folder(format) / "postgres");
   CHECK(format_of({.url = database}) == store::format_version);
 }
 
 TEST_CASE("the upgrade survives a power cut before and after each of its writes") {
-  sample_server sample;
+  const int format = GENERATE(1, 2);
+  sample_server sample{format};
   std::mt19937 luck{1};
   int cuts = 0;
   for (bool upgraded = false; !upgraded; ++cuts) {
@@ -101,7 +121,8 @@ TEST_CASE("the upgrade survives a power cut before and after each of its writes"
     starting->wait();
     under.cut_power(0.5, luck);
     sample.restart();
-    check_recorded_items(sample, sample_folder());
+    check_recorded_items(sample, sample_folder(format));
+    if (format >= 2) check_what_came_with_format_2(sample);
     sample.kill();
     require_sound(sample);
   }
@@ -120,11 +141,32 @@ TEST_CASE("after the upgrade, revisions are above a fence that format 1 let get 
   CHECK(claim(on).number("/items/0/lease_revision") > 500);
 }
 
-TEST_CASE("a backup of format 1 restores") {
-  sample_server sample;
-  REQUIRE(on_store(sample, {"restore", sample_folder() / "backup", "--replace"}).status == 0);
+TEST_CASE("a released backup restores, and so does this release's backup of a released store") {
+  const int format = GENERATE(1, 2);
+  sample_server sample{format};
+  REQUIRE(on_store(sample, {"backup", "own"}).status == 0);
+  const std::filesystem::path backup = GENERATE(true, false) ? "own" : sample_folder(format) / "backup";
+  REQUIRE(on_store(sample, {"restore", backup, "--replace"}).status == 0);
   sample.restart();
-  check_recorded_items(sample, sample_folder(), "processing");
+  check_recorded_items(sample, sample_folder(format), "processing");
+  if (format >= 2) check_what_came_with_format_2(sample);
+}
+
+TEST_CASE("the upgrade keeps the charts, and leaves among the notes only what belongs there") {
+  const sample_server sample{2};
+  const auto opened = store::open({sample.folder() / "data", 1 << 30});
+  const std::array left_by_going_back{store::row_of(store::table::limits, "stale", 0L)};
+  REQUIRE(opened->write(left_by_going_back));
+  store::upgrade(*opened);
+  store::view stored{*opened};
+  std::int64_t queued = 0;
+  for (const chart_hour& hour : stored.charts())
+    for (const auto& [at, step] : hour.steps)
+      queued += hour.lane.value == "webhooks" ? step.totals[total::queued] : 0;
+  CHECK(queued == 11);
+  CHECK(stored.rows().size_of(store::table::limits) == 1);
+  CHECK(stored.rows().size_of(store::table::notes) == 1);
+  CHECK(stored.find_note("uptime"));
 }
 
 TEST_CASE("a store of a newer format is named, and left untouched") {

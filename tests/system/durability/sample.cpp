@@ -1,5 +1,7 @@
 #include "tests/system/durability/sample.hpp"
 
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
 #include <fmt/core.h>
 
 #include "tests/support/paths.hpp"
@@ -73,17 +75,35 @@ void leave_publications(const server& on) {
   REQUIRE(on.post("/v1/lanes/publications/pause").status == 200);
 }
 
-void pack(const server& of, const std::string& name) {
-  const program tar{{"tar", "-czf", sample_folder() / (name + ".tar.gz"), "--owner=0", "--group=0",
-                     "--numeric-owner", "--exclude=lock.mdb", "data"},
-                    {.folder = of.folder()}};
+/// Output, a group's limits, a repository's name, and a notice for a lane that is gone.
+void leave_what_came_with_format_2(server& on) {
+  on.restart({.toml = sample_settings() + "[lanes.old]\noutcomes = \"told\"\n[lanes.told]\n"});
+  REQUIRE(on.hook(push_to("acme/first")).status == 202);
+  const std::string lease = claim(on).text("/lease");
+  REQUIRE(on.post("/v1/lanes/webhooks/leases/" + lease + "/finish",
+                  R"({"outcome":"completed","output":"planned"})")
+              .status == 200);
+  REQUIRE(on.put("/v1/lanes/webhooks/groups/acme", R"({"max_running":3})").status == 200);
+  REQUIRE(on.post("/v1/lanes/old/items", R"({"payload":{}})").status == 202);
+  const reply held = claim(on, "old");
+  on.rewrite(sample_settings());
+  REQUIRE(on.post("/v1/reload").status == 200);
+  REQUIRE(finish(on, held).status == 200);
+  REQUIRE(on.stop() == 0);
+}
+
+void pack(const server& of, const std::filesystem::path& file) {
+  const program tar{
+      {"tar", "-czf", file, "--owner=0", "--group=0", "--numeric-owner", "--exclude=lock.mdb", "data"},
+      {.folder = of.folder()}};
   REQUIRE(tar.wait().status == 0);
 }
 
 /// Leaves it killed, and what it had answered in the folder.
-void fill(server& on, const std::filesystem::path& into) {
+void fill(server& on, int format, const std::filesystem::path& into) {
   create_directories(into);
   leave_mark_and_fence(on);
+  if (format >= 2) leave_what_came_with_format_2(on);
   on.restart({.toml = sample_settings()});
   leave_every_state(on, into);
   leave_publications(on);
@@ -91,41 +111,57 @@ void fill(server& on, const std::filesystem::path& into) {
   on.kill();
 }
 
-TEST_CASE("make the sample", "[.regenerate]") {
+void make_samples(int format) {
+  const std::filesystem::path folder = sample_folder(format);
   server on{settings_with("1ms")};
-  fill(on, sample_folder());
-  pack(on, "killed");
+  fill(on, format, folder);
+  pack(on, folder / "killed.tar.gz");
   on.restart();
   REQUIRE(on.stop() == 0);
-  REQUIRE(on_store(on, {"backup", sample_folder() / "backup"}).status == 0);
-  pack(on, "stopped");
+  REQUIRE(on_store(on, {"backup", folder / "backup"}).status == 0);
+  pack(on, folder / "stopped.tar.gz");
 
   const std::string database = shared_postgres().new_database();
   server node{{.toml = settings_with("1ms"), .store = database}};
-  fill(node, sample_folder() / "postgres");
+  fill(node, format, folder / "postgres");
   const program dump{
-      {"pg_dump", "--no-owner", "--format=custom", "--file", sample_folder() / "postgres/dump", database}};
+      {"pg_dump", "--no-owner", "--format=custom", "--file", folder / "postgres/dump", database}};
   REQUIRE(dump.wait().status == 0);
+}
+
+TEST_CASE("make the samples of format 1", "[.]") {
+  make_samples(1);
+}
+
+TEST_CASE("make the samples of format 2", "[.]") {
+  make_samples(2);
 }
 
 }  // namespace
 
-std::filesystem::path sample_folder() {
-  return in_source("tests/system/durability/format/1");
+std::filesystem::path sample_folder(int format) {
+  return in_source("tests/system/durability/format/" + std::to_string(format));
+}
+
+std::string push_to(std::string_view repository) {
+  boost::json::value event =
+      boost::json::parse(pull_request{.number = 1, .repository = std::string{repository}}.json());
+  event.at("repository").as_object()["id"] = 42;
+  return serialize(event);
 }
 
 std::string sample_settings() {
   return settings_with("36500d");
 }
 
-sample_server::sample_server() : server{sample_settings()} {
+sample_server::sample_server(int format) : server{sample_settings()}, format_{format} {
   kill();
   reset();
 }
 
 void sample_server::reset(const std::string& name) const {
   remove_all(folder() / "data");
-  const program tar{{"tar", "-xzf", sample_folder() / (name + ".tar.gz"), "--no-same-owner"},
+  const program tar{{"tar", "-xzf", sample_folder(format_) / (name + ".tar.gz"), "--no-same-owner"},
                     {.folder = folder()}};
   REQUIRE(tar.wait().status == 0);
 }

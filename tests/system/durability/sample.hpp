@@ -1,5 +1,4 @@
-// The stores that the release of format 1 wrote. Each has a row in every table.
-// `format/regenerate` makes them.
+// The stores that the releases wrote. Each has a row of every kind. `format/regenerate` makes them.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +8,10 @@
 
 namespace headway::test {
 
-[[nodiscard]] std::filesystem::path sample_folder();
+[[nodiscard]] std::filesystem::path sample_folder(int format = 1);
+
+/// A push to the pull request 1 of the repository with the id 42, under that name.
+[[nodiscard]] std::string push_to(std::string_view repository);
 
 /// Settings under which nothing in the sample ever expires.
 [[nodiscard]] std::string sample_settings();
@@ -17,11 +19,14 @@ namespace headway::test {
 /// A stopped server, whose data folder is a copy of the sample.
 class sample_server : public server {
 public:
-  sample_server();
+  explicit sample_server(int format = 1);
 
   /// Puts the sample back as it was when its server had `stopped` or, with rows still in the journal, was
   /// `killed`.
   void reset(const std::string& name = "stopped") const;
+
+private:
+  int format_;
 };
 
 /// The item that a delivery made.

@@ -6,10 +6,11 @@
 
 #include "http/api/routes.hpp"
 #include "http/base/pause.hpp"
+#include "http/engine/forgetting.hpp"
 #include "http/engine/handover_forms.hpp"
 #include "http/inspect/routes.hpp"
 #include "store/base/log.hpp"
-#include "store/meta.hpp"
+#include "store/upgrade.hpp"
 #include "tools/headway/cli/command.hpp"
 
 namespace headway::server {
@@ -79,9 +80,8 @@ engine_settings open_queue::engine_settings_for(const config::settings& settings
 
 engine_options open_queue::first_options(store::backend& store,
                                          std::function<void(const std::string&)> on_failure) {
-  store::view stored{store};
-  store::expect_usable(stored);
-  given_.counted->history.resume(std::move(stored), wall_time(),
+  store::prepare(store);
+  given_.counted->history.resume(store::view{store}, wall_time(),
                                  given_.port_outlives_us ? longest_bridge : duration{});
   engine_options options{engine_settings_for(*given_.settings.get())};
   for (const lane_policy& lane : options.lanes) given_.counted->add_lane(lane);
@@ -111,6 +111,7 @@ void open_queue::start(http::handler api) {
   workers_->employ(workers_->prepare(*settings));
   forges_.start(api_, settings->sources);
   chores_.start(std::bind_front(&open_queue::keep_chronicle, this));
+  chores_.start(std::bind_front(http::keep_forgetting, std::cref(api_)));
 }
 
 void open_queue::reconfigure(const config::settings& next) {
@@ -130,9 +131,9 @@ void open_queue::reconfigure(const config::settings& next) {
 http::task<> open_queue::keep_chronicle(std::stop_token stop) {
   for (bool last = false; !last; co_await pause_until(from_now(http::chronicle::save_interval), stop)) {
     last = stop.stop_requested();
-    std::vector<store::note_change> notes = given_.counted->history.take_unsaved(wall_time(), last);
+    store::transaction notes = given_.counted->history.take_unsaved(wall_time(), last);
     if (notes.empty()) continue;
-    if (const result<void> saved = co_await api_.save_notes(std::move(notes)); !saved)
+    if (const result<void> saved = co_await api_.save(std::move(notes)); !saved)
       spdlog::debug("cannot store the charts: {}", saved.error().detail);
   }
 }

@@ -48,10 +48,8 @@ void audit_outputs(findings& out, store::view& stored, const std::map<item_id, i
     }
   }
   if (found > 0) out.saw("an output was kept");
-  out.require(
-      stored.rows().scan(store::table::notes, store::under(store::outputs_key(), store::no_limit)).size() ==
-          found,
-      "every output belongs to an item");
+  out.require(stored.rows().scan(store::table::outputs, {.limit = store::no_limit}).size() == found,
+              "every output belongs to an item");
 }
 
 }  // namespace
@@ -161,7 +159,7 @@ void checker::check_nothing_is_left(store::backend& disk) {
       std::ranges::count_if(lineages_, [](const auto& x) { return x.second.fence.has_value(); });
   for (const auto& [table, name] : enumerators<store::table>) {
     if (table == store::table::meta || table == store::table::lanes || table == store::table::imported ||
-        table == store::table::notes)
+        table == store::table::limits)
       continue;
     out_.require(std::ssize(all_rows(stored, table)) == (table == store::table::lineages ? fences : 0),
                  "only the fences outlast retention and `remember`", name);

@@ -1,4 +1,4 @@
-#include "store/format/format_1.hpp"
+#include "store/format/earlier.hpp"
 
 namespace headway::store {
 
@@ -14,6 +14,18 @@ void infer_added_facts(item& x) {
   if (!facts.on_branch) return;
   facts.ref = x.key.value.substr(ref + 1);
   facts.reopens = facts.before.empty();
+}
+
+bool read_earlier_layout(decoder& in, lane_record& lane) {
+  // It began with the lane's kind, where the number of states now stands.
+  std::size_t first = 0;
+  decoder{in}(first);
+  if (first >= states_in_format_2) return false;
+  in(lane.kind, lane.paused);
+  for (std::int64_t& each : std::span{lane.depth.values}.first(states_in_format_2)) in(each);
+  for (std::int64_t& each : std::span{lane.totals.values}.first(totals_in_format_2)) in(each);
+  for (std::int64_t& each : std::span{lane.undone.values}.first(states_in_format_2)) in.added(each);
+  return true;
 }
 
 }  // namespace headway::store
