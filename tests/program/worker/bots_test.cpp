@@ -58,6 +58,14 @@ struct before_atlantis {
     until([&] { return atlantis->did() == "plan A #7\n"; });
   }
 
+  /// The text is as JSON writes it.
+  void say(std::string_view text) const {
+    headway.hook(fmt::format(R"({{"action": "created", "issue": {{"number": 7}}, "comment": {{"body": "{}"}},
+                                 "repository": {{"full_name": "acme/app"}}}})",
+                             text),
+                 "issue_comment");
+  }
+
   std::optional<node_bot> atlantis{std::in_place, "atlantis", hook_secret};
   server headway{atlantis_example(atlantis->url)};
 };
@@ -109,11 +117,16 @@ TEST_CASE_METHOD(before_atlantis, "Atlantis: pushes during a plan become one mor
 TEST_CASE_METHOD(before_atlantis, "Atlantis: an apply gets the plan that it was written for") {
   start_planning();
   headway.push({.head = "B", .second = 2});
-  headway.hook(R"({"action": "created", "issue": {"number": 7}, "comment": {"body": "atlantis apply"},
-                   "repository": {"full_name": "acme/app"}})",
-               "issue_comment");
+  say(GENERATE("atlantis apply", R"(` atlantis \"apply\"`)", "atlantis ap'ply'"));
   headway.push({.head = "C", .second = 3});
   CHECK(outcome() == "plan A #7\nplan B #7\napply B #7\nplan C #7\n");
+}
+
+TEST_CASE_METHOD(before_atlantis, "Atlantis: a cancel does not wait for the run that it stops") {
+  start_planning();
+  say("atlantis cancel");
+  until([&] { return atlantis->did().contains("cancel"); });
+  CHECK(outcome() == "plan A #7\ncancel #7\n");
 }
 
 TEST_CASE_METHOD(before_atlantis, "Atlantis: only an event that it plans on stands in for a push") {

@@ -54,6 +54,8 @@ class Recipes(unittest.TestCase):
     def test_only_some_base_branches(self):
         statuses = [self.pull(base, base=base)["status"] for base in ("main", "release/2", "topic")]
         self.assertEqual(statuses, ["queued", "queued", "ignored"])
+        self.pull("close", "closed", base="topic")
+        self.assertEqual(self.runs(), ["close"])
 
     def test_skip_skip_ci(self):
         for before, head, message in ("a", "b", "Tidy"), ("b", "c", "Release 2\n\n[skip ci]"):
@@ -100,11 +102,16 @@ class Recipes(unittest.TestCase):
         self.pull("B")
         self.pull("C")
         self.assertEqual(self.runs(), ["A", "C"])
+        self.second = 0
+        self.pull("late", "opened")
+        self.assertEqual(self.runs(), ["late", "C"])
 
     def test_two_bots_on_one_webhook(self):
         self.assertEqual([item["lane"] for item in self.pull("A")["items"]], ["plans", "reviews"])
         self.pull("B", labels=["bug", "no-review"])
         self.assertEqual((self.runs("plans"), self.runs("reviews")), (["B"], ["A"]))
+        self.pull("close", "closed", labels=["no-review"])
+        self.assertEqual(self.runs("reviews"), ["close"])
 
     def test_jobs_and_deployments_by_a_key_of_their_own(self):
         old, new = self.now(), self.now()

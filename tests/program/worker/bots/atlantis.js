@@ -29,7 +29,10 @@ async function operate(number, work) {
 
 /** @param {any} payload */
 function react({ action, number, pull_request: pull, issue, comment }) {
-  if (comment?.body === "atlantis apply") {
+  const command = comment?.body.replaceAll(/[`"'\\]/g, "").trim();
+  if (command === "atlantis cancel") {
+    console.log(`cancel #${issue.number}`);
+  } else if (command === "atlantis apply") {
     void operate(issue.number, () => `apply ${planned.get(issue.number)}`);
   } else if (pull && !pull.draft && ["opened", "synchronize", "ready_for_review"].includes(action)) {
     void operate(number, () => `plan ${planned.set(number, pull.head.sha).get(number)}`);
