@@ -28,9 +28,15 @@ namespace actors {
 struct context;
 }
 
-/// Asks a forge for the head of an item's pull request, which is empty unless that is open. It must
-/// return at once, and answer within seconds: the lineage waits. After a refusal nothing is superseded.
-using head_lookup = std::function<void(const item& about, reply<std::string> live_head)>;
+/// A pull request as the forge's API has it.
+struct live_pull {
+  std::string head;  ///< Empty unless it is open.
+  std::optional<time_point> updated;
+};
+
+/// Asks a forge about an item's pull request. It must return at once, and answer within seconds: the lineage
+/// waits. After a refusal nothing is superseded.
+using head_lookup = std::function<void(const item& about, reply<live_pull> answer)>;
 
 /// What a handover needs from those who know JSON. They run on the courier's thread.
 struct handover_forms {

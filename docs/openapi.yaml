@@ -1646,10 +1646,11 @@ components:
           description: The chores that ask its forge for missed deliveries or heads.
           items:
             type: object
-            required: [kind, recovered]
+            required: [kind, recovered, unrecoverable]
             properties:
               kind: { $ref: "#/components/schemas/RecoveryKind" }
               recovered: { type: integer, format: int64, description: Since the server started. }
+              unrecoverable: { type: integer, format: int64, description: Those that the forge has not kept whole. }
               succeeded_at: { type: string, format: date-time }
               failing_since: { type: string, format: date-time }
               error: { type: string, description: While it is failing. }

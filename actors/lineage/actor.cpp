@@ -163,8 +163,9 @@ bool lineage_state::ask_forge() {
   with_forge_.emplace(asked_at, std::move(jobs_.front()));
   jobs_.pop_front();
   lookup->second(*about,
-                 reply<std::string>{[self = lineage_actor{self_}, asked_at](const result<std::string>& head) {
-                   caf::anon_send(self, msg::forge_answer{{!head, head.value_or(""), asked_at}});
+                 reply<live_pull>{[self = lineage_actor{self_}, asked_at](const result<live_pull>& said) {
+                   const live_pull live = said.value_or(live_pull{});
+                   caf::anon_send(self, msg::forge_answer{{!said, live.head, asked_at, live.updated}});
                  }});
   return true;
 }

@@ -4,19 +4,18 @@
 #include "actors/rules/apply.hpp"
 #include "actors/rules/coalescing/barriers.hpp"
 #include "actors/rules/coalescing/last_run.hpp"
-#include "actors/rules/coalescing/ties.hpp"
+#include "actors/rules/coalescing/live_head.hpp"
 #include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/schedule.hpp"
 
 namespace headway::rules {
 namespace {
 
-/// Whether the forge says that a covered item has the live head. That outranks the payloads' order.
-bool has_live_head(const retirement& despite, const claim& asked) {
-  if (!asked.checked || !despite.cover) return false;
+/// The forge's word outranks the payloads' order, but does not have one head run twice.
+bool must_keep(const lineage& state, const retirement& despite, const claim& asked) {
+  if (!asked.checked || !has_live_head(state, despite, *asked.checked)) return false;
   const item_facts& successor = despite.cover->facts;
-  return asked.checked->has(despite.retired->facts.head) &&
-         (successor.role != item_role::replaceable || !asked.checked->has(successor.head));
+  return successor.role != item_role::replaceable || !asked.checked->has(successor.head);
 }
 
 void keep(lineage_edit& next, const retirement& despite) {
@@ -74,7 +73,7 @@ std::size_t sweep(lineage_edit& next, const claim& asked) {
     if (auto repeat = repetition_of(next.state(), turn)) found.push_back(std::move(*repeat));
 
   for (const retirement& each : found)
-    if (has_live_head(each, asked))
+    if (must_keep(next.state(), each, asked))
       keep(next, each);
     else if (each.reason == supersede_reason::repeat)
       skip_repeat(next, each);

@@ -6,6 +6,7 @@
 
 #include "actors/rules/apply.hpp"
 #include "actors/rules/coalescing/last_run.hpp"
+#include "actors/rules/coalescing/live_head.hpp"
 #include "actors/rules/handover.hpp"
 #include "actors/rules/progress.hpp"
 #include "actors/rules/publication/arrival.hpp"
@@ -92,8 +93,10 @@ void apply_outcome(lineage_edit& next, item& x, const report& said) {
 std::optional<retirement> retirement_by(const lineage& state, const item_ptr& held, const report& said) {
   if (state.publishes())
     return said.reported == outcome::completed ? std::nullopt : staleness_of(state, held);
-  const bool in_doubt = said.checked && (said.checked->failed || said.checked->has(held->facts.head));
-  return said.reported == outcome::superseded && !in_doubt ? staleness_of(state, held) : std::nullopt;
+  const auto cover = said.reported == outcome::superseded ? staleness_of(state, held) : std::nullopt;
+  const bool in_doubt =
+      cover && said.checked && (said.checked->failed || has_live_head(state, *cover, *said.checked));
+  return in_doubt ? std::nullopt : cover;
 }
 
 }  // namespace

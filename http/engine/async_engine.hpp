@@ -49,15 +49,15 @@ class async_engine {
 public:
   /// `helpers` are threads that may wait for the store or chew on a large body.
   async_engine(const engine& queue, boost::asio::any_io_executor helpers,
-               std::shared_ptr<const rule_book> shaping)
+               std::shared_ptr<const shaping_book> shaping)
       : queue_{queue},
         helpers_{std::move(helpers)},
         shaping_{std::move(shaping)},
         names_{store::view{queue.store()}} {}
 
   const engine& queue() const { return queue_; }
-  std::shared_ptr<const rule_book> shaping() const { return shaping_; }
-  void set_shaping(std::shared_ptr<const rule_book> shaping) { shaping_ = std::move(shaping); }
+  std::shared_ptr<const shaping_book> shaping() const { return shaping_; }
+  void set_shaping(std::shared_ptr<const shaping_book> shaping) { shaping_ = std::move(shaping); }
   recovery_board& recovery() const { return recovery_; }
   outage_board& outages() const { return outages_; }
   repository_names& names() const { return names_; }
@@ -96,7 +96,7 @@ public:
 private:
   const engine& queue_;
   boost::asio::any_io_executor helpers_;
-  std::atomic<std::shared_ptr<const rule_book>> shaping_;
+  std::atomic<std::shared_ptr<const shaping_book>> shaping_;
   std::stop_source closing_;
   mutable outage_board outages_;
   mutable recovery_board recovery_;

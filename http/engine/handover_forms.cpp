@@ -8,7 +8,7 @@
 
 namespace headway::http {
 
-handover_forms forms_for(std::shared_ptr<const rule_book> shaping) {
+handover_forms forms_for(std::shared_ptr<const shaping_book> shaping) {
   return {.describe = [](const item& x) { return boost::json::serialize(item_json(x)); },
           .group_of = [shaping = std::move(shaping)](
                           const auto&... arrival) { return group_in(*shaping, arrival...); }};

@@ -67,10 +67,11 @@ api_client::api_client(boost::asio::any_io_executor executor, const api_settings
                .follow_redirects = true}},
       headers_{std::move(headers)} {}
 
-task<api_result<response>> api_client::call(std::string method, std::string target, std::string token,
+task<api_result<response>> api_client::call(std::string method, std::string target, api_token token,
                                             page_query asked) {
   std::unique_lock lock{mutex_};
-  if (wall_time() < limited_until_) co_return rate_limited(limited_until_);
+  rate_limit& own = limits_[token.installation];
+  if (wall_time() < own.until) co_return rate_limited(own.until);
   lock.unlock();
 
   const std::string path{path_of(target)};
@@ -78,16 +79,16 @@ task<api_result<response>> api_client::call(std::string method, std::string targ
                   .target = asked.query.empty() ? std::move(target) : path + asked.query,
                   .headers = headers_,
                   .abandoned = asked.abandoned};
-  message.headers.emplace_back("Authorization", "Bearer " + token);
+  message.headers.emplace_back("Authorization", "Bearer " + token.secret);
   if (!asked.etag.empty()) message.headers.emplace_back("If-None-Match", asked.etag);
   call_result reply = co_await client_.send(std::move(message));
   if (!reply) co_return std::unexpected{api_error{api_error::away, reply.error().detail}};
 
   lock.lock();
-  const auto limit = limited_until(*reply, wall_time(), limits_in_a_row_);
+  const auto limit = limited_until(*reply, wall_time(), own.in_a_row);
   // Calls that were sent together are refused together, and count as one.
-  if (wall_time() >= limited_until_) limits_in_a_row_ = limit ? limits_in_a_row_ + 1 : 0;
-  limited_until_ = std::max(limited_until_, limit.value_or(limited_until_));
+  if (wall_time() >= own.until) own.in_a_row = limit ? own.in_a_row + 1 : 0;
+  own.until = std::max(own.until, limit.value_or(own.until));
   if (reply->status / 100 == 2 || (reply->status == 304 && !asked.etag.empty())) co_return std::move(*reply);
   if (limit) co_return rate_limited(*limit);
   co_return std::unexpected{api_error{reply->status >= 500 ? api_error::away : api_error::unusable,

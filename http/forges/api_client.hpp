@@ -3,6 +3,7 @@
 
 #include <expected>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -19,6 +20,7 @@ struct api_error {
   enum cause_type {
     limited,   ///< A rate limit holds, and nothing is sent until it ends.
     away,      ///< No reply, or a 5xx.
+    gone,      ///< It no longer has what was asked for, and never will.
     unusable,  ///< It answered, with a refusal or with something that cannot be read.
   };
 
@@ -33,6 +35,15 @@ using api_result = std::expected<T, api_error>;
 [[nodiscard]] inline std::unexpected<api_error> unusable(std::string detail) {
   return std::unexpected{api_error{api_error::unusable, std::move(detail)}};
 }
+
+[[nodiscard]] inline std::unexpected<api_error> gone(std::string detail) {
+  return std::unexpected{api_error{api_error::gone, std::move(detail)}};
+}
+
+struct api_token {
+  std::string secret;
+  std::optional<std::int64_t> installation;  ///< Of a GitHub App. Each has a rate limit of its own.
+};
 
 struct page_query {
   std::string query;  ///< The `next` of the page before; empty for the first.
@@ -80,22 +91,26 @@ template <class Row>
   return page;
 }
 
-/// One source's calls, which share a rate limit. Any number of coroutines, on any threads, may call it at
+/// One source's calls, which obey its rate limits. Any number of coroutines, on any threads, may call it at
 /// once. It must outlive their calls.
 class api_client {
 public:
   api_client(boost::asio::any_io_executor executor, const api_settings& settings, header_list headers = {});
 
   /// A 2xx, or a 304 if there is an `etag`. The query's own `query` takes the place of the target's.
-  [[nodiscard]] task<api_result<response>> call(std::string method, std::string target, std::string token,
+  [[nodiscard]] task<api_result<response>> call(std::string method, std::string target, api_token token,
                                                 page_query asked);
 
 private:
+  struct rate_limit {
+    time_point until;
+    int in_a_row = 0;
+  };
+
   client client_;
   header_list headers_;
-  std::mutex mutex_;  ///< Guards the two below.
-  time_point limited_until_;
-  int limits_in_a_row_ = 0;
+  std::mutex mutex_;                                          ///< Guards the limits.
+  std::map<std::optional<std::int64_t>, rate_limit> limits_;  ///< By installation.
 };
 
 }  // namespace headway::http

@@ -11,13 +11,16 @@
 
 namespace headway::http {
 
+task<api_result<forge_api::names>> forge_api::owners(std::stop_token) {
+  co_return names(1);
+}
+
 task<api_result<api_page<delivery_attempt>>> forge_api::attempts(std::string, page_query) {
   co_return unusable("this forge does not list its deliveries");
 }
 
 task<api_result<webhook>> forge_api::sent_in(std::string, delivery_attempt attempt, std::stop_token) {
-  if (attempt.sent) co_return std::move(*attempt.sent);
-  co_return unusable("the forge has not kept its payload");
+  co_return std::move(attempt.sent);
 }
 
 bool is_plain_path(std::string_view text, std::size_t slashes) {
@@ -51,7 +54,8 @@ task<api_result<forge_api::names>> list_names(name_listing listing) {
   constexpr std::size_t max_names = 10'000;
   const auto read = [&listing](const json_view& row) {
     const bool idle = row.boolean_at("/archived") == true || row.boolean_at("/empty") == true ||
-                      row.boolean_at("/mirror") == true || row.boolean_at("/has_pull_requests") == false;
+                      row.boolean_at("/mirror") == true || row.boolean_at("/has_pull_requests") == false ||
+                      row.string_at("/suspended_at");
     return idle ? std::nullopt : row.string_at(listing.name);
   };
   forge_api::names all;

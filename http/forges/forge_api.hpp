@@ -26,8 +26,8 @@ struct delivery_attempt {
   std::string number;  ///< The attempt's own, as its digits.
   std::optional<time_point> at;
   bool succeeded = false;
-  bool first = false;           ///< It is known that there was none before it.
-  std::optional<webhook> sent;  ///< If the list has it.
+  bool first = false;  ///< It is known that there was none before it.
+  api_result<webhook> sent = gone("the forge has not kept its payload");  ///< If the list has it.
 };
 
 /// A forge under one source's credentials. Any number of coroutines, on any threads, may call it at once. It
@@ -40,6 +40,10 @@ public:
 
   /// Those of an owner, or with no owner all that the credentials are for, that can have pull requests.
   virtual task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) = 0;
+  /// Those that `repositories` must be asked for, one by one, to have all. The empty name stands for all.
+  virtual task<api_result<names>> owners(std::stop_token abandoned);
+  /// Whether one owner's repositories can be asked about while another's are under a rate limit.
+  [[nodiscard]] virtual bool limits_owners_apart() const { return false; }
   /// Open and closed ones, the most recently updated first.
   virtual task<api_result<api_page<pull_state>>> pulls(std::string repository, page_query asked) = 0;
   virtual task<api_result<pull_state>> pull(std::string repository, std::int64_t number,

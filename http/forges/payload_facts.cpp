@@ -137,6 +137,7 @@ void about_run(parsed_webhook& read, std::string_view id, run_stage stage) {
 }
 
 void set_role(parsed_webhook& read, bool starts_work, bool closes) {
+  read.facts.tells_state = true;
   if (starts_work) read.facts.role = item_role::replaceable;
   if (closes) read.facts.role = item_role::closing;
   if (!closes && read.facts.head.empty()) read.facts.lacks = read.facts.lacks.value_or(needed_fact::head);

@@ -39,7 +39,7 @@ struct source {
   std::string provider = "github";             ///< One of `providers()`.
   std::vector<std::string> secrets;            ///< Any of them is accepted. The first is the one that we use.
   std::vector<lane_name> lanes{{"webhooks"}};  ///< Each gets every event that no route takes.
-  std::shared_ptr<const rule_book> rules = std::make_shared<rule_book>();
+  std::shared_ptr<const shaping_book> shaping = std::make_shared<shaping_book>();
   std::optional<event_list> replaceable;  ///< The provider's own choice, if not given.
   event_list barriers;
   event_list ignore;

@@ -22,15 +22,15 @@ task<response> get_metrics(call& asked, const metrics& counted) {
     read.lanes[lane.name].live = std::move(live);
     read.lanes[lane.name].configured = lane.configured;
   }
-  const std::shared_ptr<const rule_book> rules = asked.api.shaping();
+  const std::shared_ptr<const shaping_book> shaping = asked.api.shaping();
   const auto records = co_await read_lane_records(asked.api);
   for (auto& [name, lane] : read.lanes) {
     lane.stored = records.at(name);
     const group_query all{.count_limited = true};
     const groups_reading groups = co_await read_groups(asked.api, name, lane.stored, all);
     lane.limited = groups.limited;
-    if (const auto own = rules->find(name); own != rules->end())
-      for (const event_rule& rule : own->second.rules)
+    if (const auto own = shaping->find(name); own != shaping->end())
+      for (const event_rule& rule : own->second.event_rules)
         lane.rule_matches.emplace_back(rule.name, rule.matches->load());
     lane.away_since =
         asked.api.outages().find(name).transform([](const rules::outage& x) { return x.since; });

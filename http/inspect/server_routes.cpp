@@ -26,7 +26,8 @@ boost::json::object token_json(const token& caller) {
 }
 
 boost::json::object chore_json(recovery_kind kind, const recovery_board::entry& chore) {
-  boost::json::object out{{"kind", name_of(kind)}, {"recovered", chore.recovered}};
+  boost::json::object out{
+      {"kind", name_of(kind)}, {"recovered", chore.recovered}, {"unrecoverable", chore.unrecoverable}};
   if (chore.succeeded_at) out["succeeded_at"] = format_time(*chore.succeeded_at);
   if (chore.failing_since) out["failing_since"] = format_time(*chore.failing_since);
   if (chore.failing_since) out["error"] = valid_utf8(chore.error);

@@ -69,6 +69,8 @@ std::string exposition(const metrics& counted, const scrape& read) {
     const label_list labels{{"source", which.first}, {"kind", std::string{name_of(which.second)}}};
     add_sample(families, "headway_recovered_total", "Missed webhooks that were fetched or made up for.",
                labels, chore.recovered);
+    add_sample(families, "headway_unrecoverable_total", "Missed webhooks that the forge has not kept whole.",
+               labels, chore.unrecoverable);
     add_sample(families, "headway_recovery_failing_seconds",
                "How long each pass has met a fault; 0 if the last did not.", labels,
                std::chrono::duration<double>{read.now - chore.failing_since.value_or(read.now)}.count());

@@ -15,7 +15,8 @@ BOOST_DEFINE_ENUM_CLASS(recovery_kind, deliveries, heads)
 
 struct pass_outcome {
   std::int64_t recovered = 0;
-  std::string error;  ///< The last, if anything went wrong.
+  std::int64_t unrecoverable = 0;  ///< The forge has not kept them whole.
+  std::string error;               ///< The last, if anything went wrong.
 };
 
 /// Where each source's chores say how they fare. Safe on any thread.
@@ -23,6 +24,7 @@ class recovery_board {
 public:
   struct entry {
     std::int64_t recovered = 0;  ///< Since the server started.
+    std::int64_t unrecoverable = 0;
     std::optional<time_point> succeeded_at;
     std::optional<time_point> failing_since;
     std::string error;
@@ -43,6 +45,7 @@ public:
     if (found == entries_.end()) return;
     entry& it = found->second;
     it.recovered += pass.recovered;
+    it.unrecoverable += pass.unrecoverable;
     it.error = pass.error;
     if (pass.error.empty()) it.succeeded_at = now;
     it.failing_since = pass.error.empty() ? std::nullopt : std::optional{it.failing_since.value_or(now)};

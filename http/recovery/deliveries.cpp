@@ -39,7 +39,13 @@ task<pass_outcome> delivery_recovery::pass(time_point now, std::stop_token stop)
   const time_point began = std::exchange(walk_, std::nullopt)->began;
   for (failed_delivery& each : found) {
     const std::string id = each.attempt.delivery_id;
-    const api_result<bool> taken = co_await take(std::move(each.attempt), now, stop);
+    api_result<bool> taken = co_await take(std::move(each.attempt), now, stop);
+    if (!taken && taken.error().cause == api_error::gone) {
+      spdlog::warn("source {}: delivery {} never arrived, and cannot be recovered: {}", source_.name, id,
+                   taken.error().detail);
+      ++outcome.unrecoverable;
+      taken = false;
+    }
     if (!taken) note_trouble("delivery " + id, taken.error());
     if (!taken && taken.error().cause != api_error::unusable) co_return outcome;
     if (taken) dealt_with_[id] = now;
@@ -95,7 +101,7 @@ task<api_result<bool>> delivery_recovery::take(delivery_attempt attempt, time_po
   auto sent = co_await forge_.sent_in(hook_, std::move(attempt), std::move(stop));
   if (!sent) co_return std::unexpected{sent.error()};
   std::vector<delivery> made = deliveries_of(source_, std::move(*sent), now);
-  if (made.empty()) co_return unusable("its payload cannot be read");
+  if (made.empty()) co_return gone("its payload cannot be read");
   std::erase_if(made, [&](const delivery& each) { return each.ignored || known->contains(each.lane); });
   if (made.empty()) co_return false;
   if (const result<void> taken = co_await queue_.enqueue(std::move(made)); !taken)

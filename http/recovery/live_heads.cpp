@@ -23,17 +23,17 @@ struct head_checker {
 /// Is answered by the forge or by a stop, whichever is first.
 class head_question {
 public:
-  head_question(reply<std::string> answer, const std::stop_token& stop)
+  head_question(reply<live_pull> answer, const std::stop_token& stop)
       : answer_{std::move(answer)},
         on_stop_{stop, [this] { settle(refuse(refusal_code::unavailable, "the server is stopping")); }} {}
 
-  void settle(result<std::string> head) {
+  void settle(result<live_pull> head) {
     if (!settled_.test_and_set()) answer_(std::move(head));
   }
 
 private:
   std::atomic_flag settled_;
-  reply<std::string> answer_;
+  reply<live_pull> answer_;
   std::stop_callback<std::function<void()>> on_stop_;
 };
 
@@ -41,7 +41,7 @@ task<> look_up(std::shared_ptr<head_checker> checker, item_facts about, std::sha
                std::stop_token stop) {
   const auto live = co_await checker->forge->pull(about.repository, *about.number, stop);
   if (live) {
-    asked->settle(live->open ? live->head : "");
+    asked->settle(live_pull{live->open ? live->head : "", live->updated});
   } else if (!stop.stop_requested()) {
     if (live.error().cause == api_error::away) checker->resting_until = wall_time() + rest_after_fault;
     spdlog::warn("source {}: cannot verify the head of {}#{}, so nothing is superseded: {}", about.source,
@@ -57,9 +57,9 @@ head_lookup live_heads(boost::asio::any_io_executor executor, const source& from
   return [executor = std::move(executor), stop = std::move(stop),
           event = provider_named(from.provider).api->pull_event,
           checker = std::make_shared<head_checker>(std::move(forge))](const item& about,
-                                                                      reply<std::string> answer) {
+                                                                      reply<live_pull> answer) {
     if (!about.facts.number || !about.facts.event.starts_with(event))
-      answer("");
+      answer(live_pull{});
     else if (wall_time() < checker->resting_until.load())
       answer(refuse(refusal_code::unavailable, "the forge did not answer a moment ago"));
     else

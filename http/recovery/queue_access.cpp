@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/rules/coalescing/live_head.hpp"
 #include "http/engine/coverage.hpp"
 #include "http/webhooks/inbox.hpp"
 #include "http/webhooks/receive.hpp"
@@ -10,19 +11,6 @@
 
 namespace headway::http {
 namespace {
-
-bool looks_open(store::view& stored, const lane_name& lane, const lineage_key& key) {
-  std::vector<item_ptr> items = stored.list({.lanes = std::vector{lane}, .key = key}).items;
-  std::ranges::copy(stored.lineage(lane, key).held, std::back_inserter(items));
-  std::erase_if(items, [](const item_ptr& x) {
-    return !x->facts.ordered() || x->facts.command ||
-           (x->facts.closed && x->facts.role != item_role::closing);
-  });
-  const auto newest = std::ranges::max_element(items, {}, [](const item_ptr& x) {
-    return std::pair{x->facts.version, x->facts.role == item_role::closing};
-  });
-  return newest != items.end() && (*newest)->facts.role != item_role::closing;
-}
 
 item_ptr failed_run_of(store::view& stored, const lane_name& lane, const lineage_key& key,
                        const std::string& head) {
@@ -48,9 +36,10 @@ public:
     const auto found = co_await coverage_of(queue_, *queue_.queue().find_lane(lane), key, head);
     if (!found) co_return std::unexpected{found.error()};
     co_return co_await queue_.read([&](store::view& stored) {
+      const rules::lineage state{*queue_.queue().find_lane(lane), key, stored.lineage(lane, key)};
       return pull_standing{found->current || found->ignored,
                            found->current ? failed_run_of(stored, lane, key, head) : nullptr,
-                           looks_open(stored, lane, key)};
+                           rules::is_open(state), rules::last_told(state)};
     });
   }
 

@@ -13,6 +13,7 @@ struct pull_standing {
   bool current = false;  ///< It has the head, and nothing covers that; or a rule has ignored it.
   item_ptr failed;       ///< The head's item, if that has failed by itself and none has fared better.
   bool open = false;     ///< It has had work, and no close since.
+  std::optional<time_point> told_at;  ///< The latest time in a webhook about its state.
 };
 
 /// What recovery needs of the engine.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
@@ -34,10 +36,11 @@ task<pass_outcome> reconciler::pass(time_point now, std::stop_token stop) {
       outcome = co_await check(repository, read->events[i], now, stop);
     if (stop.stop_requested()) break;
     if (!outcome) note_trouble(repository, outcome.error().detail);
-    if (!outcome && outcome.error().cause == api_error::limited) break;
+    const bool limited = !outcome && outcome.error().cause == api_error::limited;
+    if (limited && !forge_.limits_owners_apart()) break;
     // Any other fault is passed over, or one repository could starve all the rest.
-    at.query = read ? read->next : "";
-    if (at.query.empty()) at.repository = (at.repository + 1) % repositories_.size();
+    at.query = read && !limited ? read->next : "";
+    if (at.query.empty()) at.repository = after(at.repository, limited);
     lap_ended = at.query.empty() && at.repository == 0;
   }
   std::string reached = repositories_[at.repository] + at.query;
@@ -51,16 +54,28 @@ task<pass_outcome> reconciler::pass(time_point now, std::stop_token stop) {
 }
 
 task<> reconciler::list_repositories(std::stop_token stop) {
-  std::set<std::string> seen;
+  const auto names_in = [&](api_result<forge_api::names> found, std::string_view about) {
+    if (!found && !stop.stop_requested()) note_trouble(about, found.error().detail);
+    return std::move(found).value_or(forge_api::names{});
+  };
   for (const std::string& listed : settings_.repositories) {
-    api_result<forge_api::names> found = forge_api::names(1, listed);
-    if (listed.ends_with('*'))
-      found =
-          co_await forge_.repositories(listed.substr(0, std::max<std::size_t>(listed.size(), 2) - 2), stop);
-    if (!found && !stop.stop_requested()) note_trouble(listed, found.error().detail);
-    for (std::string& name : std::move(found).value_or(forge_api::names{}))
-      if (seen.insert(lower_case(name)).second) repositories_.push_back(std::move(name));
+    forge_api::names owners;
+    if (listed == "*")
+      owners = names_in(co_await forge_.owners(stop), listed);
+    else if (listed.ends_with("/*"))
+      owners.push_back(listed.substr(0, listed.size() - 2));
+    else
+      repositories_.push_back(listed);
+    for (const std::string& owner : owners) {
+      if (!owner.empty() && !is_plain_path(owner, owner.size())) continue;
+      api_result<forge_api::names> found = co_await forge_.repositories(owner, stop);
+      std::ranges::move(names_in(std::move(found), owner.empty() ? listed : owner + "/*"),
+                        std::back_inserter(repositories_));
+    }
   }
+  std::set<std::string> seen;
+  std::erase_if(repositories_,
+                [&](const std::string& name) { return !seen.insert(lower_case(name)).second; });
 }
 
 task<api_result<reconciler::page>> reconciler::read_page(cursor at, time_point now, std::stop_token stop) {
@@ -105,6 +120,7 @@ task<api_result<void>> reconciler::check(std::string repository, expected_event 
     note_trouble(found.key.value, standing.error().detail);
     co_return go_on;
   }
+  if (found.updated < standing->told_at) co_return go_on;  // The API lags behind the webhooks.
   if (found.open && standing->failed) co_await try_again(standing->failed, now);
   if (found.open ? standing->current : !standing->open) co_return go_on;
 
@@ -130,9 +146,17 @@ task<api_result<void>> reconciler::make_up_for(std::string repository, expected_
   const auto live = co_await forge_.pull(repository, found.number, stop);
   if (!live && live.error().cause != api_error::unusable) co_return std::unexpected{live.error()};
   if (!live) note_trouble(found.key.value, live.error().detail);
-  if (!live || live->open != found.open || live->head != found.head || !live->event) co_return go_on;
+  if (!live || live->open != found.open || !live->event) co_return go_on;
+  webhook event = *live->event;
+  if (live->head != found.head) {
+    if (found.open) co_return go_on;
+    // For a closed one, Gitea gives the tip of its branch here, and only its list has the head that was
+    // closed.
+    if (live->updated == found.updated)
+      boost::replace_all(event.payload, '"' + live->head + '"', '"' + found.head + '"');
+  }
 
-  std::vector<delivery> made = deliveries_of(source_, *live->event, now);
+  std::vector<delivery> made = deliveries_of(source_, std::move(event), now);
   std::erase_if(made,
                 [&](const delivery& each) { return each.lane != found.lane || !settles(each, found.open); });
   if (made.empty()) co_return go_on;
@@ -161,6 +185,14 @@ task<> reconciler::try_again(item_ptr failed, time_point now) {
 void reconciler::note_trouble(std::string_view about, const std::string& detail) {
   outcome_.error = fmt::format("cannot reconcile {}: {}", about, detail);
   spdlog::warn("source {}: {}", source_.name, outcome_.error);
+}
+
+std::size_t reconciler::after(std::size_t repository, bool passes_owner) const {
+  const std::string& name = repositories_[repository];
+  const std::string_view owner = std::string_view{name}.substr(0, name.find('/') + 1);
+  std::size_t next = repository + 1;
+  while (passes_owner && next < repositories_.size() && repositories_[next].starts_with(owner)) ++next;
+  return next % repositories_.size();
 }
 
 void reconciler::end_lap() {

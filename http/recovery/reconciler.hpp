@@ -17,8 +17,8 @@ public:
   /// The source has `head_reconciler` settings. The other two must outlive this.
   reconciler(source from, forge_api& forge, queue_access& queue);
 
-  /// Goes on from the stored cursor until the lap ends, `max_pages` have been read, a rate limit holds or
-  /// it is stopped. What goes wrong is logged, and tried again in the next lap. One pass at a time.
+  /// Goes on from the stored cursor until the lap ends, `max_pages` have been read, a rate limit holds for
+  /// all or it is stopped. What goes wrong is logged, and tried again in the next lap. One pass at a time.
   task<pass_outcome> pass(time_point now, std::stop_token stop = {});
 
 private:
@@ -62,6 +62,8 @@ private:
                                      std::stop_token stop);
   task<> try_again(item_ptr failed, time_point now);
   void note_trouble(std::string_view about, const std::string& detail);
+  /// The next in the lap, or the next of another owner.
+  [[nodiscard]] std::size_t after(std::size_t repository, bool passes_owner) const;
   void end_lap();
   cursor parse_cursor(std::string_view text) const;
 

@@ -35,6 +35,7 @@ task<> recover_deliveries(const async_engine* queue, source from, std::shared_pt
     for (delivery_recovery& hook : hooks) {
       pass_outcome own = co_await hook.pass(queue->queue().now(), stop);
       all.recovered += own.recovered;
+      all.unrecoverable += own.unrecoverable;
       if (!own.error.empty()) all.error = std::move(own.error);
     }
     if (!stop.stop_requested())

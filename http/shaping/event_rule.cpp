@@ -33,7 +33,7 @@ bool shaping::take(const rule_effects& more) {
   return took;
 }
 
-std::string group_in(const rule_book& book, const lane_name& lane, const std::optional<lineage_key>& key,
+std::string group_in(const shaping_book& book, const lane_name& lane, const std::optional<lineage_key>& key,
                      const item_facts& facts, std::string_view payload) {
   const auto found = book.find(lane);
   if (found == book.end() || !found->second.group) return "";
@@ -42,9 +42,9 @@ std::string group_in(const rule_book& book, const lane_name& lane, const std::op
   return found->second.group_of(event, key);
 }
 
-shaping apply_rules(std::span<const event_rule> rules, event_view& event) {
+shaping apply_event_rules(std::span<const event_rule> event_rules, event_view& event) {
   shaping out;
-  for (const event_rule& rule : rules) {
+  for (const event_rule& rule : event_rules) {
     if (!rule.fits(event)) continue;
     out.matched.push_back(&rule);
     if (out.take(rule.sets)) out.shaped_by.push_back(rule.name);

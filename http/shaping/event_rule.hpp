@@ -42,17 +42,17 @@ struct event_rule {
 
 /// What a lane makes of the events that reach it.
 struct lane_shaping {
-  std::vector<event_rule> rules;
+  std::vector<event_rule> event_rules;
   std::optional<text_template> group;
 
   /// Empty if the lane has no groups, or the event lacks a part.
   [[nodiscard]] std::string group_of(event_view& event, const std::optional<lineage_key>& key) const;
 };
 
-using rule_book = std::map<lane_name, lane_shaping>;
+using shaping_book = std::map<lane_name, lane_shaping>;
 
 /// By the lane's template, for what does not come as a webhook. `payload` is JSON.
-[[nodiscard]] std::string group_in(const rule_book& book, const lane_name& lane,
+[[nodiscard]] std::string group_in(const shaping_book& book, const lane_name& lane,
                                    const std::optional<lineage_key>& key, const item_facts& facts,
                                    std::string_view payload);
 
@@ -66,6 +66,6 @@ struct shaping {
   bool take(const rule_effects& more);
 };
 
-[[nodiscard]] shaping apply_rules(std::span<const event_rule> rules, event_view& event);
+[[nodiscard]] shaping apply_event_rules(std::span<const event_rule> event_rules, event_view& event);
 
 }  // namespace headway::http

@@ -27,7 +27,7 @@ void bound_names(item_facts& facts) {
   for (std::string* each : {&facts.delivery_id, &facts.event, &facts.action, &facts.head, &facts.before,
                             &facts.sender, &facts.hook_id})
     *each = within(max_name_size, std::move(*each));
-  for (std::string* each : {&facts.repository, &facts.ref, &facts.base, &facts.clone_url})
+  for (std::string* each : {&facts.repository, &facts.ref, &facts.base, &facts.base_before, &facts.clone_url})
     *each = within(max_lineage_key_size, std::move(*each));
 }
 

@@ -71,8 +71,9 @@ void give_key(delivery& made, const parsed_webhook& read, const std::optional<st
 }
 
 delivery shape_for(const lane_name& lane, const source& from, const parsed_webhook& read, event_view& event) {
-  const auto rules = from.rules->find(lane);
-  shaping how = rules == from.rules->end() || read.ping ? shaping{} : apply_rules(rules->second.rules, event);
+  const auto own = from.shaping->find(lane);
+  shaping how =
+      own == from.shaping->end() || read.ping ? shaping{} : apply_event_rules(own->second.event_rules, event);
   const bool role_by_rule = how.chosen.role.has_value();
   apply_settings(how, from, read);
   const rule_effects& chosen = how.chosen;
@@ -94,11 +95,14 @@ delivery shape_for(const lane_name& lane, const source& from, const parsed_webho
   if (const auto version = filled(chosen.version)) give_version(facts, *version);
   give_key(made, read, filled(chosen.key));
   facts.priority = chosen.priority.value_or(duration{});
-  if (rules != from.rules->end()) facts.group = rules->second.group_of(event, made.key);
+  if (own != from.shaping->end()) facts.group = own->second.group_of(event, made.key);
 
   if (!facts.ordered()) facts.lacks.reset();
   if (!made.key || (facts.lacks && facts.role == item_role::replaceable)) facts.role = item_role::plain;
   facts.command = facts.ordered() && (role_by_rule || chosen.work) && event.details().text;
+  // Work of its own takes a label or the like out of the pull request's order, but not a push or an opening.
+  facts.tells_state =
+      facts.tells_state && facts.ordered() && !facts.command && (read.facts.ordered() || !chosen.work);
   return made;
 }
 

@@ -20,19 +20,17 @@ write_fate refuse_superseding(std::span<const store::row> rows) {
 struct verified {
   engine_options options() {
     engine_options out = usual_options();
-    out.head_lookups["forge"] = [this](const item&, reply<std::string> to) {
-      asked.push_back(std::move(to));
-    };
+    out.head_lookups["forge"] = [this](const item&, reply<live_pull> to) { asked.push_back(std::move(to)); };
     return out;
   }
 
   void answer(result<std::string> head) {
     REQUIRE(asked.size() == 1);
-    std::exchange(asked, {}).front()(std::move(head));
+    std::exchange(asked, {}).front()(head ? result<live_pull>{{*head}} : std::unexpected{head.error()});
     r.server.run();
   }
 
-  std::vector<reply<std::string>> asked;
+  std::vector<reply<live_pull>> asked;
   rig r{options()};
 };
 

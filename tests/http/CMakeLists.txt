@@ -1,6 +1,7 @@
 headway_tests(http)
 headway_sources(test_http test_wire fuzz json recovery webhooks wire)
 headway_sources(test_http test_routes api engine inspect metrics)
+target_compile_definitions(test_http PRIVATE HEADWAY_PYTHON="${PYTHON}")
 headway_tests_on_postgres(http)
 
 headway_script_test("http: the OpenAPI description is true of the server" openapi/openapi_test.py)

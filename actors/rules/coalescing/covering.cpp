@@ -40,6 +40,17 @@ std::optional<retirement> cover_of(const lineage& state, const item_ptr& x) {
   return find_cover(state, x, order);
 }
 
+bool is_outdated(const lineage& state, const item_ptr& x) {
+  recency order{state};
+  if (find_cover(state, x, order)) return true;
+  if (x->facts.role != item_role::replaceable || x->forced) return false;
+  std::vector<item_ptr> found;
+  order.find_newer_of_other_work(
+      *x, trait::coverer,
+      [&](const item_ptr& y) { return y->ever_completed || !barrier_between(state, *x, *y); }, found);
+  return !found.empty();
+}
+
 std::vector<retirement> covered_items(const lineage& state, std::size_t limit) {
   recency order{state};
   std::vector<retirement> found;
@@ -60,7 +71,7 @@ head_coverage coverage_of(const lineage& state, std::span<const item_ptr> with_h
     if (x->facts.role != item_role::replaceable || (x->state == item_state::superseded && !x->done()))
       continue;
     out.covered = true;
-    out.current = out.current || !cover_of(state, x);
+    out.current = out.current || !is_outdated(state, x);
   }
   return out;
 }

@@ -21,12 +21,15 @@ inline constexpr std::size_t max_uncovered = 64;
 /// What covers an item, whatever its own state; the newest if several do.
 [[nodiscard]] std::optional<retirement> cover_of(const lineage& state, const item_ptr& x);
 
+/// Whether something covers a replaceable item, or would if it were of the same work.
+[[nodiscard]] bool is_outdated(const lineage& state, const item_ptr& x);
+
 /// The waiting items that are covered, in the order of arrival.
 [[nodiscard]] std::vector<retirement> covered_items(const lineage& state, std::size_t limit);
 
 struct head_coverage {
   bool covered = false;  ///< The head has run or will, or has been given up on.
-  bool current = false;  ///< And nothing newer covers it.
+  bool current = false;  ///< And it is not outdated.
   bool ignored = false;  ///< A rule has kept its push out of the lane.
 };
 

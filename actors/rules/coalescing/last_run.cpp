@@ -45,11 +45,13 @@ void come_to_rest(lineage_edit& next) {
 
   recency order{state};
   std::vector<item_ptr> newer;
-  order.find_newer(*last, {trait::proven}, [](const item_ptr& y) { return !y->facts.command; }, newer);
+  const item_test no_command = [](const item_ptr& y) { return !y->facts.command; };
+  order.find_newer(*last, {trait::proven}, no_command, newer);
+  order.find_newer_of_other_work(*last, trait::proven, no_command, newer);
   // Of several that cannot be ordered, `newest_of` takes the first.
   std::ranges::sort(newer, std::greater{}, &item::arrival);
   const item_ptr newest = order.newest_of(newer);
-  if (!newest || !newest->done() || newest->removed || cover_of(state, newest)) return;
+  if (!newest || !newest->done() || newest->removed || is_outdated(state, newest)) return;
   if (after_close && newest->facts.role == item_role::closing) return;
 
   item again = *newest;

@@ -11,8 +11,11 @@
 
 namespace headway::rules {
 
-/// Tells which of two replaceable or closing items of one work is newer. The relation has no
-/// cycles but is not transitive, so it is no comparator for a sort.
+/// Whether one of the two can be newer: they are of one work, or both tell their pull request's state.
+[[nodiscard]] bool in_one_order(const item& a, const item& b);
+
+/// Tells which of two replaceable or closing items is newer. The relation has no cycles but is not
+/// transitive, so it is no comparator for a sort.
 ///
 /// It remembers the commits that it has followed, so keep it for a series of questions.
 class recency {
@@ -33,18 +36,39 @@ public:
   /// further than it takes to have the newest of them. `among` gives their trait and an upper bound.
   void find_newer(const item& x, const selection& among, const item_test& fits, std::vector<item_ptr>& found);
 
+  /// Adds those of any other work than `x`'s, which cannot cover it.
+  void find_newer_of_other_work(const item& x, trait with, const item_test& fits,
+                                std::vector<item_ptr>& found);
+
+  /// The items of any work that have `x`'s version, the latest arrival first.
+  [[nodiscard]] const std::vector<item_ptr>& of_same_version(const item& x) { return tie_of(x).peers; }
+
   /// The first of them than which none is newer; null if there are none.
   [[nodiscard]] item_ptr newest_of(const std::vector<item_ptr>& items);
 
 private:
-  using head_set = std::set<std::string_view>;
+  /// How events of one version moved the head, or the base.
+  class moves {
+  public:
+    void add(std::string_view from, std::string_view to);
+    [[nodiscard]] bool empty() const { return links_.empty(); }
+    /// Whether they lead from the one to the other, and not back.
+    [[nodiscard]] bool lead_only(std::string_view from, std::string_view to);
 
-  /// What is known of the items that share a scale and a version.
+  private:
+    const std::set<std::string_view>& reached_from(std::string_view start);
+
+    std::vector<std::pair<std::string_view, std::string_view>> links_;
+    std::map<std::string, std::set<std::string_view>, std::less<>> reachable_;
+  };
+
+  /// What is known of the items that share a version, whatever their work.
   struct tie {
-    std::vector<item_ptr> links;
+    std::vector<item_ptr> peers;
+    moves heads;
+    moves bases;
     bool has_reopening = false;
     std::optional<item_id> winner;  ///< By the forge's word.
-    std::map<std::string, head_set, std::less<>> reachable;
   };
 
   /// The latest items of a scale without versions.
@@ -57,8 +81,6 @@ private:
   std::optional<supersede_reason> newer_without_version(const item& y, const item& x);
   tie& tie_of(const item& x);
   window* window_with(const item& x);
-  /// Whether pushes of one version lead from the one's head to the other's.
-  static bool leads(tie& among, const item& from, const item& to);
 
   const lineage& state_;
   std::map<sort_key, tie> ties_;

@@ -11,9 +11,11 @@ namespace {
 item_ptr older_than(const lineage& state, const item& x, recency& order) {
   const sort_key rank = *state.rank_of(x);
   item_ptr found;
-  each_scale(state.ranked(), same_work(trait::contender, rank), state.policy().order,
-             [&](selection scale, const item&) {
-               if (scale.from[0] == rank[0]) scale.to = order.peers_of(trait::contender, x).to;
+  const sort_key top = order.peers_of(trait::contender, x).to;
+  each_scale(state.ranked(),
+             x.facts.tells_state ? selection{trait::contender} : same_work(trait::contender, rank),
+             state.policy().order, [&](selection scale, const item&) {
+               if (const sort_key own = in_work_of(scale.from, top); own[0] == scale.from[0]) scale.to = own;
                std::size_t seen = 0;
                state.ranked().each(scale, [&](const item_ptr& y) {
                  if (order.newer(x, *y) && !barrier_between(state, x, *y)) found = y;

@@ -60,6 +60,7 @@ struct head_check {
   bool failed = false;             ///< Nothing may be superseded.
   std::string live_head;           ///< An item with this head is kept. Empty if the pull request is not open.
   std::optional<serial> asked_at;  ///< It says nothing about later arrivals. By default there are none.
+  std::optional<time_point> updated;  ///< When the pull request last changed, as far as the API has heard.
 
   [[nodiscard]] bool has(std::string_view head) const {
     return !head.empty() && same_commit(head, live_head);

@@ -123,6 +123,10 @@ std::vector<item_ptr> find_some(const node_ptr& tree, const selection& among, di
 
 }  // namespace
 
+bool has_trait(const item& x, trait which) {
+  return traits_of(x)[which];
+}
+
 void item_tree::insert(const sort_key& key, item_ptr member) {
   std::size_t priority = 0;
   boost::hash_combine(priority, member->id.value);

@@ -29,6 +29,8 @@ BOOST_DEFINE_ENUM_CLASS(trait,
   unproven)      // Finished, and not proven.
 // clang-format on
 
+[[nodiscard]] bool has_trait(const item& x, trait which);
+
 using sort_key = std::array<std::int64_t, 4>;
 
 inline constexpr std::int64_t least = std::numeric_limits<std::int64_t>::min();

@@ -11,6 +11,7 @@ namespace {
 constexpr std::int64_t closed_bit = 4;
 constexpr std::int64_t scale_bits = 7;
 constexpr std::int64_t barrier_work = 0;
+static_assert(first_work[0] == (barrier_work | scale_bits) + 1);
 
 sort_key rank_on(std::int64_t scales, const item& x, lane_order order) {
   const version_kind kind = kind_of_version(x, order);
@@ -37,6 +38,11 @@ sort_key rank_in_work(const item& x, lane_order order) {
 
 sort_key rank_among_barriers(const item& x, lane_order order) {
   return rank_on(barrier_work, x, order);
+}
+
+sort_key in_work_of(const sort_key& other, sort_key rank) {
+  rank[0] = (other[0] & ~scale_bits) | (rank[0] & scale_bits);
+  return rank;
 }
 
 selection same_work(trait with, const sort_key& rank) {

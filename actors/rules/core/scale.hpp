@@ -27,6 +27,12 @@ enum class version_kind { none, time, time_ahead, integer };
 /// For an item that is no barrier, where one with its version and arrival would lie.
 [[nodiscard]] sort_key rank_among_barriers(const item& x, lane_order order);
 
+/// Below the ranks of every work, and above those of barriers.
+inline constexpr sort_key first_work{8, least, least, least};
+
+/// Where an item with that rank would lie if it were of the same work as the other.
+[[nodiscard]] sort_key in_work_of(const sort_key& other, sort_key rank);
+
 [[nodiscard]] selection same_work(trait with, const sort_key& rank);
 [[nodiscard]] selection same_scale(trait with, const sort_key& rank);
 [[nodiscard]] selection same_version(trait with, const sort_key& rank);

@@ -117,6 +117,7 @@ export interface Downtime {
 export interface Recovery {
   kind: string;
   recovered: number;
+  unrecoverable: number;
   succeeded_at?: string;
   failing_since?: string;
   error?: string;

@@ -13,6 +13,8 @@ namespace headway::http {
 namespace {
 
 constexpr std::string_view azure_pull_event = "git.pullrequest";
+constexpr std::string_view azure_comment_event = "ms.vss-code.git-pullrequest-comment-event";
+constexpr std::string_view azure_comment_change = "ms.vss-code.git-pullrequest-comment-change";
 
 /// The user's name, a colon and the password.
 std::optional<std::string> basic_credentials(const header_list& headers) {
@@ -55,6 +57,29 @@ bool is_about_reviewers(const json_view& payload) {
                              [&](const char* words) { return before_title.contains(words); });
 }
 
+/// Azure has one event for a new, an edited and a deleted comment. Only a new one keeps that name, so that
+/// what acts on a command does not act on it again.
+void read_azure_comment(item_facts& facts, const json_view& payload) {
+  const auto time = [&](const std::string& name) {
+    return payload.string_at("/resource/comment/" + name).and_then(parse_time).transform(to_time_point);
+  };
+  const auto published = time("publishedDate");
+  const bool edited = (published && time("lastContentUpdatedDate") >= *published + std::chrono::seconds{1}) ||
+                      string_or_empty(payload, "/message/text").ends_with("edited a pull request comment");
+  facts.action = edited ? "edited" : "created";
+  if (payload.boolean_at("/resource/comment/isDeleted") == true) facts.action = "deleted";
+  if (facts.action != "created") facts.event = azure_comment_change;
+}
+
+/// The button "Test" sends a fixed sample, about one of Microsoft's made-up companies.
+bool is_azure_sample(const json_view& about) {
+  const std::string address = first_string(about, {"/repository/url", "/repository/remoteUrl"});
+  return address.starts_with("https://fabrikam.visualstudio.com/") ||
+         address.starts_with("https://fabrikam-fiber-inc.visualstudio.com/") ||
+         about.string_at("/repository/id") == "4bc14d40-c903-45e2-872e-0462c7748079" ||
+         about.string_at("/repository/id") == "278d5cd2-584d-4b63-824a-2ba458937249";
+}
+
 void read_azure_pull(parsed_webhook& read, const json_view& pull, bool about_reviewers) {
   item_facts& facts = read.facts;
   about_number(read, number_at(pull, "/pullRequestId"));
@@ -90,6 +115,8 @@ result<parsed_webhook> read_azure(const source&, const header_list&, const json_
                                         "/resource/pushedBy/uniqueName", "/resource/createdBy/uniqueName"});
   read_time(read, payload, {"/createdDate"});
   if (pull) read_azure_pull(read, *pull, facts.action == "updated" && is_about_reviewers(payload));
+  if (facts.event == azure_comment_event) read_azure_comment(facts, payload);
+  read.ping = is_azure_sample(about);
   if (facts.event == "git.push") {
     std::vector<ref_change> changes;
     for (const json_view& each : about.elements_at("/refUpdates"))
@@ -119,8 +146,9 @@ provider azure_devops_provider() {
           .kept_headers = {"request-id", "x-vss-activityid", "x-vss-subscriptionid"},
           .known_events = {{azure_pull_event, {"created", "merged", "updated"}},
                            {"git.push"},
-                           {"ms.vss-code.git-pullrequest-comment-event"}},
-          .coalescing_events = {azure_pull_event, "git.push", "ms.vss-code.git-pullrequest-comment-event"},
+                           {azure_comment_event, {"created"}},
+                           {azure_comment_change, {"deleted", "edited"}}},
+          .coalescing_events = {azure_pull_event, "git.push", azure_comment_event, azure_comment_change},
           .looks_like =
               [](const header_list& headers) {
                 return basic_credentials(headers) ||

@@ -34,7 +34,8 @@ void read_bitbucket_pull(parsed_webhook& read, const json_view& pull, const json
   facts.ref = string_or_empty(pull, "/source/branch/name");
   facts.base = string_or_empty(pull, "/destination/branch/name");
   facts.draft = pull.boolean_at("/draft") == true;
-  facts.closed = pull.string_at("/state").value_or("OPEN") != "OPEN";
+  const std::string state = string_or_empty(pull, "/state");
+  facts.closed = state == "MERGED" || state == "DECLINED" || state == "SUPERSEDED";
   // An update does not say whether it brought a commit. One that did not is found to be a repeat.
   facts.push = facts.action == "updated";
   set_role(read, facts.push || facts.action == "created",

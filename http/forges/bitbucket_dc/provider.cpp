@@ -22,12 +22,15 @@ result<void> verify_data_center(std::span<const std::string> secrets, const enve
   return data_center_signature.verify(secrets, arrived);
 }
 
-/// Its records have milliseconds since 1970. Without that field the event's own `date` stands.
-void read_milliseconds(parsed_webhook& read, const json_view& payload, std::string_view pointer) {
+/// Its records have milliseconds since 1970, or ISO text. Without either, the event's own `date` stands.
+void read_record_time(parsed_webhook& read, const json_view& payload, std::string_view pointer) {
   const auto milliseconds = number_at(payload, pointer);
-  if (!milliseconds || *milliseconds < 0) return;
-  read.facts.version =
-      timestamp{*milliseconds / 1000, static_cast<std::int32_t>(*milliseconds % 1000 * 1'000'000)};
+  const std::optional<item_version> time =
+      milliseconds >= 0
+          ? timestamp{*milliseconds / 1000, static_cast<std::int32_t>(*milliseconds % 1000 * 1'000'000)}
+          : time_at(payload, pointer);
+  if (!time) return;
+  read.facts.version = time;
   if (read.facts.lacks == needed_fact::time) read.facts.lacks.reset();
 }
 
@@ -42,10 +45,10 @@ void read_data_center_pull(parsed_webhook& read, const json_view& pull, const js
   about_number(read, number_at(pull, "/id"));
   // Neither a deletion nor a comment need touch the pull request's own time.
   if (facts.action.starts_with("comment."))
-    read_milliseconds(read, payload,
-                      facts.action == "comment.added" ? "/comment/createdDate" : "/comment/updatedDate");
+    read_record_time(read, payload,
+                     facts.action == "comment.added" ? "/comment/createdDate" : "/comment/updatedDate");
   else if (facts.action != "deleted")
-    read_milliseconds(read, pull, "/updatedDate");
+    read_record_time(read, pull, "/updatedDate");
   // That one has whole seconds, and a push in the same second came before it.
   if (auto* time =
           facts.action == "deleted" && facts.version ? std::get_if<timestamp>(&*facts.version) : nullptr)
@@ -54,7 +57,9 @@ void read_data_center_pull(parsed_webhook& read, const json_view& pull, const js
   facts.ref = string_or_empty(pull, "/fromRef/displayId");
   facts.base = string_or_empty(pull, "/toRef/displayId");
   facts.draft = pull.boolean_at("/draft") == true;
-  facts.closed = pull.string_at("/state").value_or("OPEN") != "OPEN";
+  facts.base_before = string_or_empty(payload, "/previousTarget/displayId");
+  if (facts.base_before == facts.base) facts.base_before.clear();
+  facts.closed = pull.string_at("/state") == "MERGED" || pull.string_at("/state") == "DECLINED";
   facts.push = facts.action == "from_ref_updated";
   if (facts.push) facts.before = string_or_empty(payload, "/previousFromHash");
   if (std::string fork = http_clone_url(pull, "/fromRef/repository"); !fork.empty())

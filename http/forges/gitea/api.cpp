@@ -48,7 +48,7 @@ private:
   }
 
   api_client calls_;
-  std::string token_;
+  api_token token_;
 };
 
 }  // namespace

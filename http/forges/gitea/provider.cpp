@@ -39,6 +39,10 @@ result<parsed_webhook> read_gitea(const source&, const header_list& headers, con
   facts.delivery_id = std::move(*id);
   facts.time_lags = facts.push && !facts.on_branch;
   read.marks_ready = facts.event == "pull_request" && facts.action == "edited" && ends_gitea_draft(payload);
+  // In place of a branch that has been deleted it gives the pull request's own ref, and the name as a label.
+  if (auto label = payload.string_at("/pull_request/head/label");
+      label > "" && facts.ref.starts_with("refs/pull/"))
+    facts.ref = std::move(*label);
   // A deleted branch sends only this, with the short name and no commit.
   if (facts.event == "delete" && payload.string_at("/ref_type") == "branch") {
     const std::string name = string_or_empty(payload, "/ref");

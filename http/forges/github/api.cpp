@@ -35,32 +35,26 @@ public:
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
     name_listing listing{.name = "/full_name", .abandoned = abandoned};
     listing.get = std::bind_front(&github_api::get, this, "/users/" + owner);
-    if (!credentials_.is_app()) {
-      listing.targets = {"/orgs/" + owner + "/repos?per_page=100", "/users/" + owner + "/repos?per_page=100"};
-      if (owner.empty()) listing.targets = {"/user/repos?per_page=100"};
-      co_return co_await list_names(std::move(listing));
-    }
-    if (!owner.empty()) {
+    if (credentials_.is_app()) {
       listing.targets = {"/installation/repositories?per_page=100"};
       listing.list = "/repositories";
-      co_return co_await list_names(std::move(listing));
+    } else if (owner.empty()) {
+      listing.targets = {"/user/repos?per_page=100"};
+    } else {
+      listing.targets = {"/orgs/" + owner + "/repos?per_page=100", "/users/" + owner + "/repos?per_page=100"};
     }
-
-    listing.targets = {"/app/installations?per_page=100"};
-    listing.name = "/account/login";
-    listing.get = std::bind_front(&github_api::get, this, std::string{"/app"});
-    const api_result<names> owners = co_await list_names(std::move(listing));
-    if (!owners) co_return owners;
-    names all;
-    for (const std::string& each : *owners) {
-      if (!is_plain_path(each, 0)) continue;
-      api_result<names> own = co_await repositories(each, abandoned);
-      // An installation that is suspended is refused, and must not hide the others.
-      if (!own && own.error().cause != api_error::unusable) co_return own;
-      if (own) std::ranges::move(*own, std::back_inserter(all));
-    }
-    co_return all;
+    return list_names(std::move(listing));
   }
+
+  task<api_result<names>> owners(std::stop_token abandoned) override {
+    if (!credentials_.is_app()) return forge_api::owners(std::move(abandoned));
+    return list_names({.targets = {"/app/installations?per_page=100"},
+                       .name = "/account/login",
+                       .get = std::bind_front(&github_api::get, this, std::string{"/app"}),
+                       .abandoned = std::move(abandoned)});
+  }
+
+  bool limits_owners_apart() const override { return credentials_.is_app(); }
 
   task<api_result<api_page<pull_state>>> pulls(std::string repository, page_query asked) override {
     const auto path = pulls_path(repository);
@@ -77,9 +71,10 @@ public:
     const auto path = pulls_path(repository);
     if (!path) co_return std::unexpected{path.error()};
     const page_query asked{.abandoned = abandoned};
+    const auto reply = co_await get("/repos/" + repository, fmt::format("{}/{}", *path, number), asked);
+    if (!reply) co_return std::unexpected{reply.error()};
     const auto token = co_await credentials_.token_for("/repos/" + repository, abandoned);
     if (!token) co_return std::unexpected{token.error()};
-    const auto reply = co_await get("/repos/" + repository, fmt::format("{}/{}", *path, number), asked);
     co_return pull_in(reply, [&](const json_view& found) {
       return read_github_pull_state(found, github_push, token->installation);
     });
@@ -98,8 +93,7 @@ public:
     if (!reply) co_return std::unexpected{reply.error()};
     const auto whole = json_view::parse(reply->body);
     const auto payload = whole ? whole->at("/request/payload") : std::nullopt;
-    if (!payload || payload->kind() != json_kind::object)
-      co_return unusable("GitHub has not kept its payload");
+    if (!payload || payload->kind() != json_kind::object) co_return gone("GitHub has not kept its payload");
     co_return webhook{.event = string_or_empty(*whole, "/event"),
                       .delivery_id = attempt.delivery_id,
                       .payload = std::string{payload->text()},
@@ -108,12 +102,16 @@ public:
 
 private:
   task<api_result<response>> get(std::string subject, std::string target, page_query asked) {
-    const auto token = co_await credentials_.token_for(std::move(subject), asked.abandoned);
+    const auto token = co_await credentials_.token_for(subject, asked.abandoned);
     if (!token) co_return std::unexpected{token.error()};
-    api_result<response> reply =
-        co_await calls_.call("GET", std::move(target), token->secret, std::move(asked));
-    if (!reply && reply.error().status == 401) credentials_.forget(token->secret);
-    co_return reply;
+    api_result<response> reply = co_await calls_.call("GET", target, *token, asked);
+    const int refusal = reply ? 0 : reply.error().status;
+    if (refusal == 401) credentials_.forget(token->secret);
+    if (refusal != 404 || !subject.starts_with("/repos/")) co_return reply;
+
+    const auto other = co_await credentials_.token_for(subject, asked.abandoned, /*moved=*/true);
+    if (!other || other->installation == token->installation) co_return reply;
+    co_return co_await calls_.call("GET", std::move(target), *other, std::move(asked));
   }
 
   api_client calls_;

@@ -21,17 +21,18 @@ std::string owner_in(const std::string& subject) {
 
 }  // namespace
 
-task<api_result<github_credentials::token>> github_credentials::token_for(std::string subject,
-                                                                          std::stop_token abandoned) {
-  if (!is_app()) co_return token{settings_.token};
+task<api_result<api_token>> github_credentials::token_for(std::string subject, std::stop_token abandoned,
+                                                          bool moved) {
+  if (!is_app()) co_return api_token{settings_.token};
   if (subject == "/app")
-    co_return token{app_jwt(settings_.app_id, settings_.private_key, wall_time()).value_or("")};
+    co_return api_token{app_jwt(settings_.app_id, settings_.private_key, wall_time()).value_or("")};
 
   const std::string owner = owner_in(subject);
   std::unique_lock lock{mutex_};
   for (;; lock.lock()) {
-    std::erase_if(by_owner_, [](const auto& each) { return each.second.good_until <= wall_time(); });
-    if (const auto known = by_owner_.find(owner); known != by_owner_.end()) co_return known->second.outcome;
+    std::erase_if(known_, [](const auto& each) { return each.second.good_until <= wall_time(); });
+    const auto known = known_.find(moved || known_.contains(subject) ? subject : owner);
+    if (known != known_.end()) co_return known->second.outcome;
     if (!minting_) break;
     const std::stop_token over = minting_->get_token();
     lock.unlock();
@@ -40,20 +41,21 @@ task<api_result<github_credentials::token>> github_credentials::token_for(std::s
   const std::stop_source mine = minting_.emplace();
   lock.unlock();
 
-  api_result<token> made = co_await mint(subject, abandoned);
+  minted made = co_await mint(subject, abandoned);
+  if (made.owner.empty()) made.owner = owner;
+  made.good_until = wall_time() + (made.outcome ? duration{token_use} : failure_use);
   lock.lock();
   // A 404 is about this repository, and the owner's others may well have the App.
-  if (made || (made.error().status != 404 && !abandoned.stop_requested()))
-    by_owner_[owner] = {made, wall_time() + (made ? duration{token_use} : failure_use)};
+  if (made.outcome || (made.outcome.error().status != 404 && !abandoned.stop_requested()))
+    known_[moved || made.owner != owner ? subject : owner] = made;
   minting_.reset();
   lock.unlock();
   mine.request_stop();
-  co_return made;
+  co_return made.outcome;
 }
 
-task<api_result<github_credentials::token>> github_credentials::mint(std::string subject,
-                                                                     std::stop_token abandoned) {
-  const std::string proof = app_jwt(settings_.app_id, settings_.private_key, wall_time()).value_or("");
+task<github_credentials::minted> github_credentials::mint(std::string subject, std::stop_token abandoned) {
+  const api_token proof{app_jwt(settings_.app_id, settings_.private_key, wall_time()).value_or("")};
   const page_query asked{.abandoned = std::move(abandoned)};
   const auto field = [](const response& reply, std::string_view pointer) {
     const auto document = json_view::parse(reply.body);
@@ -62,23 +64,23 @@ task<api_result<github_credentials::token>> github_credentials::mint(std::string
 
   std::string path = subject + "/installation";
   const auto found = co_await calls_.call("GET", path, proof, asked);
-  if (!found) co_return std::unexpected{found.error()};
+  if (!found) co_return minted{std::unexpected{found.error()}};
   const auto installation = whole_number(field(*found, "/id"));
-  if (!installation) co_return unusable(path + " named no installation");
+  if (!installation) co_return minted{unusable(path + " named no installation")};
 
   path = fmt::format("/app/installations/{}/access_tokens", *installation);
   const auto granted = co_await calls_.call("POST", path, proof, asked);
-  if (!granted) co_return std::unexpected{granted.error()};
-  token made{field(*granted, "/token"), installation};
-  if (made.secret.empty()) co_return unusable(path + " gave no token");
+  minted made{api_token{granted ? field(*granted, "/token") : "", installation}};
+  made.owner = lower_case(field(*found, "/account/login"));
+  if (made.outcome->secret.empty())
+    made.outcome = granted ? unusable(path + " gave no token") : std::unexpected{granted.error()};
   co_return made;
 }
 
 void github_credentials::forget(const std::string& secret) {
   const std::scoped_lock lock{mutex_};
-  std::erase_if(by_owner_, [&](const auto& each) {
-    return each.second.outcome && each.second.outcome->secret == secret;
-  });
+  std::erase_if(
+      known_, [&](const auto& each) { return each.second.outcome && each.second.outcome->secret == secret; });
 }
 
 }  // namespace headway::http

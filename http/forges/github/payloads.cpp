@@ -37,6 +37,8 @@ void read_github_pull_event(parsed_webhook& read, const json_view& payload, std:
   item_facts& facts = read.facts;
   if (!facts.number) about_number(read, number_at(payload, "/number"));
   facts.push = facts.action == push_action;
+  // Gitea has the second.
+  facts.base_before = first_string(payload, {"/changes/base/ref/from", "/changes/ref/from"});
   facts.reopens = facts.action == "reopened";
   read.marks_ready = facts.action == "ready_for_review";
   if (facts.push) facts.before = string_or_empty(payload, "/before");
@@ -44,11 +46,14 @@ void read_github_pull_event(parsed_webhook& read, const json_view& payload, std:
   set_role(read, facts.push || facts.reopens || facts.action == "opened", facts.action == "closed");
 }
 
+run_stage github_stage(const std::string& status, const std::string& action) {
+  if (status == "completed" || action == "completed") return run_stage::ended;
+  if (status == "waiting" || status == "pending" || action == "waiting") return run_stage::held;
+  return status == "in_progress" ? run_stage::running : run_stage::queued;
+}
+
 void read_github_run(parsed_webhook& read, const json_view& run) {
-  const std::string status = string_or_empty(run, "/status");
-  const bool ended = status == "completed" || read.facts.action == "completed";
-  const run_stage so_far = status == "in_progress" ? run_stage::running : run_stage::queued;
-  about_run(read, name_at(run, "/id"), ended ? run_stage::ended : so_far);
+  about_run(read, name_at(run, "/id"), github_stage(string_or_empty(run, "/status"), read.facts.action));
   read_time(read, run, {"/updated_at", "/completed_at", "/started_at", "/created_at"});
   read.facts.head = string_or_empty(run, "/head_sha");
   read.facts.ref = string_or_empty(run, "/head_branch");

@@ -8,6 +8,7 @@
 
 #include "http/base/crypto.hpp"
 #include "http/forges/payload_facts.hpp"
+#include "http/wire/url.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
@@ -21,6 +22,16 @@ std::string as_gitlab_id(const std::string& name) {
 api_result<std::string> requests_path(const std::string& repository) {
   if (!is_plain_path(repository, repository.size())) return unusable("that is no name of a project there");
   return "/projects/" + as_gitlab_id(repository) + "/merge_requests";
+}
+
+/// A project that was renamed answers under its old name too, so the name is taken from the answer.
+std::string present_name(const std::string& asked_for, const json_view& request) {
+  if (const auto full = request.string_at("/references/full")) return full->substr(0, full->rfind('!'));
+  const std::string address = string_or_empty(request, "/web_url");
+  const auto home = parse_url(address.substr(0, address.find("/-/")));
+  const bool same =
+      !home || !address.contains("/-/") || lower_case(home->path).ends_with('/' + lower_case(asked_for));
+  return same ? asked_for : home->path.substr(1);
 }
 
 /// A hook describes a merge request in other words than the API. These are the fields that bots read.
@@ -68,8 +79,9 @@ std::string merge_request_event(const std::string& repository, const json_view& 
 }
 
 /// `fork` is the project that it comes from, if that is another and is known.
-std::optional<pull_state> read_request_state(const std::string& repository, const boost::json::object* fork,
+std::optional<pull_state> read_request_state(const std::string& asked_for, const boost::json::object* fork,
                                              const json_view& request) {
+  const std::string repository = present_name(asked_for, request);
   const std::string state = string_or_empty(request, "/state");
   const std::string updated = string_or_empty(request, "/updated_at");
   // It is `locked` while it is being merged, and that may still fail.
@@ -82,6 +94,19 @@ std::optional<pull_state> read_request_state(const std::string& repository, cons
   return read;
 }
 
+/// The log leaves out a large payload, and hides each text that looks like an email address.
+api_result<webhook> with_logged_payload(webhook sent, const json_view& logged) {
+  if (logged.boolean_at("/oversize") == true)
+    return gone("GitLab has not kept its payload, which was too large");
+  for (const char* fact : {"/ref", "/tag", "/object_attributes/ref", "/object_attributes/note",
+                           "/object_attributes/source_branch", "/object_attributes/target_branch",
+                           "/merge_request/source_branch", "/merge_request/target_branch"})
+    if (logged.string_at(fact) == "[REDACTED]")
+      return gone(fmt::format("GitLab's log hides its {}, which looks like an email address", fact));
+  sent.payload = logged.text();
+  return sent;
+}
+
 std::optional<delivery_attempt> read_gitlab_attempt(const std::string& hook, const json_view& row) {
   const header_list headers = headers_in(row, "/request_headers", "");
   delivery_attempt read{.delivery_id = optional_header(headers, "Idempotency-Key"),
@@ -92,7 +117,7 @@ std::optional<delivery_attempt> read_gitlab_attempt(const std::string& hook, con
   if (read.delivery_id.empty()) read.delivery_id = uuid_of(hook + ' ' + read.number);
   if (const auto payload = row.at("/request_data");
       !read.succeeded && payload && payload->kind() == json_kind::object)
-    read.sent = {optional_header(headers, "X-Gitlab-Event"), read.delivery_id, std::string{payload->text()}};
+    read.sent = with_logged_payload({optional_header(headers, "X-Gitlab-Event"), read.delivery_id}, *payload);
   return read;
 }
 
@@ -161,7 +186,7 @@ private:
   }
 
   api_client calls_;
-  std::string token_;
+  api_token token_;
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ void read_merge_request(parsed_webhook& read, const json_view& attributes, const
   const bool updates = facts.action == "update";
   const std::string state = string_or_empty(attributes, "/state");
   facts.push = updates && !facts.before.empty();
+  facts.base_before = string_or_empty(payload, "/changes/target_branch/previous");
   facts.reopens = facts.action == "reopen";
   facts.closed = state == "closed" || state == "merged";
   // A change of title or labels is an update too, and the Test button says `open` whatever the state.
@@ -38,6 +39,8 @@ void read_gitlab_note(parsed_webhook& read, const json_view& attributes, const j
 run_stage gitlab_stage(const std::string& status) {
   if (status == "success" || status == "failed" || status == "canceled" || status == "skipped")
     return run_stage::ended;
+  if (status == "created" || status == "manual" || status == "scheduled" || status == "waiting_for_resource")
+    return run_stage::held;
   return status == "running" ? run_stage::running : run_stage::queued;
 }
 

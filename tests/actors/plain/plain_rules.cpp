@@ -18,10 +18,14 @@ bool versions_compare(const plain_rules& all, const item& a, const item& b) {
          a.facts.version->index() == b.facts.version->index() && a.ahead == b.ahead;
 }
 
-/// Of the same work and version, or both of none.
+bool same_work(const item& a, const item& b) {
+  return a.facts.work_name() == b.facts.work_name();
+}
+
+/// Of the same version, or of the same work and both of none.
 bool is_peer(const item& a, const item& b) {
   const bool counts = a.facts.ordered() || a.facts.on_branch || (a.facts.version && !a.facts.before.empty());
-  return counts && a.facts.role != item_role::barrier && a.facts.work_name() == b.facts.work_name() &&
+  return counts && a.facts.role != item_role::barrier && (a.facts.version || same_work(a, b)) &&
          a.facts.version == b.facts.version && a.ahead == b.ahead && says_closed(a) == says_closed(b);
 }
 
@@ -55,15 +59,17 @@ bool follows(const plain_rules& all, const item& y, const item& x) {
   return reached->second.contains(x.id);
 }
 
-/// Whether pushes of `from`'s version lead from its head to that of `to`.
-bool leads(const plain_rules& all, const item& from, const item& to) {
+using fact_field = std::string item_facts::*;
+
+/// Whether events of `from`'s version lead from its head to that of `to`, or from its base.
+bool leads(const plain_rules& all, const item& from, const item& to, fact_field old, fact_field now) {
   std::set<std::string> reached;
   for (std::size_t size = 1; std::exchange(size, reached.size()) != reached.size();)
     for (const item* link : all.items)
-      if (is_peer(*link, from) && !link->facts.before.empty() && !link->facts.head.empty() &&
-          (link->facts.before == from.facts.head || reached.contains(link->facts.before)))
-        reached.insert(link->facts.head);
-  return reached.contains(to.facts.head);
+      if (is_peer(*link, from) && !(link->facts.*old).empty() && !(link->facts.*now).empty() &&
+          (link->facts.*old == from.facts.*now || reached.contains(link->facts.*old)))
+        reached.insert(link->facts.*now);
+  return reached.contains(to.facts.*now);
 }
 
 bool wins_tie(const plain_rules& all, const item& y, const item& x) {
@@ -77,9 +83,16 @@ bool wins_tie(const plain_rules& all, const item& y, const item& x) {
   if (y.facts.role == item_role::closing)
     return !x.facts.reopens && !(x.facts.push && x.facts.head != y.facts.head &&
                                  has_peer([](const item& z) { return z.facts.reopens; }));
-  if (y.facts.stage != x.facts.stage) return y.facts.stage > x.facts.stage;
-  if (y.facts.head == x.facts.head) return y.arrival > x.arrival;
-  return leads(all, x, y) && !leads(all, y, x);
+  if (y.facts.stage != x.facts.stage)
+    return y.facts.stage == run_stage::ended ||
+           (y.facts.stage == run_stage::running && x.facts.stage != run_stage::ended);
+  const auto only_leads = [&](fact_field old, fact_field now) {
+    return leads(all, x, y, old, now) && !leads(all, y, x, old, now);
+  };
+  if (y.facts.head != x.facts.head) return only_leads(&item_facts::before, &item_facts::head);
+  if (y.facts.base != x.facts.base && has_peer([](const item& z) { return !z.facts.base_before.empty(); }))
+    return only_leads(&item_facts::base_before, &item_facts::base);
+  return y.arrival > x.arrival;
 }
 
 bool barrier_between(const plain_rules& all, const item& first, const item& second) {
@@ -112,7 +125,7 @@ std::set<const item*> ahead_of(const plain_rules& all, const item& x) {
 }  // namespace
 
 bool plain_rules::newer(const item& y, const item& x) const {
-  if (y.id == x.id || y.facts.work_name() != x.facts.work_name()) return false;
+  if (y.id == x.id || !(same_work(y, x) || (y.facts.tells_state && x.facts.tells_state))) return false;
   if (says_closed(y) != says_closed(x)) return says_closed(x);
   if (policy.order == lane_order::arrival) return y.arrival > x.arrival;
   if (!y.facts.version && !x.facts.version) {
@@ -140,6 +153,10 @@ bool plain_rules::repeats(const item& y, const item& x) const {
 }
 
 bool plain_rules::covers(const item& y, const item& x) const {
+  return same_work(y, x) && outdates(y, x);
+}
+
+bool plain_rules::outdates(const item& y, const item& x) const {
   if (x.facts.role != item_role::replaceable || x.forced || x.facts.several_refs || !y.facts.ordered())
     return false;
   if ((x.lease && repeats(y, x)) || (y.facts.command && !x.facts.command)) return false;
@@ -180,7 +197,9 @@ const item* plain_rules::to_reopen(const item& last, bool forced) const {
     if (counts(*y) && !any(*this, [&](const item& z) { return counts(z) && newer(z, *y); }) &&
         (!newest || y->arrival > newest->arrival))
       newest = y;
-  if (!newest || last.facts.command || !newest->done() || newest->removed || covered(*newest)) return nullptr;
+  if (!newest || last.facts.command || !newest->done() || newest->removed ||
+      any(*this, [&](const item& y) { return outdates(y, *newest); }))
+    return nullptr;
   const bool stays =
       last.facts.role == item_role::closing ? newest->facts.role == item_role::closing : forced;
   return stays ? nullptr : newest;

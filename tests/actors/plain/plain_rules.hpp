@@ -16,6 +16,8 @@ struct plain_rules {
   [[nodiscard]] bool stands_before(const item& first, const item& second) const;
   [[nodiscard]] bool repeats(const item& y, const item& x) const;
   [[nodiscard]] bool covers(const item& y, const item& x) const;
+  /// As `covers`, whatever their work.
+  [[nodiscard]] bool outdates(const item& y, const item& x) const;
   [[nodiscard]] bool covered(const item& x) const;
   [[nodiscard]] bool is_newest_cover(const item& y, const item& x) const;
   /// Whether a waiting item may be the next to be handed out.

@@ -42,8 +42,11 @@ struct random_lineage {
                .on_branch = branch,
                .several_refs = below(20) == 0,
                .closed = below(10) == 0,
-               .stage = below(10) == 0 ? run_stage::ended : run_stage::queued};
+               .stage = static_cast<run_stage>(below(5) == 0 ? below(4) : 0),
+               .base = below(4) == 0 ? head() : "A",
+               .base_before = below(8) == 0 ? head() : ""};
     x.facts.command = x.facts.ordered() && below(8) == 0;
+    x.facts.tells_state = !branch && x.facts.ordered() && !x.facts.command && below(4) > 0;
     x.facts.time_lags = x.facts.role == item_role::replaceable && below(6) == 0;
     const auto value = static_cast<std::int64_t>(below(3));
     if (branch ? x.facts.role == item_role::barrier : below(10) > 0)

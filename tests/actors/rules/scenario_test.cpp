@@ -54,6 +54,10 @@ TEST_CASE("a lineage comes to rest on what is newest, open or closed") {
   play_scenarios("rest.txt");
 }
 
+TEST_CASE("the true state runs last, whatever its work and however the forge's API lags") {
+  play_scenarios("true-state.txt");
+}
+
 TEST_CASE("a command takes its place by its time") {
   play_scenarios("commands.txt");
 }

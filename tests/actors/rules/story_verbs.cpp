@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "actors/rules/backoff.hpp"
+#include "actors/rules/coalescing/live_head.hpp"
 #include "actors/rules/publication/legacy_key.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
@@ -35,8 +36,10 @@ std::optional<duration> span_from(const story_line& line, const std::string& nam
 }
 
 std::optional<rules::head_check> forge_from(const story_line& line) {
-  return line.setting("forge").transform(
-      [](const std::string& head) { return rules::head_check{head == "down", head}; });
+  return line.setting("forge").transform([&](const std::string& head) {
+    const auto second = [](const std::string& text) { return to_time_point({std::stoll(text)}); };
+    return rules::head_check{head == "down", head, {}, line.setting("as_of").transform(second)};
+  });
 }
 
 std::string state_or_code(const result<rules::answer>& decided) {
@@ -57,7 +60,7 @@ std::string story::play(const std::string& text) {
       {"retention", &story::clean_up},    {"forget", &story::clean_up},   {"state", &story::show_item},
       {"attempts", &story::show_item},    {"tuple", &story::show_item},   {"artifact", &story::show_item},
       {"stale", &story::show_lineage},    {"held", &story::show_lineage}, {"due", &story::show_lineage},
-      {"coverage", &story::show_lineage}, {"totals", &story::show_totals}};
+      {"coverage", &story::show_lineage}, {"open", &story::show_lineage}, {"totals", &story::show_totals}};
   const story_line line{text};
   superseded_.clear();
   const std::string said = (this->*verbs.at(line.verb))(line);
@@ -103,12 +106,16 @@ std::string story::arrive(const story_line& line) {
                     .draft = line.has("draft"),
                     .closed = line.has("closed"),
                     .time_lags = line.has("lagging"),
-                    .stage = line.has("ended") ? run_stage::ended : run_stage::queued,
+                    .stage = enum_named<run_stage>(line.setting("stage").value_or("queued")).value(),
+                    .work = line.setting("work").value_or(""),
                     .base = line.setting("base").value_or("main"),
                     .hook_id = "1",
-                    .command = line.has("command")},
+                    .command = line.has("command"),
+                    .base_before = line.setting("old_base").value_or("")},
           .body = pack_body("{}"),
           .delay = span_from(line, "delay").value_or(duration{})};
+  sent.facts.tells_state =
+      sent.facts.ordered() && !line.setting("event") && !line.has("branch") && !line.has("command");
   const std::int64_t epoch = line.has("ahead") ? 4'000'000'000 : 0;
   if (const auto time = line.setting("t")) sent.facts.version = timestamp{epoch + std::stoll(*time)};
   if (const auto number = line.setting("v")) sent.facts.version = std::int64_t{std::stoll(*number)};
@@ -222,6 +229,7 @@ std::string story::show_item(const story_line& line) {
 std::string story::show_lineage(const story_line& line) {
   const rules::lineage state = load();
   if (line.verb == "held") return names_of(state.in_order().lowest({}, state.size()));
+  if (line.verb == "open") return rules::is_open(state) ? "yes" : "no";
   if (line.verb == "due") {
     const auto& next = state.record().next;
     if (!next) return "never";

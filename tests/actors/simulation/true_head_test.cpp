@@ -18,10 +18,12 @@ namespace {
 
 /// Whether a run only does again what the one before it did.
 bool is_needless(const item& run, const item& before) {
+  // A close that was reopened to follow a late opening may find that a later arrival has closed first.
   if (before.facts.role == item_role::closing)
-    return run.facts.role == item_role::closing && run.ever_completed;
-  return run.facts.push && !run.facts.several_refs && run.facts.head == before.facts.head &&
-         run.facts.base == before.facts.base;
+    return run.facts.role == item_role::closing && run.ever_completed &&
+           std::ranges::count(run.history, cause::reopened_as_newest, &transition::why) == 0;
+  return run.facts.push && !run.facts.several_refs && run.facts.work == before.facts.work &&
+         run.facts.head == before.facts.head && run.facts.base == before.facts.base;
 }
 
 /// Nothing fails here, so the true history alone says what has to come out.
@@ -71,7 +73,7 @@ private:
 };
 
 std::string describe_facts(const item_facts& x) {
-  return fmt::format("{} {}>{} t={}{}", name_of(x.role), x.before, x.head,
+  return fmt::format("{} {} {}>{} t={}{}", name_of(x.role), x.work, x.before, x.head,
                      x.version ? std::get<timestamp>(*x.version).seconds : -1, x.closed ? " closed" : "");
 }
 
@@ -98,6 +100,7 @@ TEST_CASE("the true state is handed out last and once, wherever the payloads all
     history truth{roll, any_habits(roll)};
     const bool shuffled = !roll.one_in(3);
     const std::vector<item_facts> events = events_of(truth, roll, shuffled);
+    INFO(fmt::format("{}", fmt::join(events | std::views::transform(describe_facts), "\n")));
     const int most_steps = roll.one_of({0, 1, 3, 20});
     faultless_lane lane;
     for (const item_facts& each : events) {
@@ -110,13 +113,33 @@ TEST_CASE("the true state is handed out last and once, wherever the payloads all
       if (lane.runs[n - 1] && lane.runs[n]) REQUIRE_FALSE(is_needless(*lane.runs[n], *lane.runs[n - 1]));
     if (!truth.can_be_ordered(shuffled)) continue;
     ++ordered;
-    INFO(fmt::format("{}", fmt::join(events | std::views::transform(describe_facts), "\n")));
     REQUIRE(lane.runs.back());
     const item_facts& last = lane.runs.back()->facts;
     REQUIRE((last.role == item_role::closing ? "" : last.head) == truth.true_head());
     REQUIRE(last.base == truth.true_base());
   }
   CHECK(ordered > 2000);
+}
+
+TEST_CASE("an API that lags behind the webhooks never rolls a pull request back") {
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    INFO("seed " << seed);
+    dice roll{seed};
+    history truth{roll, {.goes_back = true, .own_work = roll.one_in(2)}};
+    std::vector<item_facts> events = events_of(truth, roll, true);
+    // An answer can be told to lag only once the webhook that is ahead of it has come.
+    std::swap(events.front(), *std::ranges::max_element(events, {}, &item_facts::number));
+    const live_pull stale = truth.live(roll.between(0, 3));
+    faultless_lane lane;
+    lane.forge_says = {.live_head = stale.head, .updated = stale.updated};
+    for (const item_facts& each : events) {
+      lane.deliver(each);
+      for (int steps = roll.between(0, 3); steps > 0; --steps) lane.work(false);
+    }
+    while (lane.work(false)) continue;
+    const item_facts& last = lane.runs.back()->facts;
+    REQUIRE((last.role == item_role::closing ? "" : last.head) == truth.true_head());
+  }
 }
 
 TEST_CASE("of pushes that nothing else orders, the one that the forge names runs last") {

@@ -2,7 +2,9 @@
 
 #include <catch2/catch.hpp>
 
+#include "tests/http/recovery/scripted_forge.hpp"
 #include "tests/http/recovery/stand_in.hpp"
+#include "tests/support/paths.hpp"
 
 namespace headway::test {
 namespace {
@@ -44,6 +46,64 @@ TEST_CASE("an App trades its key for a token once, and again when that is refuse
   github.behave();
   CHECK(head());
   CHECK(github.asked("access_tokens").size() == 2);
+}
+
+TEST_CASE("a repository that was transferred gets its new owner's token, and leaves the old owner's alone") {
+  scripted_forge github{[](const std::string& target) {
+    if (target.ends_with("/installation"))
+      return http::json_response(200, target.contains("/moved/") ? R"({"id":2,"account":{"login":"Globex"}})"
+                                                                 : R"({"id":1,"account":{"login":"Acme"}})");
+    if (target.ends_with("/access_tokens"))
+      return http::json_response(201, target.contains("/2/") ? R"({"token":"moved"})" : R"({"token":"app"})");
+    return http::json_response(200, R"({"state":"open","head":{"sha":"A"}})");
+  }};
+  github.admits = [](const std::string& target, std::string_view token) {
+    return !target.contains("/pulls/") || target.contains(token);
+  };
+  const auto api = http::connect_to_github(
+      github.threads.context.get_executor(),
+      {.url = github.url(), .app_id = "7", .private_key = github_stand_in::app_key(), .timeout = patience});
+  const auto [first, second] =
+      GENERATE(std::pair{"acme/moved", "acme/app"}, std::pair{"acme/app", "acme/moved"});
+  for (const char* name : {first, second, first}) CHECK(github.threads.start(api->pull(name, 7, {})).get());
+}
+
+std::string faults_by_githubs_description(std::string exchanges) {
+  const run_result checked = program{
+      {HEADWAY_PYTHON, in_source("tests/http/recovery/described_by_github.py")},
+      {std::move(exchanges)}}.wait();
+  return checked.out + checked.err;
+}
+
+TEST_CASE("each request to GitHub, and the stand-in's reply, is as GitHub's OpenAPI description has it") {
+  github_stand_in github{1};
+  for (const int number : {1, 2}) github.set({.number = number});
+  const auto must = [&](auto asked) { return github.threads.start(std::move(asked)).get().value(); };
+  for (http::api_settings settings :
+       {http::api_settings{.token = std::string{github_stand_in::token}},
+        http::api_settings{.app_id = "7", .private_key = github_stand_in::app_key()}}) {
+    settings.url = github.url();
+    const auto api = http::connect_to_github(github.threads.context.get_executor(), settings);
+    for (const std::string& owner : {must(api->owners({})).at(0), std::string{"acme"}})
+      CHECK(must(api->repositories(owner, {})).at(0) == "acme/app");
+    const auto page = must(api->pulls("acme/app", {}));
+    CHECK(must(api->pulls("acme/app", {.etag = page.etag})).unchanged);
+    CHECK(must(api->pulls("acme/app", {page.next})).rows.at(0).number == 2);
+    CHECK(must(api->pull("acme/app", 1, {})).event);
+    for (const char* hook :
+         {"/repos/acme/app/hooks/1", settings.token.empty() ? "/app/hook" : "/orgs/acme/hooks/2"})
+      CHECK(must(api->sent_in(hook, must(api->attempts(hook, {})).rows.at(0), {})).event == "pull_request");
+  }
+  CHECK(faults_by_githubs_description(github.exchanges()) == "");
+}
+
+TEST_CASE("GitHub's description catches a made-up route, parameter, field or value") {
+  const std::string faults = faults_by_githubs_description(R"([
+    {"method":"GET","target":"/repos/a/b/pull/1","status":200,"body":"{}"},
+    {"method":"GET","target":"/repos/a/b/pulls?limit=5&sort=new","status":200,"body":"[{\"head\":{\"id\":1}}]"}])");
+  for (const char* fault :
+       {"no such operation", "no parameter limit", "'new' is not one of", "'id' was unexpected"})
+    CHECK_THAT(faults, Catch::Contains(fault));
 }
 
 TEST_CASE("a payload's repository cannot steer the token to another path") {

@@ -22,6 +22,7 @@ struct hook_log {
     std::string id;
     int status = 504;
     duration age = 1min;
+    std::string logged;  ///< In place of its payload.
   };
   /// Doubles cannot tell such numbers apart.
   static constexpr std::int64_t first_number = 3'000'000'000'000'000'001;
@@ -35,7 +36,9 @@ struct hook_log {
                 .api->connect(forge.threads.context.get_executor(),
                               {.url = forge.url(), .token = "t", .timeout = patience});
     if (!recovery) recovery.emplace(source, "/projects/7/hooks/3", *api, queue);
-    error = forge.threads.start(recovery->pass(now)).get().error;
+    const http::pass_outcome outcome = forge.threads.start(recovery->pass(now)).get();
+    error = outcome.error;
+    unrecoverable += outcome.unrecoverable;
     return std::exchange(queue.enqueued, {});
   }
 
@@ -44,18 +47,24 @@ struct hook_log {
     const std::string at = format_time(now - it.age);
     const auto number = first_number + static_cast<std::int64_t>(n);
     if (source.provider == "github")
-      return {{"id", number},
-              {"guid", it.id},
-              {"delivered_at", at},
-              {"status_code", it.status},
-              {"event", "pull_request"},
-              {"redelivery", std::ranges::count(attempts | std::views::take(n), it.id, &attempt::id) > 0},
-              {"request", {{"payload", boost::json::parse(pull_request{it.id}.json())}}}};
+      return {
+          {"id", number},
+          {"guid", it.id},
+          {"delivered_at", at},
+          {"status_code", it.status},
+          {"event", "pull_request"},
+          {"redelivery", std::ranges::count(attempts | std::views::take(n), it.id, &attempt::id) > 0},
+          {"request",
+           {{"payload", boost::json::parse(it.logged.empty() ? pull_request{it.id}.json() : it.logged)}}}};
     return {{"id", number},
             {"created_at", at},
             {"response_status", it.status == 0 ? "internal error" : std::to_string(it.status)},
             {"request_headers", {{"Idempotency-Key", it.id}, {"X-Gitlab-Event", "Push Hook"}}},
-            {"request_data", {{"object_kind", "push"}, {"ref", "refs/heads/main"}, {"after", it.id}}}};
+            {"request_data", it.logged.empty() ? boost::json::value{{"object_kind", "push"},
+                                                                    {"ref", "refs/heads/main"},
+                                                                    {"after", it.id},
+                                                                    {"user_email", "[REDACTED]"}}
+                                               : boost::json::parse(it.logged)}};
   }
 
   http::response answer(const std::string& target) {
@@ -86,6 +95,7 @@ struct hook_log {
   std::unique_ptr<http::forge_api> api;
   std::optional<http::delivery_recovery> recovery;
   std::string error;
+  std::int64_t unrecoverable = 0;
 };
 
 TEST_CASE("what never arrived is taken once, in the order in which it was sent") {
@@ -98,6 +108,19 @@ TEST_CASE("what never arrived is taken once, in the order in which it was sent")
   CHECK(log.pass().empty());
   log.recovery.reset();
   CHECK(log.pass().empty());
+}
+
+TEST_CASE("what the forge has not kept whole is counted once, and is no event") {
+  const auto [provider, logged] = GENERATE(
+      table<std::string, std::string>({{"github", "null"},
+                                       {"gitlab", R"({"oversize":true})"},
+                                       {"gitlab", R"({"object_kind":"tag_push","ref":"[REDACTED]"})"}}));
+  hook_log log{provider};
+  log.attempts = {{.id = "lost", .logged = logged}, {"A"}};
+  CHECK(log.pass() == taken_heads{"A"});
+  CHECK(log.pass().empty());
+  CHECK(log.unrecoverable == 1);
+  CHECK(log.error.empty());
 }
 
 TEST_CASE("neither a page limit nor a fault leaves a gap") {
@@ -128,15 +151,15 @@ TEST_CASE("a later pass reads only what is new, unless a failure may be of somet
   CHECK(log.pass().empty());
 }
 
-TEST_CASE("GitLab's merge requests are reconciled, in nested groups too") {
+TEST_CASE("GitLab's merge requests are reconciled, in nested groups too, and under their present name") {
   const std::string request = fmt::format(
       R"({{"iid":7,"project_id":9,"state":"opened","sha":"B","updated_at":"{}","source_branch":"topic","target_branch":"main",)"
       R"("labels":["infra"],"author":{{"username":"dev"}},"web_url":"https://git.example/acme/team/app/-/merge_requests/7"}})",
       format_time(wall_time() - 1h));
   scripted_forge gitlab{[&](const std::string& target) {
     if (target.starts_with("/groups/acme/projects?"))
-      return http::json_response(200, R"([{"path_with_namespace":"acme/team/app"}])");
-    if (!target.starts_with("/projects/acme%2Fteam%2Fapp/merge_requests")) return http::response{404};
+      return http::json_response(200, R"([{"path_with_namespace":"acme/team/old"}])");
+    if (!target.starts_with("/projects/acme%2Fteam%2Fold/merge_requests")) return http::response{404};
     return http::json_response(200, target.ends_with("/7") ? request : '[' + request + ']');
   }};
   const http::source from{.provider = "gitlab",

@@ -4,10 +4,12 @@
 #include <set>
 
 #include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 #include "http/forges/github/api.hpp"
 #include "http/json/view.hpp"
 #include "tests/http/recovery/recorded_queue.hpp"
+#include "tests/http/recovery/scripted_forge.hpp"
 #include "tests/http/recovery/stand_in.hpp"
 
 namespace headway::test {
@@ -140,6 +142,35 @@ TEST_CASE("under a rate limit nothing is sent, and the place is kept") {
   CHECK(on.github.asked() == before);
   on.restart();
   CHECK(on.pass() == heads{"2"});
+}
+
+TEST_CASE("an answer that is older than a webhook makes up for nothing") {
+  rig on;
+  on.github.set({"A", 1});
+  on.queue.told_at = second_of({"B", 2});
+  CHECK(on.pass().empty());
+  on.github.set({"A", 3});
+  CHECK(on.pass() == heads{"A"});
+}
+
+TEST_CASE("one installation's rate limit holds up no other") {
+  std::atomic<int> refused = 0;
+  scripted_forge github{[&](const std::string& target) {
+    const char* const id = target.contains("acme") ? "1" : "2";
+    if (target.ends_with("/installation")) return http::json_response(200, fmt::format(R"({{"id":{}}})", id));
+    if (target.ends_with("/access_tokens")) return http::json_response(201, R"({"token":"t"})");
+    if (target.contains("acme")) return ++refused, http::response{403, {{"Retry-After", "600"}}};
+    const char* const pull = R"({"number":7,"state":"open","updated_at":"2024-01-01T00:00:00Z",)"
+                             R"("head":{"sha":"B"},"base":{"repo":{"full_name":"globex/app"}}})";
+    return http::json_response(200, target.contains('?') ? fmt::format("[{}]", pull) : pull);
+  }};
+  rig on;
+  on.source.api = {
+      .url = github.url(), .app_id = "7", .private_key = github_stand_in::app_key(), .timeout = patience};
+  on.source.head_reconciler->repositories = {"acme/app", "acme/lib", "globex/app"};
+  on.source.head_reconciler->max_pages = 2;
+  CHECK(on.pass() == heads{"B"});
+  CHECK(refused == 1);
 }
 
 TEST_CASE("a repository that answers badly starves no other, and is tried again") {

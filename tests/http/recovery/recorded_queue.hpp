@@ -10,7 +10,7 @@ namespace headway::test {
 /// No head ever becomes current by itself here, as if each that is enqueued were superseded at once.
 struct recorded_queue : http::queue_access {
   http::task<result<http::pull_standing>> standing_of(lane_name, lineage_key, std::string head) override {
-    co_return http::pull_standing{.current = current.contains(head)};
+    co_return http::pull_standing{.current = current.contains(head), .open = open, .told_at = told_at};
   }
   http::task<result<std::set<lane_name>>> lanes_with(std::string delivery_id) override {
     std::set<lane_name> lanes;
@@ -39,6 +39,8 @@ struct recorded_queue : http::queue_access {
   std::set<std::string> ids;
   std::string cursor;
   bool full = false;
+  bool open = false;
+  std::optional<time_point> told_at;
 };
 
 }  // namespace headway::test

@@ -49,6 +49,7 @@ boost::json::object api_object(const pull_request& pull) {
   boost::json::object object = boost::json::parse(pull.json()).at("pull_request").as_object();
   object["state"] = pull.action == "closed" ? "closed" : "open";
   object["user"] = boost::json::object{{"login", "author"}};
+  object["head"].get_object()["ref"] = "topic";
   object["base"].emplace_object()["repo"] = boost::json::object{{"full_name", pull.repository}};
   return object;
 }
@@ -98,12 +99,21 @@ std::vector<std::string> github_stand_in::asked(std::string_view holding) const 
   return found;
 }
 
+std::string github_stand_in::exchanges() const {
+  const std::scoped_lock lock{mutex_};
+  return serialize(exchanges_);
+}
+
 http::task<http::response> github_stand_in::serve(http::request message) {
   http::response reply;
   {
     const std::scoped_lock lock{mutex_};
     reply = fault_ && message.target.contains(fault_->first) ? fault_->second : answer(message);
     asked_.push_back(fmt::format("{} {} {}", reply.status, message.method, message.target));
+    exchanges_.push_back({{"method", message.method},
+                          {"target", message.target},
+                          {"status", reply.status},
+                          {"body", reply.body}});
   }
   boost::asio::steady_timer timer{co_await boost::asio::this_coro::executor};
   while (reply.status == silence && !message.abandoned.stop_requested()) {
@@ -121,19 +131,20 @@ http::response github_stand_in::answer(const http::request& message) const {
                                                                                 : bearer == token))
     return http::json_response(401, R"({"message":"Bad credentials"})");
   if (target.ends_with("/installation"))
-    return http::json_response(200, fmt::format(R"({{"id":{}}})", installation));
+    return http::json_response(200, fmt::format(R"({{"id":{},"account":{{"login":"acme"}}}})", installation));
   if (message.method == "POST" &&
       target == fmt::format("/api/v3/app/installations/{}/access_tokens", installation))
     return http::json_response(201, fmt::format(R"({{"token":"{}"}})", token));
 
   if (target.contains("/app/installations?"))
-    return http::json_response(200, R"([{"account":{"login":"acme"}}])");
+    return http::json_response(200, R"([{"account":{"login":"acme"},"suspended_at":null}])");
+  if (target.contains("/deliveries")) return deliveries(target);
   if (target.contains("/orgs/")) return http::json_response(404, "{}");
-  if (target.contains("/users/acme/repos?") || target.contains("/installation/repositories?")) {
+  if (target.contains("/repos?") || target.contains("/installation/repositories?")) {
     boost::json::array all;
-    for (const auto& [key, pull] : pulls_) all.emplace_back(boost::json::object{{"full_name", key.first}});
+    for (const auto& [key, pull] : pulls_) all.push_back({{"full_name", key.first}, {"archived", false}});
     return http::json_response(
-        200, fmt::format(fmt::runtime(target.contains("/users/") ? "{}" : R"({{"repositories":{}}})"),
+        200, fmt::format(fmt::runtime(target.contains("/repos?") ? "{}" : R"({{"repositories":{}}})"),
                          serialize(all)));
   }
   const std::size_t pulls = target.find("/pulls");
@@ -144,6 +155,20 @@ http::response github_stand_in::answer(const http::request& message) const {
   boost::json::object whole = api_object(found->second);
   whole["commits"] = 1;  // One of the fields that a list leaves out.
   return http::json_response(200, boost::json::serialize(whole));
+}
+
+/// Each hook has failed to deliver the first pull request's last event.
+http::response github_stand_in::deliveries(const std::string& target) const {
+  boost::json::object attempt{{"id", 1},
+                              {"guid", "missed"},
+                              {"delivered_at", format_time(wall_time())},
+                              {"redelivery", false},
+                              {"status_code", 504},
+                              {"event", "pull_request"}};
+  if (target.contains('?')) return http::json_response(200, '[' + serialize(attempt) + ']');
+  attempt["request"] = {{"headers", boost::json::object{{"X-GitHub-Hook-ID", "1"}}},
+                        {"payload", boost::json::parse(pulls_.begin()->second.json())}};
+  return http::json_response(200, serialize(attempt));
 }
 
 http::response github_stand_in::list(const std::string& repository, const http::request& message) const {

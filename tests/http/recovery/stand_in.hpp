@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <boost/json/array.hpp>
+
 #include "http/wire/server.hpp"
 #include "tests/support/loopback.hpp"
 #include "tests/support/server.hpp"
@@ -41,11 +43,15 @@ public:
   /// `STATUS METHOD TARGET` of the requests so far that hold the text.
   std::vector<std::string> asked(std::string_view holding = "") const;
 
+  /// A JSON list of each request so far, with its reply.
+  std::string exchanges() const;
+
   running_context threads;
 
 private:
   http::task<http::response> serve(http::request message);
   http::response answer(const http::request& message) const;
+  http::response deliveries(const std::string& target) const;
   http::response list(const std::string& repository, const http::request& message) const;
 
   std::size_t page_size_;
@@ -53,6 +59,7 @@ private:
   std::map<std::pair<std::string, std::int64_t>, pull_request> pulls_;
   std::optional<std::pair<std::string, http::response>> fault_;
   std::vector<std::string> asked_;
+  boost::json::array exchanges_;
   http::server server_;
 };
 

@@ -53,6 +53,33 @@ TEST_CASE("an update says whether its pull request is closed") {
   CHECK(facts.time_lags == (provider == "gitea"));
 }
 
+TEST_CASE("on Bitbucket only a state that is known to be closed closes") {
+  const std::string state = GENERATE("DRAFT", "QUEUED");
+  const std::string pull = fmt::format(R"({{"id":7,"state":"{}"}})", state);
+  CHECK(!accepted(source_of("bitbucket"), "pullrequest.updated", in_repository(R"("pullrequest":)" + pull))
+             .facts.closed);
+  CHECK(!accepted(source_of("bitbucket-dc"), "pr.modified", in_repository(R"("pullRequest":)" + pull))
+             .facts.closed);
+}
+
+TEST_CASE("a change of base names the old one") {
+  const auto [provider, event, members] = GENERATE(table<std::string, std::string, std::string>({
+      {"github", "pull_request", R"("changes":{"base":{"ref":{"from":"old"}}})"},
+      {"gitea", "pull_request", R"("changes":{"ref":{"from":"old"}})"},
+      {"gitlab", "merge_request", R"("object_attributes":{},"changes":{"target_branch":{"previous":"old"}})"},
+      {"bitbucket-dc", "pr.modified", R"("pullRequest":{},"previousTarget":{"displayId":"old"})"},
+  }));
+  CHECK(accepted(source_of(provider), event, in_repository(members)).facts.base_before == "old");
+}
+
+TEST_CASE("a job that waits for an approval is held") {
+  const auto [provider, event, members] = GENERATE(table<std::string, std::string, std::string>({
+      {"github", "workflow_job", R"("workflow_job":{"id":3,"status":"waiting"})"},
+      {"gitlab", "build", R"("build_id":3,"build_status":"manual")"},
+  }));
+  CHECK(accepted(source_of(provider), event, in_repository(members)).facts.stage == run_stage::held);
+}
+
 TEST_CASE("marking as ready is replaceable where drafts are plain") {
   const auto [provider, event, members] = GENERATE(table<std::string, std::string, std::string>({
       {"github", "pull_request",

@@ -46,6 +46,9 @@ TEST_CASE("Bitbucket Data Center's events have their roles, keys and times") {
   CHECK(read("pr:opened").facts.version == item_version{timestamp{1'700'000'000, 250'000'000}});
   CHECK(read("pr:opened").repository_id == "84");
 
+  CHECK(accepted(from, "pr:opened", R"({"pullRequest":{"updatedDate":"2023-11-14T22:13:20.250Z"}})")
+            .facts.version == read("pr:opened").facts.version);
+
   from.barriers = {"pr.comment.added"};
   const delivery comment =
       read("pr:comment:added", R"("comment":{"text":"apply","createdDate":1700000005000},)");
@@ -99,6 +102,28 @@ TEST_CASE("on Azure DevOps an update closes or pushes, and a trial merge does ne
                      azure_repository +
                          R"(,"refUpdates":[{"name":"refs/heads/x","oldObjectId":"a","newObjectId":"b"}])")) ==
         "replaceable az:acme/app@refs/heads/x git.push. a>b");
+}
+
+TEST_CASE("on Azure DevOps only a new comment is a command, and the sample is no work") {
+  source from = source_of("azure-devops");
+  from.barriers = {"ms.vss-code.git-pullrequest-comment-event"};
+  const auto comment = [&](std::string_view more) {
+    const item_facts facts =
+        accepted(
+            from, "",
+            azure_event(
+                from.barriers[0],
+                fmt::format(R"("comment":{{"publishedDate":"2023-11-14T22:13:20Z",{}}},"pullRequest":{{{}}})",
+                            more, azure_request("active"))))
+            .facts;
+    return fmt::format("{} {}", name_of(facts.role), facts.action);
+  };
+  CHECK(comment(R"("lastContentUpdatedDate":"2023-11-14T22:13:20.003Z")") == "barrier created");
+  CHECK(comment(R"("lastContentUpdatedDate":"2023-11-14T22:14:00Z")") == "plain edited");
+  CHECK(comment(R"("isDeleted":true)") == "plain deleted");
+  CHECK(accepted(from, "",
+                 azure_event("git.push", R"("repository":{"url":"https://fabrikam.visualstudio.com/x"})"))
+            .ignored);
 }
 
 TEST_CASE("Azure's password is checked whoever the user is, and is not stored") {

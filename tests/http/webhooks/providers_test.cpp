@@ -26,8 +26,19 @@ TEST_CASE("GitHub's pushes to a pull request are replaceable, and its other even
         "plain github:a/b#7 issue_comment.created >");
 
   const delivery reopened = pull("reopened");
-  CHECK(reopened.facts == item_facts{item_role::replaceable, "github", "d1", "pull_request", "reopened",
-                                     "Acme/App", 7, at_noon, "b", "", true});
+  item_facts expected{item_role::replaceable,
+                      "github",
+                      "d1",
+                      "pull_request",
+                      "reopened",
+                      "Acme/App",
+                      7,
+                      at_noon,
+                      "b",
+                      "",
+                      true};
+  expected.tells_state = true;
+  CHECK(reopened.facts == expected);
   CHECK(reopened.reopens_completed);
 }
 

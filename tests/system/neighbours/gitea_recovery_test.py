@@ -83,13 +83,15 @@ class MissedByHeadway(unittest.TestCase):
         opened = self.open_pull("opened")
         self.repo.ask("PATCH", f"/pulls/{pulls['closed']}", {"state": "closed"})
         self.gitea.await_failed_webhooks("synchronized", "opened", "closed")
+        closed_at = self.repo.true_head("closed")
+        self.repo.push("closed", "after the close")
         settings = self.settings(self.gitea.token(*SCOPES), RECONCILER)
         self.start_again(settings)
 
         self.await_a_whole_pass()
         self.assertCountEqual(self.drain(), [(pulls["pushed"], "synchronized", head),
                                              (opened, "synchronized", self.repo.true_head("opened")),
-                                             (pulls["closed"], "closed", self.repo.true_head("closed"))])
+                                             (pulls["closed"], "closed", closed_at)])
         self.assertEqual((self.recovery()["recovered"], self.metric("headway_recovered_total")), (3, 3))
         self.assertIn("has recovered 3", self.server.command("status"))
         self.assertRaisesRegex(AssertionError, "The server was down", self.server.command, "explain", "dev/app#99")

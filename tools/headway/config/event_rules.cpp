@@ -100,7 +100,7 @@ void read_shaping(section& lane, settings& loaded) {
   if (auto group = read_template(lane, "group", true))
     (*loaded.shaping)[{lane.name()}].group = std::move(group);
   for (section& table : lane.listed_tables("rules")) {
-    std::vector<http::event_rule>& rules = (*loaded.shaping)[{lane.name()}].rules;
+    std::vector<http::event_rule>& rules = (*loaded.shaping)[{lane.name()}].event_rules;
     written_rule& written = loaded.written_rules.emplace_back(written_rule{{lane.name()}, table.path_of("")});
     http::event_rule rule = read_rule(table, rules.size() + 1, written);
     if (std::ranges::count(rules, rule.name, &http::event_rule::name) > 0)

@@ -10,7 +10,7 @@ namespace headway::config {
 namespace {
 
 void add_default_source(settings& loaded) {
-  http::source source{.rules = loaded.shaping};
+  http::source source{.shaping = loaded.shaping};
   const auto takes_it = [&](const lane_settings& lane) {
     return lane.policy.name == source.lanes.front() && lane.policy.kind == lane_kind::coalescing;
   };

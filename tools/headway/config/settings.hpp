@@ -52,7 +52,7 @@ struct settings {
   std::vector<http::token> tokens;
   std::vector<http::source> sources;  ///< Each names only coalescing lanes that exist.
   /// The rules that users write. The sources share it.
-  std::shared_ptr<http::rule_book> shaping = std::make_shared<http::rule_book>();
+  std::shared_ptr<http::shaping_book> shaping = std::make_shared<http::shaping_book>();
   std::vector<written_rule> written_rules;
   std::vector<lane_settings> lanes;  ///< Never empty.
 

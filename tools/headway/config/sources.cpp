@@ -72,7 +72,7 @@ http::source read_source(section& table, settings& loaded) {
   const http::provider& sender = read_provider(table);
   http::source source{.name = table.name(), .provider = std::string{sender.name}};
   source.secrets = read_secrets(table, "secret", loaded);
-  source.rules = loaded.shaping;
+  source.shaping = loaded.shaping;
   read_lanes(table, source.lanes);
   source.replaceable = read_events(table, "replaceable", sender);
   assign(source.barriers, read_events(table, "barriers", sender));

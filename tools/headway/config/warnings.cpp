@@ -29,8 +29,9 @@ void doubt_events(const http::source& from, doubt_list& doubts) {
 void doubt_replaceable(const http::source& from, doubt_list& doubts) {
   if (!from.replaceable) return;
   const auto has_key = [](const http::event_rule& rule) { return rule.sets.key.has_value(); };
-  if (std::ranges::any_of(*from.rules,
-                          [&](const auto& lane) { return std::ranges::any_of(lane.second.rules, has_key); }))
+  if (std::ranges::any_of(*from.shaping, [&](const auto& lane) {
+        return std::ranges::any_of(lane.second.event_rules, has_key);
+      }))
     return;
   const auto& starts = http::provider_named(from.provider).coalescing_events;
   for (const std::string& event : *from.replaceable) {

@@ -30,6 +30,13 @@ void add_event_facts(page& out, http::event_view& event) {
   out.facts(pairs);
 }
 
+/// Such as a tag's, or that of a pull request which was pushed to Gitea's `refs/for/`.
+void add_ref_that_is_no_branch(page& out, const std::string& ref) {
+  if (!ref.starts_with("refs/") || ref.starts_with("refs/heads/")) return;
+  out.line({});
+  out.line({fmt::format("It is about {}, which is no branch, so no condition on `branch` holds.", ref)});
+}
+
 void add_delivery(page& out, const http::delivery& made) {
   const item_facts& facts = made.facts;
   const auto names = made.matched | std::views::transform(&http::event_rule::name);
@@ -60,6 +67,7 @@ void print_shaping(const http::source& from, const http::request& webhook) {
   const auto made = http::receive(from, webhook, /*open=*/true, wall_time(),
                                   [&out](http::event_view& event) { add_event_facts(out, event); });
   if (!made) throw cli::failure{printable(made.error().detail)};
+  add_ref_that_is_no_branch(out, made->front().facts.ref);
   for (const http::delivery& each : *made) add_delivery(out, each);
   out.print();
 }

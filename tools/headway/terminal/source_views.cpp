@@ -24,6 +24,11 @@ void draw_recovery(page& out, const json_view& reply) {
                               chore.text_at("/recovered"))});
       else
         out.line({what + " is making its first pass."});
+      if (const std::int64_t lost = chore.integer_at("/unrecoverable").value_or(0); lost > 0)
+        out.line(
+            {{fmt::format("It cannot recover {}, which the forge has not kept whole; the log has the ids.",
+                          counted(lost, "webhook")),
+              tone::yellow}});
     }
 }
 

@@ -33,11 +33,12 @@ export function refusalBanners(events) {
 }
 
 /** @param {import("../types.js").Recovery} recovery */
-export function recoveryLine({ kind, recovered, succeeded_at, failing_since, error }) {
+export function recoveryLine({ kind, recovered, unrecoverable, succeeded_at, failing_since, error }) {
   const what = `Recovery of ${kind}`;
   if (failing_since) return [`${what} began to fail `, timeAgo(failing_since), `: ${error}`];
   if (!succeeded_at) return [`${what} is making its first pass.`];
-  return [`${what} last ran `, timeAgo(succeeded_at), `, and has recovered ${count(recovered)}.`];
+  const lost = unrecoverable ? ` It cannot recover ${count(unrecoverable)}; the log has the ids.` : "";
+  return [`${what} last ran `, timeAgo(succeeded_at), `, and has recovered ${count(recovered)}.${lost}`];
 }
 
 /** @param {Source[]} sources */

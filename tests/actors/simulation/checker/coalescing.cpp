@@ -109,8 +109,9 @@ void check_at_rest(findings& out, const lineage_model& lineage) {
   for (const item& x : lineage.items()) {
     const bool needed = &x == last_run_of(lineage) ||
                         (x.facts.ordered() && x.ever_completed && !lineage.any([&](const item& y) {
-                          return y.facts.ordered() && (x.facts.command || !y.facts.command) &&
-                                 y.ever_completed && plain.newer(y, x);
+                          return y.facts.ordered() && y.facts.work_name() == x.facts.work_name() &&
+                                 (x.facts.command || !y.facts.command) && y.ever_completed &&
+                                 plain.newer(y, x);
                         }) &&
                          !x.facts.on_branch);
     out.require(!needed || lineage.held.contains(x.id), "the mark keeps the last run and the newest", x);

@@ -60,7 +60,7 @@ void forge::stray_event(const pull_request& pull) {
   facts.version =
       in_.roll.one_of<std::optional<item_version>>({{}, nearby, timestamp{began_ + ten_years + nearby}});
   announce(pull, facts);
-  facts.stage = run_stage::ended;
+  facts.stage = in_.roll.one_of({run_stage::ended, run_stage::held});
   announce(pull, std::move(facts));
 }
 
@@ -77,8 +77,8 @@ void forge::announce(const pull_request& pull, item_facts facts) {
     if (pull.fans_out || lane == pull.at.first.value) wire_.post({{std::string{lane}}, pull.at.second}, sent);
 }
 
-void forge::ask(const item& about, reply<std::string> live_head) {
-  questions_.emplace_back(address{about.lane, about.key}, std::move(live_head));
+void forge::ask(const item& about, reply<live_pull> answer) {
+  questions_.emplace_back(address{about.lane, about.key}, std::move(answer));
 }
 
 void forge::answer_one(bool may_fail) {
@@ -91,7 +91,7 @@ void forge::answer_one(bool may_fail) {
   if (may_fail && in_.roll.one_in(5))
     answer(refuse(refusal_code::unavailable, "the forge is down"));
   else
-    answer(pull.truth.true_head());
+    answer(pull.truth.live(may_fail ? in_.roll.one_of({0, 0, 1, 3}) : 0));
 }
 
 }  // namespace headway::sim

@@ -18,7 +18,7 @@ public:
   void act();
 
   /// Takes a question of `verify_head`, to be answered later.
-  void ask(const item& about, reply<std::string> live_head);
+  void ask(const item& about, reply<live_pull> answer);
   void answer_one(bool may_fail);
   [[nodiscard]] bool has_questions() const { return !questions_.empty(); }
 
@@ -39,7 +39,7 @@ private:
   network& wire_;
   std::int64_t began_;
   std::vector<pull_request> pulls_;
-  std::vector<std::pair<address, reply<std::string>>> questions_;
+  std::vector<std::pair<address, reply<live_pull>>> questions_;
   std::int64_t events_ = 0;
 };
 

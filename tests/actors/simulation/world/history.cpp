@@ -10,7 +10,8 @@ habits any_habits(dice& roll) {
   habits has{.branch = roll.one_in(3),
              .like_gitea = roll.one_in(3),
              .crowded = roll.one_in(3),
-             .goes_back = roll.one_in(2)};
+             .goes_back = roll.one_in(2),
+             .own_work = roll.one_in(3)};
   has.timeless = has.branch && (has.like_gitea || roll.one_in(2));
   return has;
 }
@@ -36,7 +37,8 @@ item_facts history::event(std::int64_t now) {
   item_facts facts{.role = item_role::replaceable,
                    .event = has_.branch ? "push" : "pull_request",
                    .on_branch = has_.branch,
-                   .base = base_};
+                   .base = base_,
+                   .tells_state = !has_.branch};
   const timestamp time = stamp(now);
   if (!has_.timeless) facts.version = time;
   ++events_;
@@ -50,6 +52,7 @@ void history::open(item_facts& facts) {
   facts.reopens = has_.branch ? facts.before.empty() : !heads_.empty();
   made_ = made_ || facts.reopens;
   facts.push = has_.branch;
+  if (has_.own_work && !has_.branch) facts.work = facts.reopens ? "reopening" : "opening";
   ambiguous_ = ambiguous_ || (has_.timeless && !heads_.empty());
   facts.head = has_.branch || heads_.empty() ? move_head() : heads_.back();
   open_ = true;
@@ -63,9 +66,10 @@ void history::close(item_facts& facts) {
   open_ = false;
 }
 
-/// Bitbucket tells of that as of a push.
+/// Bitbucket tells of that as of a push, and GitHub names the old base.
 void history::retarget(item_facts& facts) {
-  facts.push = true;
+  facts.push = roll_->one_in(2);
+  if (!facts.push) facts.base_before = base_;
   facts.head = heads_.back();
   facts.base = base_ = fmt::format("base{}", events_);
 }
@@ -106,7 +110,12 @@ std::vector<item_facts> history::change(std::int64_t now) {
     push(told, now);
   }
   if (told.back().push && !told.back().reopens && roll_->one_in(8)) told.push_back(told.back());
+  past_.push_back({true_head(), to_time_point({updated_at_})});
   return told;
+}
+
+live_pull history::live(std::size_t lag) const {
+  return past_.empty() ? live_pull{} : past_[past_.size() - 1 - std::min(lag, past_.size() - 1)];
 }
 
 item_facts history::command(std::int64_t now) {

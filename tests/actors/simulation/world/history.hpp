@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "store/model/facts.hpp"
+#include "actors/engine.hpp"
 #include "tests/actors/simulation/world/dice.hpp"
 
 namespace headway::sim {
@@ -16,6 +16,7 @@ struct habits {
       false;             ///< No `before` in a pull request's push or a deletion; heads read late; old times.
   bool crowded = false;  ///< Many events may share a second.
   bool goes_back = false;  ///< Heads come back, and a deleted branch is made again.
+  bool own_work = false;   ///< A rule gives an opening and a reopening work of their own.
 };
 
 [[nodiscard]] habits any_habits(dice& roll);
@@ -33,6 +34,9 @@ public:
 
   /// Empty while it is closed or deleted.
   [[nodiscard]] std::string true_head() const { return open_ ? heads_.back() : ""; }
+
+  /// What the API says, which may be from that many changes ago.
+  [[nodiscard]] live_pull live(std::size_t lag) const;
 
   [[nodiscard]] const std::string& true_base() const { return base_; }
 
@@ -52,7 +56,8 @@ private:
   habits has_;
   bool open_ = false;
   std::vector<std::string> heads_;  ///< The last is the present one.
-  std::string base_;
+  std::vector<live_pull> past_;     ///< As each change left it.
+  std::string base_ = "main";
   std::int64_t updated_at_ = 0;
   int events_at_that_time_ = 0;
   std::int64_t events_ = 0;
