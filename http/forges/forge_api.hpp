@@ -8,6 +8,7 @@
 
 #include "http/forges/api_client.hpp"
 #include "http/forges/webhook.hpp"
+#include "store/model/facts.hpp"
 
 namespace headway::http {
 
@@ -49,6 +50,9 @@ public:
   virtual task<api_result<pull_state>> pull(std::string repository, std::int64_t number,
                                             std::stop_token abandoned) = 0;
 
+  /// Whether the account may push to the repository. A 404 is for one that the forge does not know there.
+  virtual task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) = 0;
+
   // Only for a provider that has `hook_paths`.
 
   /// The latest first.
@@ -62,6 +66,10 @@ public:
 [[nodiscard]] bool is_plain_path(std::string_view text, std::size_t slashes);
 
 // For the forges' own parts.
+
+[[nodiscard]] inline std::unexpected<api_error> unknown_there(const account& who) {
+  return std::unexpected{api_error{api_error::unusable, "there is no account " + who.name, 404}};
+}
 
 /// The pull request in a reply, as `read` sees it.
 [[nodiscard]] api_result<pull_state> pull_in(

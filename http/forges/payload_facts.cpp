@@ -136,6 +136,21 @@ void about_run(parsed_webhook& read, std::string_view id, run_stage stage) {
     set_subject(read, read.own_subject, fmt::format("@{}/{}", read.facts.event, id));
 }
 
+std::optional<bool> differ(const std::string& head_id, const std::string& base_id) {
+  return head_id.empty() || base_id.empty() ? std::nullopt : std::optional{head_id != base_id};
+}
+
+bool is_null(const json_view& value, std::string_view pointer) {
+  const auto found = value.at(pointer);
+  return found && found->kind() == json_kind::null;
+}
+
+void set_origin(parsed_webhook& read, std::optional<bool> in_fork, account owner) {
+  read.facts.origin = head_origin::untold;
+  if (in_fork) read.facts.origin = *in_fork ? head_origin::fork : head_origin::own;
+  if (in_fork == true) read.facts.fork_owner = std::move(owner);
+}
+
 void set_role(parsed_webhook& read, bool starts_work, bool closes) {
   read.facts.tells_state = true;
   if (starts_work) read.facts.role = item_role::replaceable;

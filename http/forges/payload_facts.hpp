@@ -60,6 +60,14 @@ void about_refs(parsed_webhook& read, std::vector<ref_change> changes);
 /// A check, a job, a pipeline or a merge group.
 void about_run(parsed_webhook& read, std::string_view id, run_stage stage);
 
+/// Whether two ids are those of different repositories. Nothing unless both are given.
+[[nodiscard]] std::optional<bool> differ(const std::string& head_id, const std::string& base_id);
+/// Whether there is a `null`, which is what the forges give for a fork that has been deleted.
+[[nodiscard]] bool is_null(const json_view& value, std::string_view pointer);
+/// For whatever is about a pull request: whether its head is in a fork, if the payload tells, and whose that
+/// is.
+void set_origin(parsed_webhook& read, std::optional<bool> in_fork, account owner = {});
+
 /// Gives an event of a pull request the role that it has by default, and notes if it needs a head.
 void set_role(parsed_webhook& read, bool starts_work, bool closes);
 

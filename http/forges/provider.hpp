@@ -38,6 +38,10 @@ struct parsed_webhook {
   bool may_cover = true;
   bool marks_ready = false;  ///< It ends a draft.
   bool ping = false;
+  /// The names under which the repository's owner may appear as an account.
+  std::vector<std::string> owners;
+  /// Accounts that the payload calls members. Some of those may only read, so an API's word is better.
+  std::vector<std::string> members;
 };
 
 struct known_event {

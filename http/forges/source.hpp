@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,6 +9,7 @@
 #include "http/forges/api_settings.hpp"
 #include "http/shaping/event_rule.hpp"
 #include "store/base/enums.hpp"
+#include "store/base/text.hpp"
 #include "store/model/ids.hpp"
 
 namespace headway::http {
@@ -33,6 +35,11 @@ struct fact_pointers {
   std::string before;
 };
 
+/// No forge tells accounts apart by their letter case.
+[[nodiscard]] inline bool is_among(const account& who, const std::vector<std::string>& names) {
+  return !who.name.empty() && std::ranges::count(names, lower_case(who.name), lower_case) > 0;
+}
+
 /// A webhook endpoint's settings, with their defaults.
 struct source {
   std::string name = "github";
@@ -46,10 +53,13 @@ struct source {
   std::vector<event_route> routes;
   draft_role drafts = draft_role::replaceable;
   fact_pointers pointers;
+  std::vector<std::string> trusted;  ///< Accounts that are writers in every repository.
   std::optional<api_settings> api;
   bool verify_head = false;                            ///< Needs `api`.
   std::optional<reconciler_settings> head_reconciler;  ///< Needs `api`.
   std::optional<recovery_settings> recovery;           ///< Needs `api`.
+
+  [[nodiscard]] bool trusts(const account& who) const { return is_among(who, trusted); }
 
   /// Its own, and those of its routes.
   [[nodiscard]] std::set<lane_name> all_lanes() const {

@@ -63,6 +63,8 @@ std::vector<std::string> event_view::look_up(fact which) {
       return flag(facts_.draft);
     case fact::merged:
       return flag(details().merged);
+    case fact::fork:
+      return flag(facts_.origin == head_origin::fork);
     case fact::number:
       return facts_.number ? list{std::to_string(*facts_.number)} : list{};
     case fact::head:

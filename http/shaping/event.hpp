@@ -15,12 +15,12 @@ namespace headway::http {
 // clang-format off
 BOOST_DEFINE_ENUM_CLASS(fact,
   source, event, repository, owner, branch, base, sender, title, text, message, labels,
-  bot, draft, merged,  // True or false.
-  number, head, key)   // Only in templates.
+  bot, draft, merged, fork,  // True or false.
+  number, head, key)         // Only in templates.
 // clang-format on
 
 [[nodiscard]] constexpr bool is_flag(fact which) {
-  return which == fact::bot || which == fact::draft || which == fact::merged;
+  return which >= fact::bot && which <= fact::fork;
 }
 
 /// A fact, or a JSON Pointer into the payload.

@@ -25,8 +25,9 @@ bool is_form(const request& message) {
 /// They end up in a command's environment, among other places.
 void bound_names(item_facts& facts) {
   for (std::string* each : {&facts.delivery_id, &facts.event, &facts.action, &facts.head, &facts.before,
-                            &facts.sender, &facts.hook_id})
+                            &facts.sender, &facts.hook_id, &facts.fork_owner.name})
     *each = within(max_name_size, std::move(*each));
+  if (facts.commenter) facts.commenter->name = within(max_name_size, std::move(facts.commenter->name));
   for (std::string* each : {&facts.repository, &facts.ref, &facts.base, &facts.base_before, &facts.clone_url})
     *each = within(max_lineage_key_size, std::move(*each));
 }
@@ -54,6 +55,25 @@ std::unexpected<refusal> with_likely_provider(refusal why, const source& from, c
 
 }  // namespace
 
+result<parsed_webhook> read_facts(const source& from, const header_list& headers, const json_view& payload) {
+  result<parsed_webhook> read = provider_named(from.provider).read(from, headers, payload);
+  if (!read) return read;
+  item_facts& facts = read->facts;
+  facts.source = from.name;
+  bound_names(facts);
+  read->repository_id = within(max_name_size, std::move(read->repository_id));
+
+  // A pull request's own event that says nothing of a fork is of none.
+  if (facts.origin == head_origin::untold && !facts.commenter) facts.origin = head_origin::own;
+  const auto vouch = [&](account& who) {
+    who.writer =
+        from.trusts(who) || is_among(who, read->owners) || (!from.api && is_among(who, read->members));
+  };
+  vouch(facts.fork_owner);
+  if (facts.commenter) vouch(*facts.commenter);
+  return read;
+}
+
 result<std::vector<delivery>> receive(const source& from, const request& message, bool open, time_point now,
                                       const std::function<void(event_view&)>& look) {
   const provider& sender = provider_named(from.provider);
@@ -69,12 +89,9 @@ result<std::vector<delivery>> receive(const source& from, const request& message
   if (form && !inner) return refuse(refusal_code::invalid_json, "the form has no field named payload");
   const auto payload = json_view::parse(form ? *inner : message.body);
   if (!payload) return std::unexpected{payload.error()};
-  auto read = sender.read(from, message.headers, *payload);
+  auto read = read_facts(from, message.headers, *payload);
   if (!read) return with_likely_provider(read.error(), from, message.headers);
 
-  read->facts.source = from.name;
-  bound_names(read->facts);
-  read->repository_id = within(max_name_size, std::move(read->repository_id));
   event_view event{
       read->facts, *payload,
       [&] { return sender.read_details ? sender.read_details(read->facts, *payload) : event_details{}; }};

@@ -12,6 +12,11 @@
 
 namespace headway::http {
 
+/// The facts that the source's provider reads, within their limits, and with what the source knows of
+/// writers.
+[[nodiscard]] result<parsed_webhook> read_facts(const source& from, const header_list& headers,
+                                                const json_view& payload);
+
 /// Checks the signature over the raw bytes, unless the server is `open`, and only then reads them.
 /// Whatever is signed, has its provider's headers and is JSON is accepted: a key or a fact past
 /// its limit is shortened to one that is just as unique, and a fact that cannot be read is left out.

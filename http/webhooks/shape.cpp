@@ -102,7 +102,7 @@ delivery shape_for(const lane_name& lane, const source& from, const parsed_webho
   facts.command = facts.ordered() && (role_by_rule || chosen.work) && event.details().text;
   // Work of its own takes a label or the like out of the pull request's order, but not a push or an opening.
   facts.tells_state =
-      facts.tells_state && facts.ordered() && !facts.command && (read.facts.ordered() || !chosen.work);
+      facts.tells_state && facts.ordered() && !facts.commenter && (read.facts.ordered() || !chosen.work);
   return made;
 }
 

@@ -66,6 +66,7 @@ void read_azure_comment(item_facts& facts, const json_view& payload) {
   const auto published = time("publishedDate");
   const bool edited = (published && time("lastContentUpdatedDate") >= *published + std::chrono::seconds{1}) ||
                       string_or_empty(payload, "/message/text").ends_with("edited a pull request comment");
+  facts.commenter = {string_or_empty(payload, "/resource/comment/author/uniqueName")};
   facts.action = edited ? "edited" : "created";
   if (payload.boolean_at("/resource/comment/isDeleted") == true) facts.action = "deleted";
   if (facts.action != "created") facts.event = azure_comment_change;
@@ -80,6 +81,12 @@ bool is_azure_sample(const json_view& about) {
          about.string_at("/repository/id") == "278d5cd2-584d-4b63-824a-2ba458937249";
 }
 
+/// A repository belongs to a project, and to no user.
+std::string azure_owner(const json_view& holder, const std::string& repository) {
+  const std::string project = string_or_empty(holder, repository + "/project/name");
+  return project.empty() ? "" : "project:" + project;
+}
+
 void read_azure_pull(parsed_webhook& read, const json_view& pull, bool about_reviewers) {
   item_facts& facts = read.facts;
   about_number(read, number_at(pull, "/pullRequestId"));
@@ -88,6 +95,8 @@ void read_azure_pull(parsed_webhook& read, const json_view& pull, bool about_rev
   facts.base = azure_branch(pull, "/targetRefName");
   facts.draft = pull.boolean_at("/isDraft") == true;
   if (auto fork = pull.string_at("/forkSource/repository/remoteUrl")) facts.clone_url = std::move(*fork);
+  set_origin(read, pull.at("/forkSource") && !is_null(pull, "/forkSource"),
+             {azure_owner(pull, "/forkSource/repository")});
   if (facts.event != azure_pull_event) return;
   // An update does not say what it is: a push, a vote or a close. `merged` is only a trial merge.
   const std::string status = string_or_empty(pull, "/status");
@@ -110,6 +119,8 @@ result<parsed_webhook> read_azure(const source&, const header_list&, const json_
   facts.repository = joined_name(about, "/repository/project/name", "/repository/name");
   facts.clone_url = string_or_empty(about, "/repository/remoteUrl");
   read.repository_id = string_or_empty(about, "/repository/id");
+  read.owners = {azure_owner(about, "/repository")};
+  facts.is_public = about.string_at("/repository/project/visibility") == "public";
   // An update does not say who made it, so the pull request's author stands in.
   facts.sender = first_string(payload, {"/resource/comment/author/uniqueName",
                                         "/resource/pushedBy/uniqueName", "/resource/createdBy/uniqueName"});

@@ -24,6 +24,23 @@ void read_bitbucket_push(parsed_webhook& read, const json_view& payload) {
   about_refs(read, std::move(changes));
 }
 
+/// Anybody can take a nickname, and so a workspace whose name is somebody's id. Only the id is safe.
+std::vector<std::string> bitbucket_owners(const json_view& holder, const std::string& repository) {
+  std::vector<std::string> names;
+  if (auto user = holder.string_at(repository + "/owner/account_id")) names.push_back(std::move(*user));
+  if (const auto name = holder.string_at(repository + "/full_name"))
+    names.push_back("workspace:" + name->substr(0, name->find('/')));
+  return names;
+}
+
+void read_bitbucket_origin(parsed_webhook& read, const json_view& pull) {
+  const std::string source = "/source/repository";
+  std::optional<bool> in_fork = differ(string_or_empty(pull, source + "/uuid"), read.repository_id);
+  if (!in_fork) in_fork = differ(string_or_empty(pull, source + "/full_name"), read.facts.repository);
+  const std::vector<std::string> owners = bitbucket_owners(pull, source);
+  set_origin(read, is_null(pull, source) ? true : in_fork, {owners.empty() ? "" : owners.front()});
+}
+
 void read_bitbucket_pull(parsed_webhook& read, const json_view& pull, const json_view& payload) {
   item_facts& facts = read.facts;
   about_number(read, number_at(pull, "/id"));
@@ -34,6 +51,7 @@ void read_bitbucket_pull(parsed_webhook& read, const json_view& pull, const json
   facts.ref = string_or_empty(pull, "/source/branch/name");
   facts.base = string_or_empty(pull, "/destination/branch/name");
   facts.draft = pull.boolean_at("/draft") == true;
+  read_bitbucket_origin(read, pull);
   const std::string state = string_or_empty(pull, "/state");
   facts.closed = state == "MERGED" || state == "DECLINED" || state == "SUPERSEDED";
   // An update does not say whether it brought a commit. One that did not is found to be a repeat.
@@ -59,6 +77,10 @@ result<parsed_webhook> read_bitbucket(const source&, const header_list& headers,
   facts.clone_url = first_string(
       payload, {"/pullrequest/source/repository/links/html/href", "/repository/links/html/href"});
   if (!facts.clone_url.empty()) facts.clone_url += ".git";
+  facts.is_public = payload.boolean_at("/repository/is_private") == false;
+  read.owners = bitbucket_owners(payload, "/repository");
+  if (payload.at("/comment") || payload.at("/approval") || payload.at("/changes_request"))
+    facts.commenter = {first_string(payload, {"/comment/user/account_id", "/actor/account_id"})};
   if (*key == "repo:push") read_bitbucket_push(read, payload);
   if (facts.event == "issue") about_issue(read, number_at(payload, "/issue/id"));
   if (const auto pull = payload.at("/pullrequest"); pull && facts.event == "pullrequest")

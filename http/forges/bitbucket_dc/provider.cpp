@@ -40,6 +40,14 @@ std::string http_clone_url(const json_view& payload, const std::string& reposito
   return "";
 }
 
+/// The user whose personal project has the repository, or else the project.
+std::string data_center_owner(const json_view& holder, const std::string& repository) {
+  const std::string key = string_or_empty(holder, repository + "/project/key");
+  if (key.starts_with('~'))
+    return holder.string_at(repository + "/project/owner/name").value_or(key.substr(1));
+  return key.empty() ? "" : "project:" + key;
+}
+
 void read_data_center_pull(parsed_webhook& read, const json_view& pull, const json_view& payload) {
   item_facts& facts = read.facts;
   about_number(read, number_at(pull, "/id"));
@@ -60,6 +68,9 @@ void read_data_center_pull(parsed_webhook& read, const json_view& pull, const js
   facts.base_before = string_or_empty(payload, "/previousTarget/displayId");
   if (facts.base_before == facts.base) facts.base_before.clear();
   facts.closed = pull.string_at("/state") == "MERGED" || pull.string_at("/state") == "DECLINED";
+  const std::string source = "/fromRef/repository";
+  set_origin(read, is_null(pull, source) ? true : differ(name_at(pull, source + "/id"), read.repository_id),
+             {data_center_owner(pull, source)});
   facts.push = facts.action == "from_ref_updated";
   if (facts.push) facts.before = string_or_empty(payload, "/previousFromHash");
   if (std::string fork = http_clone_url(pull, "/fromRef/repository"); !fork.empty())
@@ -88,6 +99,11 @@ result<parsed_webhook> read_data_center(const source&, const header_list& header
   facts.repository = joined_name(payload, repository + "/project/key", repository + "/slug");
   facts.clone_url = http_clone_url(payload, repository);
   read.repository_id = name_at(payload, repository + "/id");
+  read.owners = {data_center_owner(payload, repository)};
+  facts.is_public = payload.boolean_at(repository + "/public") == true ||
+                    payload.boolean_at(repository + "/project/public") == true;
+  if (payload.at("/comment") || (facts.action.starts_with("reviewer.") && facts.action != "reviewer.updated"))
+    facts.commenter = {payload.string_at("/comment/author/name").value_or(facts.sender)};
   read_time(read, payload, {"/date"});
   if (pull) read_data_center_pull(read, *pull, payload);
   if (*key == "repo.refs_changed") {

@@ -42,6 +42,13 @@ public:
     co_return pull_in(reply, read_gitea_pull_state);
   }
 
+  task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) override {
+    const auto path = permission_path(repository, who);
+    if (!path) co_return std::unexpected{path.error()};
+    const page_query asked{.abandoned = std::move(abandoned)};
+    co_return permits_pushing(co_await get(*path, asked));
+  }
+
 private:
   task<api_result<response>> get(std::string target, page_query asked) {
     return calls_.call("GET", std::move(target), token_, std::move(asked));

@@ -28,6 +28,16 @@ bool ends_gitea_draft(const json_view& payload) {
   return is_draft("/changes/title/from") && !is_draft("/pull_request/title");
 }
 
+/// Gitea gives a pull request's own ref where its branch has been deleted, and then has that as a label. It
+/// does so too where there never was one: any reader can make a pull request by a push to `refs/for/`.
+void read_pull_without_branch(parsed_webhook& read, const json_view& pull) {
+  const std::string label = string_or_empty(pull, "/head/label");
+  if (!label.empty() && pull.string_at("/state") == "closed")
+    read.facts.ref = label;
+  else if (read.facts.origin != head_origin::fork)
+    set_origin(read, true, {string_or_empty(pull, "/user/login")});
+}
+
 result<parsed_webhook> read_gitea(const source&, const header_list& headers, const json_view& payload) {
   auto event = required_header(headers, gitea_header(headers, "Event"));
   if (!event) return std::unexpected{event.error()};
@@ -39,10 +49,8 @@ result<parsed_webhook> read_gitea(const source&, const header_list& headers, con
   facts.delivery_id = std::move(*id);
   facts.time_lags = facts.push && !facts.on_branch;
   read.marks_ready = facts.event == "pull_request" && facts.action == "edited" && ends_gitea_draft(payload);
-  // In place of a branch that has been deleted it gives the pull request's own ref, and the name as a label.
-  if (auto label = payload.string_at("/pull_request/head/label");
-      label > "" && facts.ref.starts_with("refs/pull/"))
-    facts.ref = std::move(*label);
+  if (const auto pull = payload.at("/pull_request"); pull && facts.ref.starts_with("refs/pull/"))
+    read_pull_without_branch(read, *pull);
   // A deleted branch sends only this, with the short name and no commit.
   if (facts.event == "delete" && payload.string_at("/ref_type") == "branch") {
     const std::string name = string_or_empty(payload, "/ref");

@@ -80,6 +80,13 @@ public:
     });
   }
 
+  task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) override {
+    const auto path = permission_path(repository, who);
+    if (!path) co_return std::unexpected{path.error()};
+    const page_query asked{.abandoned = std::move(abandoned)};
+    co_return permits_pushing(co_await get("/repos/" + repository, *path, asked));
+  }
+
   task<api_result<api_page<delivery_attempt>>> attempts(std::string hook, page_query asked) override {
     const auto reply =
         co_await get(subject_of_hook(hook), hook + "/deliveries?per_page=100", std::move(asked));

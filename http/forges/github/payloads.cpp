@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "store/base/text.hpp"
+
 namespace headway::http {
 namespace {
 
@@ -19,6 +21,36 @@ void read_github_push(parsed_webhook& read, const json_view& payload) {
     read_time(read, payload, {"/repository/pushed_at"});
 }
 
+std::string owner_of(const std::string& full_name) {
+  return full_name.substr(0, full_name.find('/'));
+}
+
+/// Whether the author of a pull request, a comment or a review is said to belong to the repository.
+bool is_by_member(const json_view& written) {
+  const std::string association = string_or_empty(written, "/author_association");
+  return association == "OWNER" || association == "MEMBER" || association == "COLLABORATOR";
+}
+
+/// `holder` has the head's repository at the pointer.
+void read_github_origin(parsed_webhook& read, const json_view& holder, const std::string& repository) {
+  const std::string name = string_or_empty(holder, repository + "/full_name");
+  std::optional<bool> in_fork = differ(name_at(holder, repository + "/id"), read.repository_id);
+  if (!in_fork) in_fork = differ(name_at(holder, "/head/repo_id"), name_at(holder, "/base/repo_id"));
+  if (!in_fork) in_fork = differ(name_at(holder, repository + "/id"), name_at(holder, "/base/repo/id"));
+  if (!in_fork) in_fork = differ(lower_case(name), lower_case(read.facts.repository));
+  if (is_null(holder, repository)) in_fork = true;
+  set_origin(read, in_fork, {holder.string_at(repository + "/owner/login").value_or(owner_of(name))});
+}
+
+/// Gitea's review names no author, who is the sender.
+void read_github_commenter(parsed_webhook& read, const json_view& payload) {
+  for (const char* kind : {"/review", "/comment"})
+    if (const auto written = payload.at(kind); written && written->kind() == json_kind::object) {
+      read.facts.commenter = {written->string_at("/user/login").value_or(read.facts.sender)};
+      if (is_by_member(*written)) read.members.push_back(read.facts.commenter->name);
+    }
+}
+
 void read_github_pull(parsed_webhook& read, const json_view& pull, const json_view& payload) {
   item_facts& facts = read.facts;
   about_number(read, number_at(pull, "/number").or_else([&] { return number_at(payload, "/number"); }));
@@ -31,6 +63,9 @@ void read_github_pull(parsed_webhook& read, const json_view& pull, const json_vi
     facts.ref = string_or_empty(*head, "/ref");
     if (auto fork = head->string_at("/repo/clone_url")) facts.clone_url = std::move(*fork);
   }
+  read_github_origin(read, pull, "/head/repo");
+  if (facts.origin == head_origin::fork && is_by_member(pull))
+    read.members.push_back(string_or_empty(pull, "/user/login"));
 }
 
 void read_github_pull_event(parsed_webhook& read, const json_view& payload, std::string_view push_action) {
@@ -60,6 +95,12 @@ void read_github_run(parsed_webhook& read, const json_view& run) {
   // These two actions ask for a run and report no state, so they must not cover a report.
   read.may_cover = read.facts.action != "rerequested" && read.facts.action != "requested_action";
 
+  if (run.at("/head_repository")) read_github_origin(read, run, "/head_repository");
+  // That is all that a check says of a commit in a fork.
+  if (is_null(run, read.facts.event == "check_run" ? "/check_suite/head_branch" : "/head_branch") &&
+      read.facts.event.starts_with("check_"))
+    set_origin(read, true);
+
   // The list may have pull requests of other repositories, which merge this one's branch.
   std::vector<json_view> pulls = run.elements_at("/pull_requests");
   std::erase_if(pulls, [&](const json_view& pull) {
@@ -69,6 +110,7 @@ void read_github_run(parsed_webhook& read, const json_view& run) {
   if (pulls.size() != 1) return;
   about_number(read, number_at(pulls.front(), "/number"));
   read.facts.base = string_or_empty(pulls.front(), "/base/ref");
+  if (!run.at("/head_repository")) read_github_origin(read, pulls.front(), "/head/repo");
 }
 
 void read_github_status(parsed_webhook& read, const json_view& payload) {
@@ -94,6 +136,8 @@ parsed_webhook read_github_shape(std::string event, const json_view& payload, st
     facts.repository = string_or_empty(*repository, "/full_name");
     facts.clone_url = string_or_empty(*repository, "/clone_url");
     read.repository_id = name_at(*repository, "/id");
+    read.owners = {owner_of(facts.repository)};
+    facts.is_public = repository->boolean_at("/private") == false;
   }
   if (facts.event == "push") {
     read_github_push(read, payload);
@@ -107,7 +151,9 @@ parsed_webhook read_github_shape(std::string event, const json_view& payload, st
     about_number(read, number_at(*issue, "/number"));
     read_time(read, *issue, {"/updated_at"});
     facts.draft = issue->boolean_at("/draft") == true;
+    if (issue->at("/pull_request") && !is_null(*issue, "/pull_request")) set_origin(read, std::nullopt);
   }
+  read_github_commenter(read, payload);
   if (facts.event == "pull_request") {
     read_github_pull_event(read, payload, push_action);
   } else if (facts.event == "status") {

@@ -37,4 +37,19 @@ api_result<std::string> pulls_path(const std::string& repository) {
   return "/repos/" + repository + "/pulls";
 }
 
+api_result<std::string> permission_path(const std::string& repository, const account& who) {
+  const std::string user = who.name.ends_with("[bot]") ? who.name.substr(0, who.name.rfind('[')) : who.name;
+  if (!pulls_path(repository) || !is_plain_path(user, 0)) return unknown_there(who);
+  return fmt::format("/repos/{}/collaborators/{}{}/permission", repository, user,
+                     user == who.name ? "" : "%5Bbot%5D");
+}
+
+api_result<bool> permits_pushing(const api_result<response>& reply) {
+  if (!reply) return std::unexpected{reply.error()};
+  const auto document = json_view::parse(reply->body);
+  const auto permission = document ? document->string_at("/permission") : std::nullopt;
+  if (!permission) return unusable("the reply has no permission");
+  return permission == "write" || permission == "admin" || permission == "owner";
+}
+
 }  // namespace headway::http

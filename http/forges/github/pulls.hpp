@@ -1,4 +1,4 @@
-// Pull requests as GitHub's API tells of them, and Gitea's.
+// Pull requests, and who may push to them, as GitHub's API tells of that, and Gitea's.
 #pragma once
 
 #include "http/forges/forge_api.hpp"
@@ -17,5 +17,9 @@ struct push_naming {
 
 /// `/repos/OWNER/NAME/pulls`, unless the name is not fit for a path.
 [[nodiscard]] api_result<std::string> pulls_path(const std::string& repository);
+
+/// Where an account's permission is, unless a name is not fit for a path.
+[[nodiscard]] api_result<std::string> permission_path(const std::string& repository, const account& who);
+[[nodiscard]] api_result<bool> permits_pushing(const api_result<response>& reply);
 
 }  // namespace headway::http

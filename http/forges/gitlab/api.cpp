@@ -56,6 +56,7 @@ std::string merge_request_event(const std::string& repository, const json_view& 
     attributes[name] = string_or_empty(request, '/' + name);
   for (const std::string name : {"id", "source_project_id", "target_project_id"})
     if (const auto id = request.integer_at('/' + name)) attributes[name] = *id;
+  if (is_null(request, "/source_project_id")) attributes["source_project_id"] = nullptr;
   if (request.integer_at("/source_project_id") == request.integer_at("/target_project_id"))
     attributes["source"] = project;
   if (fork) attributes["source"] = *fork;
@@ -153,8 +154,30 @@ public:
     if (!path) co_return std::unexpected{path.error()};
     const page_query asked{.abandoned = std::move(abandoned)};
     const auto reply = co_await get(fmt::format("{}/{}", *path, number), asked);
-    const std::optional<boost::json::object> fork = co_await fork_in(reply, asked);
+    const api_result<boost::json::object> fork = co_await fork_in(reply, asked);
+    if (!fork && fork.error().cause != api_error::unusable) co_return std::unexpected{fork.error()};
     co_return pull_in(reply, std::bind_front(read_request_state, repository, fork ? &*fork : nullptr));
+  }
+
+  task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) override {
+    constexpr std::int64_t developer = 30;
+    // A name with a slash is a group's.
+    if (!requests_path(repository) || !is_plain_path(who.name, 0)) co_return unknown_there(who);
+    const page_query asked{.abandoned = std::move(abandoned)};
+    if (who.id == 0) {
+      const auto users = page_of<std::int64_t>(co_await get("/users?username=" + who.name, asked),
+                                               [](const json_view& user) { return user.integer_at("/id"); });
+      if (!users) co_return std::unexpected{users.error()};
+      if (users->rows.empty()) co_return unknown_there(who);
+      who.id = users->rows.front();
+    }
+    const auto reply =
+        co_await get(fmt::format("/projects/{}/members/all/{}", as_gitlab_id(repository), who.id), asked);
+    if (!reply) co_return std::unexpected{reply.error()};
+    const auto member = json_view::parse(reply->body);
+    const auto level = member ? member->integer_at("/access_level") : std::nullopt;
+    if (!level) co_return unusable("the reply has no access level");
+    co_return *level >= developer;
   }
 
   task<api_result<api_page<delivery_attempt>>> attempts(std::string hook, page_query asked) override {
@@ -163,14 +186,16 @@ public:
   }
 
 private:
-  /// A bot needs to know where to clone from. Nothing if the request is from no fork, or that cannot be read.
-  task<std::optional<boost::json::object>> fork_in(const api_result<response>& reply, page_query asked) {
+  /// A bot needs to know where to clone from. It is `unusable` if the request is from no fork, or that is
+  /// hidden.
+  task<api_result<boost::json::object>> fork_in(const api_result<response>& reply, page_query asked) {
     const auto request = json_view::parse(reply ? std::string_view{reply->body} : "");
     const auto id = request ? request->integer_at("/source_project_id") : std::nullopt;
-    if (!id || id == request->integer_at("/target_project_id")) co_return std::nullopt;
+    if (!id || id == request->integer_at("/target_project_id")) co_return unusable("there is no fork");
     const auto found = co_await get(fmt::format("/projects/{}", *id), std::move(asked));
-    const auto project = json_view::parse(found ? std::string_view{found->body} : "");
-    if (!project) co_return std::nullopt;
+    if (!found) co_return std::unexpected{found.error()};
+    const auto project = json_view::parse(found->body);
+    if (!project) co_return unusable("the reply is no project");
     boost::json::object fork;
     fork["path_with_namespace"] = string_or_empty(*project, "/path_with_namespace");
     fork["git_http_url"] = string_or_empty(*project, "/http_url_to_repo");

@@ -3,7 +3,21 @@
 namespace headway::http {
 namespace {
 
-void read_gitlab_branches(item_facts& facts, const json_view& request) {
+constexpr std::int64_t public_level = 20;
+
+/// The user or the group that a project is in.
+std::string namespace_of(const std::string& project) {
+  return project.substr(0, project.rfind('/'));
+}
+
+void read_gitlab_branches(parsed_webhook& read, const json_view& request) {
+  item_facts& facts = read.facts;
+  const std::string target = name_at(request, "/target_project_id");
+  set_origin(read,
+             is_null(request, "/source_project_id") ? true
+                                                    : differ(name_at(request, "/source_project_id"),
+                                                             target.empty() ? read.repository_id : target),
+             {namespace_of(string_or_empty(request, "/source/path_with_namespace"))});
   facts.ref = string_or_empty(request, "/source_branch");
   facts.base = string_or_empty(request, "/target_branch");
   facts.draft = request.boolean_at("/draft") == true || request.boolean_at("/work_in_progress") == true;
@@ -13,7 +27,7 @@ void read_gitlab_branches(item_facts& facts, const json_view& request) {
 void read_merge_request(parsed_webhook& read, const json_view& attributes, const json_view& payload) {
   item_facts& facts = read.facts;
   about_number(read, number_at(attributes, "/iid"));
-  read_gitlab_branches(facts, attributes);
+  read_gitlab_branches(read, attributes);
   facts.head = string_or_empty(attributes, "/last_commit/id");
   facts.before = string_or_empty(attributes, "/oldrev");
   const bool updates = facts.action == "update";
@@ -32,6 +46,7 @@ void read_merge_request(parsed_webhook& read, const json_view& attributes, const
 
 void read_gitlab_note(parsed_webhook& read, const json_view& attributes, const json_view& payload) {
   read_time(read, attributes, {read.facts.action == "update" ? "/updated_at" : "/created_at"});
+  read.facts.head = string_or_empty(payload, "/merge_request/last_commit/id");
   if (payload.at("/issue/iid") && !payload.at("/merge_request/iid"))
     about_issue(read, number_at(payload, "/issue/iid"));
 }
@@ -63,6 +78,8 @@ parsed_webhook read_gitlab_payload(std::string kind, const json_view& payload) {
   facts.repository = string_or_empty(payload, "/project/path_with_namespace");
   facts.clone_url = first_string(payload, {"/project/git_http_url", "/project/http_url"});
   facts.sender = first_string(payload, {"/user/username", "/user_username"});
+  facts.is_public = number_at(payload, "/project/visibility_level") == public_level;
+  read.owners = {namespace_of(facts.repository)};
 
   if (facts.event == "push" || facts.event == "tag_push")
     about_ref(read, string_or_empty(payload, "/ref"), string_or_empty(payload, "/before"),
@@ -80,8 +97,11 @@ parsed_webhook read_gitlab_payload(std::string kind, const json_view& payload) {
   if (const auto number = number_at(payload, "/merge_request/iid");
       number && (facts.event == "note" || facts.event == "pipeline")) {
     about_number(read, number);
-    read_gitlab_branches(facts, *payload.at("/merge_request"));
+    read_gitlab_branches(read, *payload.at("/merge_request"));
   }
+  const account actor{facts.sender, number_at(payload, "/user/id").value_or(0)};
+  if (facts.event == "note" || facts.action.contains("approv")) facts.commenter = actor;
+  if (is_among(facts.fork_owner, {actor.name})) facts.fork_owner = actor;
   return read;
 }
 

@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "http/forges/gitlab/api.hpp"
 #include "tests/http/recovery/scripted_forge.hpp"
 #include "tests/http/recovery/stand_in.hpp"
 #include "tests/support/paths.hpp"
@@ -68,6 +69,23 @@ TEST_CASE("a repository that was transferred gets its new owner's token, and lea
   for (const char* name : {first, second, first}) CHECK(github.threads.start(api->pull(name, 7, {})).get());
 }
 
+TEST_CASE("on GitLab a developer may push, who is found by id or by name") {
+  scripted_forge gitlab{[](const std::string& target) {
+    if (target.starts_with("/users?"))
+      return http::json_response(200, target.ends_with("=mate") ? R"([{"id":30}])" : "[]");
+    if (!target.starts_with("/projects/acme%2Fapp/members/all/")) return http::response{500};
+    return http::json_response(200, R"({"access_level":)" + target.substr(target.rfind('/') + 1) + '}');
+  }};
+  const auto api = http::connect_to_gitlab(gitlab.threads.context.get_executor(),
+                                           {.url = gitlab.url(), .token = "t", .timeout = patience});
+  const auto ask = [&](account who) {
+    return gitlab.threads.start(api->may_push("acme/app", std::move(who), {})).get();
+  };
+  CHECK(ask({"mate"}).value());
+  CHECK(!ask({"reporter", 20}).value());
+  for (const char* group : {"guests", "acme/play"}) CHECK(ask({group}).error().status == 404);
+}
+
 std::string faults_by_githubs_description(std::string exchanges) {
   const run_result checked = program{
       {HEADWAY_PYTHON, in_source("tests/http/recovery/described_by_github.py")},
@@ -90,6 +108,8 @@ TEST_CASE("each request to GitHub, and the stand-in's reply, is as GitHub's Open
     CHECK(must(api->pulls("acme/app", {.etag = page.etag})).unchanged);
     CHECK(must(api->pulls("acme/app", {page.next})).rows.at(0).number == 2);
     CHECK(must(api->pull("acme/app", 1, {})).event);
+    CHECK(must(api->may_push("acme/app", {"mate[bot]"}, {})));
+    CHECK(!must(api->may_push("acme/app", {"guest"}, {})));
     for (const char* hook :
          {"/repos/acme/app/hooks/1", settings.token.empty() ? "/app/hook" : "/orgs/acme/hooks/2"})
       CHECK(must(api->sent_in(hook, must(api->attempts(hook, {})).rows.at(0), {})).event == "pull_request");
@@ -112,6 +132,8 @@ TEST_CASE("a payload's repository cannot steer the token to another path") {
       http::connect_to_github(github.threads.context.get_executor(), {.url = github.url(), .token = "t"});
   for (const char* name : {"../user", "a/b/c", "a/b?", "a/", ""})
     CHECK(!github.threads.start(api->pull(name, 7, {})).get());
+  for (const char* name : {"../mate", "mate?", ""})
+    CHECK(!github.threads.start(api->may_push("a/b", {name}, {})).get());
   CHECK(github.asked().empty());
 }
 

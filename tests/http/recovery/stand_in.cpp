@@ -138,6 +138,9 @@ http::response github_stand_in::answer(const http::request& message) const {
 
   if (target.contains("/app/installations?"))
     return http::json_response(200, R"([{"account":{"login":"acme"},"suspended_at":null}])");
+  if (target.ends_with("/permission"))
+    return http::json_response(
+        200, target.contains("/mate") ? R"({"permission":"write"})" : R"({"permission":"read"})");
   if (target.contains("/deliveries")) return deliveries(target);
   if (target.contains("/orgs/")) return http::json_response(404, "{}");
   if (target.contains("/repos?") || target.contains("/installation/repositories?")) {

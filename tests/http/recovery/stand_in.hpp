@@ -1,4 +1,5 @@
 // As much of GitHub's REST API as Headway asks about, on loopback, and as badly behaved as a test likes.
+// Of its accounts, those whose names begin with `mate` may push.
 #pragma once
 
 #include <cstddef>

@@ -38,6 +38,7 @@ TEST_CASE("GitHub's pushes to a pull request are replaceable, and its other even
                       "",
                       true};
   expected.tells_state = true;
+  expected.origin = head_origin::own;
   CHECK(reopened.facts == expected);
   CHECK(reopened.reopens_completed);
 }

@@ -31,9 +31,9 @@ TEST_CASE("a comment's facts mean the same on every forge") {
            "comment":{"content":{"raw":"hi"}},"pullrequest":{"id":7,"title":"T","state":"MERGED"}})"},
   }));
   CHECK(facts_of(provider, event, payload) ==
-        fmt::format(
-            "repository=acme/app owner=acme sender={} title=T text=hi {}bot=true draft=false merged=true ",
-            sender, labels));
+        fmt::format("repository=acme/app owner=acme sender={} title=T text=hi {}bot=true draft=false "
+                    "merged=true fork=false ",
+                    sender, labels));
 }
 
 TEST_CASE("a pull request's facts mean the same on every forge") {
@@ -46,7 +46,7 @@ TEST_CASE("a pull request's facts mean the same on every forge") {
        R"({"pullrequest":{"title":"T","draft":true,"source":{"branch":{"name":"topic"}},"destination":{"branch":{"name":"main"}}}})"},
   }));
   CHECK(facts_of(provider, event, payload) ==
-        "branch=topic base=main title=T bot=false draft=true merged=false ");
+        "branch=topic base=main title=T bot=false draft=true merged=false fork=false ");
 }
 
 TEST_CASE("a push's facts mean the same on every forge") {
@@ -59,7 +59,7 @@ TEST_CASE("a push's facts mean the same on every forge") {
        R"({"actor":{"nickname":"x"},"push":{"changes":[{"new":{"type":"branch","name":"a/b","target":{"hash":"c","message":"M"}}}]}})"},
   }));
   CHECK(facts_of(provider, event, payload) ==
-        "branch=a/b sender=x message=M bot=false draft=false merged=false ");
+        "branch=a/b sender=x message=M bot=false draft=false merged=false fork=false ");
 }
 
 TEST_CASE("in a literal only the star is special, and it is for the whole text") {

@@ -56,6 +56,16 @@ http::event_route read_route(section& table, const http::provider& sender) {
   return route;
 }
 
+std::vector<std::string> read_trusted(section& table) {
+  std::vector<std::string> names = table.texts("trusted").value_or(std::vector<std::string>{});
+  for (const std::string& name : names)
+    if (name.empty() || name.starts_with('@') || name.find_first_of("*,") != std::string::npos)
+      table.fail(
+          "trusted",
+          fmt::format(R"(cannot list "{}"; each entry is one account's whole name, as in "octocat")", name));
+  return names;
+}
+
 http::fact_pointers read_pointers(section& table) {
   http::fact_pointers at;
   assign(at.event, table.pointer("event"));
@@ -79,7 +89,10 @@ http::source read_source(section& table, settings& loaded) {
   assign(source.ignore, read_events(table, "ignore", sender));
   assign(source.drafts, table.choice<http::draft_role>("drafts"));
   for (section& route : table.listed_tables("routes")) source.routes.push_back(read_route(route, sender));
-  if (sender.reads_pointers) source.pointers = read_pointers(table);
+  if (sender.reads_pointers)
+    source.pointers = read_pointers(table);
+  else
+    source.trusted = read_trusted(table);
   if (sender.api) read_forge_access(table, *sender.api, source, loaded);
   table.finish();
 
