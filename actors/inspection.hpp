@@ -95,7 +95,7 @@ struct lease_reading {
   lane_name lane;
   duration expires_in{};
   duration runtime_left{};
-  bool expired = false;  ///< Its lineages are being told.
+  bool expired = false;  ///< Its lineages are being told, or its grace is not over.
   std::vector<item_ptr> members;
   std::vector<item_id> stale;
 };

@@ -34,6 +34,7 @@ struct claim_request {
   /// Sets memory aside for payloads of that many bytes in all, or says that there is none. It is called on an
   /// actor's thread, before anything is leased.
   std::function<bool(std::size_t)> make_room = [](std::size_t) { return true; };
+  duration grace{};
 };
 
 [[nodiscard]] inline std::unexpected<refusal> no_room_for_reply() {
@@ -70,6 +71,7 @@ struct member_report {
   std::optional<hold_scope> hold;  ///< Nothing of that is handed out until `retry_in` is over.
   std::optional<rules::reported_result> result;
   progress last_words;
+  verdict found = verdict::passed;
 };
 
 struct finish_request {

@@ -1035,7 +1035,7 @@ components:
   schemas:
     State:
       type: string
-      enum: [pending, processing, retryable, parked, completed, failed, superseded]
+      enum: [pending, processing, retryable, parked, completed, failed, superseded, skipped]
 
     Role:
       type: string
@@ -1043,11 +1043,16 @@ components:
 
     Outcome:
       type: string
-      enum: [completed, retry, failed, superseded, release, park]
+      enum: [completed, retry, failed, superseded, release, park, skipped]
+
+    Verdict:
+      type: string
+      description: What a run that completed has found. By default it has passed.
+      enum: [passed, failed]
 
     Total:
       type: string
-      enum: [queued, duplicate, reopened, deduplicated, superseded, completed, retried, failed]
+      enum: [queued, duplicate, reopened, deduplicated, superseded, completed, retried, failed, skipped]
 
     Reason:
       type: string
@@ -1067,7 +1072,8 @@ components:
       enum:
         [covered, paused, lease, earlier_item, retry_delay, deferred, debounce, held, max_running, rate, next_claim,
          bot_away, busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
-         incomparable, barrier, forced, live_head, several_refs, unreadable, reopened, overtaken, not_configured, cancelling]
+         incomparable, barrier, forced, live_head, several_refs, unreadable, reopened, overtaken, not_configured, cancelling,
+         expiring, skipped]
 
     ProblemCode:
       type: string
@@ -1180,6 +1186,12 @@ components:
         worker: { type: string, maxLength: 256, description: "A name, for the item's history." }
         max_items: { type: integer, minimum: 1, maximum: 256, description: By default 1. }
         lease_ms: { type: integer, minimum: 100, maximum: 86400000, description: By default the lane's. }
+        grace_ms:
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 31536000000
+          description: How long the lineage stays taken after the lease has ended, unless the report comes. By default 0.
         wait_ms:
           type: integer
           minimum: 0
@@ -1257,6 +1269,7 @@ components:
           maximum: 31536000000
           description: With `retry` or `release`.
         hold: { $ref: "#/components/schemas/Hold" }
+        verdict: { $ref: "#/components/schemas/Verdict" }
         publish: { $ref: "#/components/schemas/ReportedResult" }
         output: { $ref: "#/components/schemas/Output" }
         output_offset: { $ref: "#/components/schemas/OutputOffset" }
@@ -1300,6 +1313,7 @@ components:
                 maximum: 31536000000
                 description: With `retry` or `release`.
               hold: { $ref: "#/components/schemas/Hold" }
+              verdict: { $ref: "#/components/schemas/Verdict" }
               publish: { $ref: "#/components/schemas/ReportedResult" }
               output: { $ref: "#/components/schemas/Output" }
               output_offset: { $ref: "#/components/schemas/OutputOffset" }
@@ -1359,6 +1373,7 @@ components:
         forced: { type: boolean }
         cancelled: { type: boolean, description: "True if it was cancelled or moved, also while its run is ending." }
         url: { $ref: "#/components/schemas/Link" }
+        verdict: { $ref: "#/components/schemas/Verdict" }
         output_attempts: { type: array, items: { type: integer }, description: The attempts whose output is kept. }
         error: { type: string }
         superseded_by: { type: string, description: Its successor's id. }
@@ -1470,10 +1485,11 @@ components:
         ended:
           type: object
           description: Items by how they have ended. One that was reopened counts only where it stands now.
-          required: [completed, failed, saved]
+          required: [completed, failed, skipped, saved]
           properties:
             completed: { type: integer, format: int64 }
             failed: { type: integer, format: int64 }
+            skipped: { type: integer, format: int64 }
             saved: { type: integer, format: int64, description: Superseded or deduplicated. }
         oldest_ready_ms: { type: integer, format: int64, description: 0 if nothing is ready. }
         outage:

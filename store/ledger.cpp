@@ -26,18 +26,17 @@ row lane_row(const lane_name& name, const lane_record& record) {
   return row_of(table::lanes, name.value, record);
 }
 
-/// How much new work a transaction brings; zero for a claim, a clean-up or a report without a result.
-/// What is handed over was let in when it was made.
+/// How much new work a transaction brings. What follows from work that was let in is none: its claim, its
+/// report, its result and the notices of it. Otherwise a full store could not drain.
 std::size_t new_work_in(const transaction& changes) {
   if (!changes.empty() && std::holds_alternative<handover_removal>(changes.back())) return 0;
   std::size_t bytes = 0;
   for (const change& each : changes)
     if (const auto* decided = std::get_if<lineage_change>(&each)) {
+      if (decided->brings_result) continue;
       for (const auto& [id, body] : decided->bodies) bytes += body.record->size();
       bytes += item_overhead * std::ranges::count(decided->items, nullptr, &item_change::before);
       if (decided->alias) bytes += item_overhead;
-      for (const handover& owed : decided->handovers)
-        if (owed.result) bytes += item_overhead + owed.result->payload.size();
     }
   return bytes;
 }

@@ -1,5 +1,6 @@
 #include "store/preconditions.hpp"
 
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -52,9 +53,12 @@ bool is_readable(view& stored, item_id id) {
 preconditions::preconditions(backend& store, std::span<const transaction> group) {
   std::vector<std::string> lineage_keys;
   std::vector<std::string> delivery_keys;
+  std::vector<std::string> result_keys;
   for (const transaction& changes : group)
     each_lineage_change(changes, [&](const lineage_change& change) {
       lineage_keys.push_back(key_of(change.lane, change.key));
+      for (const lineage_key& each : result_keys_only_in(change.after, change.before))
+        result_keys.push_back(key_of(each));
       each_new_delivery(change,
                         [&](std::string key, const auto&) { delivery_keys.push_back(std::move(key)); });
     });
@@ -65,6 +69,10 @@ preconditions::preconditions(backend& store, std::span<const transaction> group)
     const auto row = decode_if_sound<lineage_row>(lineage_keys[n], lineages[n]);
     stamps_[std::move(lineage_keys[n])] = row ? row->second.stamp : 0;
   }
+  const auto owners = stored.rows().get(table::by_result, result_keys);
+  for (std::size_t n = 0; n < owners.size(); ++n)
+    if (const auto owner = decode_if_sound<result_row>(result_keys[n], owners[n]))
+      result_owners_[std::move(result_keys[n])] = key_of(owner->lane, owner->lineage);
   const auto deliveries = stored.rows().get(table::deliveries, delivery_keys);
   for (std::size_t n = 0; n < deliveries.size(); ++n) {
     // A delivery whose item cannot be read counts as new: sending it again is how it is recovered.
@@ -76,12 +84,19 @@ preconditions::preconditions(backend& store, std::span<const transaction> group)
 
 std::optional<commit_result> preconditions::conflict(const transaction& changes) const {
   std::optional<commit_result> found;
+  std::set<lineage_key> freed;
   each_lineage_change(changes, [&](const lineage_change& change) {
     if (found) return;
     if (stamps_.at(key_of(change.lane, change.key)) != stamp_of(change.before)) {
       found = {commit_status::conflict, "the lineage has changed since it was loaded"};
       return;
     }
+    for (lineage_key& each : result_keys_only_in(change.before, change.after)) freed.insert(std::move(each));
+    for (const lineage_key& each : result_keys_only_in(change.after, change.before))
+      if (const auto owner = result_owners_.find(key_of(each));
+          owner != result_owners_.end() && owner->second != key_of(change.lane, change.key) &&
+          !freed.contains(each))
+        found = {commit_status::conflict, "another lineage has the key of its results"};
     each_new_delivery(change, [&](const std::string& key, const auto&) {
       if (const auto known = deliveries_.find(key);
           known != deliveries_.end() && known->second.lane == change.lane)
@@ -94,6 +109,10 @@ std::optional<commit_result> preconditions::conflict(const transaction& changes)
 void preconditions::accept(const transaction& changes) {
   each_lineage_change(changes, [&](const lineage_change& change) {
     stamps_[key_of(change.lane, change.key)] = stamp_of(change.after);
+    for (const lineage_key& each : result_keys_only_in(change.before, change.after))
+      result_owners_.erase(key_of(each));
+    for (const lineage_key& each : result_keys_only_in(change.after, change.before))
+      result_owners_[key_of(each)] = key_of(change.lane, change.key);
     each_new_delivery(change, [&](std::string key, delivery_record record) {
       deliveries_.emplace(std::move(key), std::move(record));
     });

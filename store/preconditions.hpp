@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,7 @@ public:
 private:
   std::unordered_map<std::string, serial> stamps_;  ///< Zero for a lineage that is not stored.
   std::unordered_map<std::string, delivery_record> deliveries_;
+  std::map<std::string, std::string> result_owners_;  ///< By their rows' keys, that of the lineage's row.
 };
 
 }  // namespace headway::store

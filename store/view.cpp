@@ -207,6 +207,11 @@ std::set<std::string> view::imported_among(const lane_name& lane, std::span<cons
   return known;
 }
 
+std::optional<result_row> view::result_owner(const lineage_key& spelled) {
+  const std::string key = key_of(spelled);
+  return decode_if_sound<result_row>(key, find(table::by_result, key));
+}
+
 part<ready_row> view::ready(const lane_name& lane, const std::string& from, std::size_t limit) {
   if (!ready_is_sound_) {
     // A damaged key may lie outside its lane's range, and end a scan of that early.

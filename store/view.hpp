@@ -84,6 +84,9 @@ public:
   [[nodiscard]] std::set<std::string> imported_among(const lane_name& lane,
                                                      std::span<const std::string> legacy_keys);
 
+  /// Nothing if no lineage has that key for its results.
+  [[nodiscard]] std::optional<result_row> result_owner(const lineage_key& spelled);
+
   // Long scans. `from` is empty, or the `next` of the part before.
   [[nodiscard]] part<ready_row> ready(const lane_name& lane, const std::string& from, std::size_t limit);
   [[nodiscard]] part<lineage_row> lineages(const lane_name& lane, const std::string& from, std::size_t limit);

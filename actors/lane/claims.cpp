@@ -1,6 +1,7 @@
 #include "actors/lane/claims.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "actors/storage/writer.hpp"
@@ -8,9 +9,9 @@
 namespace headway::actors {
 namespace {
 
-/// This item may be what crashes workers, so it must not use up the last attempts of a whole batch.
+/// An item that has failed may be what kills a batch, so it must not use up the others' last attempts.
 bool must_run_alone(const item& x, const lane_policy& policy) {
-  return x.ever_expired && x.attempts >= policy.max_attempts;
+  return x.attempts > 1 && x.attempts >= policy.max_attempts;
 }
 
 }  // namespace
@@ -40,6 +41,7 @@ void lane_claims::add(msg::claim asked) {
   long_poll wait{lane_actor{self_}, msg::tick{}, self_->clock().now(), request.wait};
   lease_terms lease{shared_.options.new_token(), request.worker, request.claim_id,
                     request.period.value_or(lane_.policy().lease)};
+  lease.grace = request.grace;
   gather(active_.insert(active_.end(), {std::move(asked), std::move(wait), std::move(lease)}));
 }
 
@@ -111,12 +113,18 @@ void lane_claims::choose_batch(open_claim& claim) {
   const std::size_t max_bytes = shared_.settings.get()->max_batch_bytes;
   std::size_t bytes = 0;
   bool full = false;
+  std::set<lineage_key> result_keys;
   for (offer& each : std::exchange(claim.offers, {})) {
     const item& x = *each.proposed.item;
     const bool first = claim.offers.empty();
     const bool alone = must_run_alone(x, lane_.policy());
     full = full || (!first && bytes + x.payload.size > max_bytes);
-    if (full || (alone && !first) || !claim.request.asked.make_room(bytes + x.payload.size)) {
+    // Of two that want one result key, the second learns from the store that it is taken.
+    const store::lineage_change& change = each.proposed.change;
+    const bool rival =
+        std::ranges::any_of(store::result_keys_only_in(change.after, change.before),
+                            [&](const lineage_key& key) { return !result_keys.insert(key).second; });
+    if (full || rival || (alone && !first) || !claim.request.asked.make_room(bytes + x.payload.size)) {
       let_go(each, msg::verdict_kind::not_taken);
       continue;
     }

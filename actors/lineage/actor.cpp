@@ -8,12 +8,25 @@
 #include <caf/send.hpp>
 
 #include "actors/lineage/state.hpp"
+#include "actors/rules/result_keys.hpp"
 #include "actors/runtime/fatal.hpp"
 #include "actors/runtime/timing.hpp"
 #include "actors/storage/reader.hpp"
 #include "store/base/log.hpp"
 
 namespace headway::actors {
+namespace {
+
+std::set<lineage_key> result_keys_of_others(store::view& stored, const rules::lineage& state) {
+  std::set<lineage_key> keys = rules::result_keys_wanted(state);
+  std::erase_if(keys, [&](const lineage_key& each) {
+    const std::optional<store::result_row> owner = stored.result_owner(each);
+    return !owner || (owner->lane == state.policy().name && owner->lineage == state.key());
+  });
+  return keys;
+}
+
+}  // namespace
 
 lineage_state::lineage_state(lineage_actor::pointer self, context_ptr shared, const lane_entry& lane,
                              lineage_key key)
@@ -97,16 +110,19 @@ void lineage_state::load(bool is_long) {
   struct loaded {
     std::optional<rules::lineage> state;  ///< Nothing if it has turned out to be long.
     int unreadable = 0;
+    std::set<lineage_key> taken;
   };
   const bool appends = !state_ && !in_doubt_ && rules::only_appends(policy(), jobs_.front().asked);
-  const auto look = [policy = &policy(), key = key_, appends, is_long,
+  const auto look = [policy = &policy(), key = key_, appends, is_long, in_doubt = in_doubt_,
                      now = shared_->now()](store::view& stored) {
     const auto record = stored.record_of(policy->name, key);
     if (record && appends && rules::is_ready(*record, now))
       return loaded{rules::lineage::record_only(*policy, key, *record)};
     if (record && !is_long && std::cmp_greater(record->live, long_lineage)) return loaded{};
     const stored_lineage found = stored.lineage(policy->name, key);
-    return loaded{rules::lineage{*policy, key, found}, found.unreadable};
+    loaded whole{rules::lineage{*policy, key, found}, found.unreadable};
+    if (in_doubt) whole.taken = result_keys_of_others(stored, *whole.state);
+    return whole;
   };
   const reader_actor& reader = is_long ? shared_->long_reader : shared_->reader;
   read_then(self_, reader, look, [this](result<loaded> found) {
@@ -117,6 +133,7 @@ void lineage_state::load(bool is_long) {
     if (found) {
       state_ = std::move(found->state);
       unreadable_ = found->unreadable;
+      taken_ = std::move(found->taken);
       if (unreadable_ > 0)
         spdlog::error("{} records of {} in lane {} are damaged and left out; run headway check", unreadable_,
                       key_.value, policy().name.value);

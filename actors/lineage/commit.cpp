@@ -41,9 +41,10 @@ void lineage_state::decide() {
 result<rules::decision> lineage_state::decide_on(const rules::lineage& state, const rules::command& asked) {
   store::sequence& serials = shared_->ledger->serials();
   serials.pass(rules::greatest_revision_in(asked));
+  rules::recalled stored = std::exchange(recalled_, std::nullopt).value_or(rules::recalled{});
+  stored.taken = taken_;
   return rules::decide(state, asked,
-                       {shared_->now(), serials.draw(rules::serials_for(asked)),
-                        std::exchange(recalled_, std::nullopt).value_or(rules::recalled{})});
+                       {shared_->now(), serials.draw(rules::serials_for(asked)), std::move(stored)});
 }
 
 /// Each is decided on the state that the one before it would leave. If that one is not committed,

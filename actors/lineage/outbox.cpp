@@ -43,7 +43,7 @@ void outbox::flush(const std::optional<rules::lineage>& state, bool idle) {
 msg::holding holding_of(const rules::lineage& state) {
   msg::holding held{state.policy().name, state.key(), {}};
   for (const item_ptr& each : state.leased())
-    held.items.push_back({each, each->cancelling || rules::staleness_of(state, each)});
+    held.items.push_back({each, each->cancelled() || rules::staleness_of(state, each)});
   return held;
 }
 

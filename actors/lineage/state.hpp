@@ -3,6 +3,7 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "actors/lineage/actor.hpp"
@@ -68,6 +69,8 @@ private:
 
   std::optional<rules::lineage> state_;  ///< As committed; nothing while it has to be loaded.
   int unreadable_ = 0;
+  std::set<lineage_key>
+      taken_;  ///< Result keys of others. They are looked up only once a commit was refused.
 
   /// The store may have what the lane and the supervisor have not heard of, so the lineage must be
   /// loaded even if nobody asks anything of it.

@@ -69,7 +69,7 @@ result<answer> apply(lineage_edit& next, const cancel& asked) {
   item x = *found;
   if (!x.lease)
     next.fail_by_hand(x, asked.moved_to ? cause::moved : cause::cancelled, asked.moved_to);
-  else if (!std::exchange(x.cancelling, true))
+  else if (std::exchange(x.ending, lease_ending::cancelled) != lease_ending::cancelled)
     next.remark(x, cause::cancelled);
   return answer{.item = next.put(found, std::move(x))};
 }

@@ -6,6 +6,7 @@
 #include "actors/rules/coalescing/last_run.hpp"
 #include "actors/rules/coalescing/live_head.hpp"
 #include "actors/rules/publication/arrival.hpp"
+#include "actors/rules/result_keys.hpp"
 #include "actors/rules/schedule.hpp"
 
 namespace headway::rules {
@@ -48,10 +49,11 @@ item_ptr hand_out(lineage_edit& next, const item_ptr& turn, const claim& asked) 
   ++x.attempts;
   next.move(x, item_state::processing, cause::claimed);
   if (!next.state().publishes()) issue_review_tuple(next, x);
-  x.last_completed_head = next.record().completed_head;
+  x.last_completed_head = last_completed_head(next.record(), x.facts);
   x.overtaken = x.facts.role == item_role::barrier && is_overtaken(next.state(), x);
   if (x.facts.ordered()) {
     begin_run(next, x);
+    fix_result_key(next, x);
     next.record().burst_began_at.reset();
   }
   return next.put(turn, std::move(x));

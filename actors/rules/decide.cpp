@@ -73,6 +73,7 @@ std::optional<needs> needs_of(const lineage& state, const command& asked) {
           [](const import_rows& x) { return maybe{legacy_keys_of(x)}; },
           [](const set_fence& x) { return maybe{{.from_tuple = x.tuple, .tuple_limit = max_above_fence}}; },
           [&](const report& x) { return output_so_far(state, x); },
+          [&](const expire& x) { return output_so_far(state, x); },
           [&](const note_progress& x) { return output_so_far(state, x); },
           [](const retry& x) { return maybe{{.items = {x.id}}}; },
           [](const park& x) { return maybe{{.items = {x.id}}}; },

@@ -36,10 +36,12 @@ std::string how_it_completed(const item& x, bool published) {
   if (!claimed) return fmt::format("{} before it was imported.", done);
   const transition* const forced = latest_step(x, cause::forced);
   const transition* const retried = latest_step(x, cause::retried);
-  return fmt::format("{}{} in {}{}.{}", done, claimed->worker.empty() ? "" : " by " + claimed->worker,
-                     format_duration(std::chrono::ceil<duration>(x.changed_at - claimed->at)),
-                     x.attempts > 1 ? fmt::format(", on attempt {}", x.attempts) : "",
-                     forced && (!retried || retried < forced) ? " An operator had forced it." : "");
+  return fmt::format(
+      "{}{} in {}{}.{}{}", done, claimed->worker.empty() ? "" : " by " + claimed->worker,
+      format_duration(std::chrono::ceil<duration>(x.changed_at - claimed->at)),
+      x.attempts > 1 ? fmt::format(", on attempt {}", x.attempts) : "",
+      x.found == verdict::failed ? " Its verdict is failed: the work was done, and found fault." : "",
+      forced && (!retried || retried < forced) ? " An operator had forced it." : "");
 }
 
 std::string how_it_failed(const lineage& state, const item& x) {
@@ -108,6 +110,8 @@ explanation explainer::why_in_state(const item_ptr& x) const {
   if (x->state == item_state::processing) return why_running(x);
   if (x->state == item_state::completed) return {completed, how_it_completed(*x, state_.publishes())};
   if (x->state == item_state::failed) return {failed, how_it_failed(state_, *x)};
+  if (x->state == item_state::skipped)
+    return {skipped, "Skipped: its worker found that there was nothing to do."};
   if (x->state == item_state::parked)
     return {parked, fmt::format("Parked by {}. It waits until it is retried, and holds nothing back.",
                                 came_by(*x, cause::reported) ? "its worker" : "an operator")};
@@ -119,11 +123,16 @@ explanation explainer::why_running(const item_ptr& x) const {
   const std::string text = fmt::format(
       "Running{} for {}, attempt {} of {}.", x->lease->worker.empty() ? "" : " on " + x->lease->worker,
       in_seconds(lane_.now - x->lease->since), x->attempts, state_.policy().max_attempts);
-  if (x->cancelling)
-    return {
-        explanation_code::cancelling,
-        text +
-            " An operator has cancelled it. It fails once its worker has stopped, or its lease has run out."};
+  if (x->ending == lease_ending::expired)
+    return {explanation_code::expiring,
+            fmt::format(
+                "{} It is being stopped, since {}. Nothing else of its lineage starts until its worker has "
+                "reported, or its grace of {} is over.",
+                text, x->error, format_duration(x->lease->grace))};
+  if (x->cancelled())
+    return {explanation_code::cancelling, text +
+                                              " An operator has cancelled it. It fails once its worker has "
+                                              "stopped, or its lease and grace have run out."};
   const auto cover = staleness_of(state_, x);
   if (!cover) return {explanation_code::running, text};
   return {explanation_code::stale,

@@ -8,13 +8,16 @@
 #include <fmt/core.h>
 
 #include "actors/rules/publication/key.hpp"
+#include "actors/rules/result_keys.hpp"
 
 namespace headway::rules {
 namespace {
 
 std::string notice_key(const item& x) {
-  return speaks_for_a_head(x) ? fmt::format("{}/{}@{}", x.lane.value, x.key.value, x.facts.head)
-                              : fmt::format("{}/{}", x.lane.value, to_string(x.id));
+  if (!speaks_for_a_head(x)) return fmt::format("{}/{}", x.lane.value, to_string(x.id));
+  const bool usual_work = x.facts.work_name() == x.facts.event && !x.facts.command;
+  return fmt::format("{}/{}@{}{}", x.lane.value, x.key.value, x.facts.head,
+                     usual_work ? "" : '/' + x.facts.work_name());
 }
 
 bool deserves_notice(const store::item_change& change) {
@@ -27,10 +30,6 @@ bool deserves_notice(const store::item_change& change) {
 
 bool speaks_for_a_head(const item& x) {
   return x.facts.role == item_role::replaceable && !x.facts.head.empty();
-}
-
-std::string subject_of(const item& claimed, const lane_policy& policy) {
-  return claimed.facts.ordered() ? policy.subject : to_string(claimed.id);
 }
 
 result<void> hand_over_result(lineage_edit& next, item& x, const reported_result& given) {
@@ -47,7 +46,8 @@ result<void> hand_over_result(lineage_edit& next, item& x, const reported_result
 
   carried_result carried{repository, *number, given.subject.value_or(subject_of(x, next.state().policy())),
                          given.payload};
-  x.result_in = {given.lane, publication_key(repository, *number, carried.subject)};
+  x.result_in = {given.lane,
+                 result_key_for(next.record(), publication_key(repository, *number, carried.subject))};
   next.hand_over(given.lane, x, std::move(carried));
   return {};
 }
@@ -62,10 +62,20 @@ void hand_over_notices(lineage_edit& next) {
       next.hand_over(*to, *each.after);
 }
 
-bool another_has_its_head(const item& superseded, std::span<const item_ptr> same_head) {
-  return std::ranges::any_of(same_head, [&](const item_ptr& x) {
-    return x->id != superseded.id && speaks_for_a_head(*x) && x->state != item_state::superseded;
-  });
+std::optional<item> subject_of_notice(const item& superseded, std::span<const item_ptr> same_head) {
+  item_ptr standing;
+  std::optional<review_tuple> last_cut_short;
+  for (const item_ptr& x : same_head) {
+    if (!speaks_for_a_head(*x) || notice_key(*x) != notice_key(superseded)) continue;
+    if (x->id == superseded.id || x->state == item_state::superseded)
+      last_cut_short = std::max(last_cut_short, x->issued);
+    else if (x->live())
+      return std::nullopt;
+    else if (!standing || x->changed_at > standing->changed_at)
+      standing = x;
+  }
+  if (!standing) return superseded;
+  return last_cut_short > standing->issued ? std::optional{*standing} : std::nullopt;
 }
 
 lineage_key destination_of(const handover& owed) {
@@ -78,6 +88,8 @@ item_facts facts_of(const handover& owed) {
     return {.repository = result->repository,
             .number = result->number,
             .head = about.head,
+            .group = owed.about.claimed_in,
+            .priority = about.priority,
             .subject = result->subject,
             .from_item = owed.about.id};
   return {.role = item_role::replaceable,

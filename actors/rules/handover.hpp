@@ -8,10 +8,7 @@
 
 namespace headway::rules {
 
-/// The subject of an item's result, unless its report names another. Empty for none.
-[[nodiscard]] std::string subject_of(const item& claimed, const lane_policy& policy);
-
-/// Hands over the result of an item that has just completed, and notes in the item where it goes.
+/// Hands over the result of an item that has just completed or failed, and notes in the item where it goes.
 [[nodiscard]] result<void> hand_over_result(lineage_edit& next, item& x, const reported_result& given);
 
 /// Hands over a notice of each item that the decision has handed out, or brought to an end.
@@ -20,8 +17,11 @@ void hand_over_notices(lineage_edit& next);
 /// Whether its notices tell what became of a head, and not just of the item.
 [[nodiscard]] bool speaks_for_a_head(const item& x);
 
-/// Whether to say nothing of a superseded item that speaks for a head, since another of `same_head` does.
-[[nodiscard]] bool another_has_its_head(const item& superseded, std::span<const item_ptr> same_head);
+/// Which item to tell of, when one that speaks for a head is superseded. That is itself, unless another of
+/// `same_head` speaks for the head. Then it is nothing, or that other one, if it has ended and the last word
+/// was of a run that was cut short.
+[[nodiscard]] std::optional<item> subject_of_notice(const item& superseded,
+                                                    std::span<const item_ptr> same_head);
 
 /// The lineage to which a handover goes, and what it arrives as.
 [[nodiscard]] lineage_key destination_of(const handover& owed);

@@ -28,9 +28,10 @@ void fail_attempt(lineage_edit& next, item& x, cause why, std::optional<duration
   if (again_in > duration::zero()) x.not_before = next.now() + *again_in;
 }
 
-void complete(lineage_edit& next, item& x) {
+void complete(lineage_edit& next, item& x, verdict found) {
   x.ever_completed = true;
   next.move(x, item_state::completed, cause::reported, x.error);
+  x.found = found;
   next.count(total::completed);
   if (x.facts.ordered()) complete_run(next, x);
   if (x.publishes) next.record().published_revision = x.publishes->lease_revision;
@@ -69,7 +70,10 @@ answer end_cancelled(lineage_edit& next, const item_ptr& held, item x, receipt e
 void apply_outcome(lineage_edit& next, item& x, const report& said) {
   switch (said.reported) {
     case outcome::completed:
-      complete(next, x);
+      complete(next, x, said.found);
+      break;
+    case outcome::skipped:
+      next.skip(x, cause::reported, x.error);
       break;
     case outcome::retry:
       fail_attempt(next, x, cause::reported,
@@ -90,6 +94,13 @@ void apply_outcome(lineage_edit& next, item& x, const report& said) {
   }
 }
 
+std::string why_it_expired(const lineage_edit& next, const lease_terms& lease) {
+  const duration longest = next.state().policy().max_runtime;
+  return next.now() >= lease.since + longest
+             ? fmt::format("the lease reached the lane's max_runtime of {}", format_duration(longest))
+             : "the lease expired before its worker reported";
+}
+
 std::optional<retirement> retirement_by(const lineage& state, const item_ptr& held, const report& said) {
   if (state.publishes())
     return said.reported == outcome::completed ? std::nullopt : staleness_of(state, held);
@@ -103,18 +114,18 @@ std::optional<retirement> retirement_by(const lineage& state, const item_ptr& he
 
 result<answer> apply(lineage_edit& next, const report& asked) {
   const item_ptr held = next.state().leased_under(asked.token, asked.id);
-  if (!held) return lease_has_ended(asked.id);
+  if (!held || held->ending == lease_ending::expired) return lease_has_ended(asked.id);
 
   item x = *held;
   const receipt ending{.token = asked.token, .reported = asked.reported, .singly = asked.singly};
   add_progress(next, x, asked.said);
-  if (x.cancelling) {
+  if (x.cancelled()) {
     if (!asked.error.empty()) x.error = asked.error;
     return end_cancelled(next, held, std::move(x), ending);
   }
   // An attempt that ends without saying anything must not be given an earlier one's error.
   const bool attempted = asked.reported == outcome::completed || asked.reported == outcome::retry ||
-                         asked.reported == outcome::failed;
+                         asked.reported == outcome::failed || asked.reported == outcome::skipped;
   if (attempted || !asked.error.empty()) x.error = asked.error;
   if (const auto stale = retirement_by(next.state(), held, asked)) {
     next.supersede(x, *stale);
@@ -146,12 +157,14 @@ result<answer> apply(lineage_edit& next, const expire& asked) {
   if (!held) return lease_has_ended(asked.id);
 
   item x = *held;
-  if (x.cancelling) return end_cancelled(next, held, std::move(x), {.token = asked.token});
-  const duration longest = next.state().policy().max_runtime;
-  x.error = next.now() >= held->lease->since + longest
-                ? fmt::format("the lease reached the lane's max_runtime of {}", format_duration(longest))
-                : "the lease expired before its worker reported";
-  x.ever_expired = true;
+  add_progress(next, x, asked.said);
+  if (x.ending == lease_ending::none) {
+    x.ending = lease_ending::expired;
+    x.error = why_it_expired(next, *x.lease);
+    if (asked.may_still_run) next.remark(x, cause::expired, x.error);
+  }
+  if (asked.may_still_run) return answer{.item = x == *held ? held : next.put(held, std::move(x))};
+  if (x.cancelled()) return end_cancelled(next, held, std::move(x), {.token = asked.token});
   x.forced = false;
   if (const auto stale = next.state().publishes() ? staleness_of(next.state(), held) : std::nullopt) {
     next.remark(x, cause::expired);

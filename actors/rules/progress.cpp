@@ -24,8 +24,9 @@ void add_progress(lineage_edit& next, item& x, const progress& said) {
   const std::size_t keep = next.state().policy().keep_output;
   if (said.size == 0 || keep == 0) return;
   if (!std::exchange(x.has_printed, true)) {
+    const int number = std::max(x.attempts, x.outputs.empty() ? 0 : x.outputs.back().attempt + 1);
     if (x.outputs.size() == max_kept_outputs) x.outputs.erase(x.outputs.begin());
-    x.outputs.push_back({x.attempts, next.stamp()});
+    x.outputs.push_back({number, next.stamp()});
   }
   next.keep_output({x.id, x.outputs.back().run, appended(next.stored().printed, said, keep)});
 }

@@ -24,7 +24,9 @@ void log_entry(const item& x) {
   } else if (x.lease) {
     say(spdlog::level::debug, "is claimed", x.lease->worker.empty() ? "" : " by ", x.lease->worker);
   } else if (x.state == item_state::completed) {
-    say(spdlog::level::debug, "has completed");
+    say(spdlog::level::debug, "has completed", x.found == verdict::failed ? ", with the verdict failed" : "");
+  } else if (x.state == item_state::skipped) {
+    say(spdlog::level::debug, "is skipped");
   }
 }
 

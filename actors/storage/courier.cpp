@@ -132,21 +132,20 @@ private:
     const reply<void> ended{[self = courier_actor{self_}, id = owed.id](result<void> status) {
       caf::anon_send(self, msg::carried{id, std::move(status)});
     }};
-    const result<bool> needless = is_needless(owed);
-    if (!needless)
-      ended(std::unexpected{needless.error()});
-    else if (*needless)
-      self_->send(shared_->writer, msg::save{{store::handover_removal{owed.id}}, ended});
-    else
-      deliver(owed, ended);
-  }
-
-  result<bool> is_needless(const handover& owed) const {
     const item& x = owed.about;
-    if (owed.result || x.state != item_state::superseded || !rules::speaks_for_a_head(x)) return false;
-    return read_store(*shared_->store, [&](store::view& stored) {
-      return rules::another_has_its_head(x, stored.with_head(x.lane, x.key, x.facts.head));
+    if (owed.result || x.state != item_state::superseded || !rules::speaks_for_a_head(x)) {
+      deliver(owed, ended);
+      return;
+    }
+    const auto told = read_store(*shared_->store, [&](store::view& stored) {
+      return rules::subject_of_notice(x, stored.with_head(x.lane, x.key, x.facts.head));
     });
+    if (!told)
+      ended(std::unexpected{told.error()});
+    else if (*told)
+      deliver({.id = owed.id, .about = **told}, ended);
+    else
+      self_->send(shared_->writer, msg::save{{store::handover_removal{owed.id}}, ended});
   }
 
   void deliver(const handover& owed, const reply<void>& ended) {
@@ -155,7 +154,8 @@ private:
     const std::string payload = owed.result ? owed.result->payload : forms.describe(owed.about);
     lineage_key key = rules::destination_of(owed);
     item_facts facts = rules::facts_of(owed);
-    facts.group = forms.group_of(owed.id.to, key, facts, payload);
+    if (std::string own = forms.group_of(owed.id.to, key, facts, payload); !own.empty())
+      facts.group = std::move(own);
     reply<rules::answer> arrived{[ended](result<rules::answer> said) {
       ended(said ? result<void>{} : std::unexpected{std::move(said.error())});
     }};

@@ -30,7 +30,11 @@ std::vector<item_ptr> items_of(const lease& held) {
 }
 
 bool is_cancelled(const lease::member& of) {
-  return of.item->cancelling;
+  return of.item->cancelled();
+}
+
+bool is_ending(const lease::member& of) {
+  return of.item->ending != lease_ending::none;
 }
 
 std::vector<item_id> members_where(const lease& held, auto test) {
@@ -47,7 +51,11 @@ public:
         shared_{std::move(shared)},
         activity_{self},
         luck_{shared_->options.jitter_seed.value_or(std::random_device{}())} {
-    for (const msg::leased_item& each : resumed) enter(each.item, each.item->lease->period).update(each);
+    for (const msg::leased_item& each : resumed) {
+      lease& held = enter(each.item, each.item->lease->period);
+      held.update(each);
+      if (each.item->ending == lease_ending::expired) book_.set_deadline(held, now());
+    }
     set_alarm();
   }
 
@@ -65,8 +73,8 @@ public:
       if (query.lanes && std::ranges::count(*query.lanes, id.first) == 0) continue;
       if (++out.lease_count > query.limit) continue;
       const lease& it = *book_.find(id);
-      out.leases.push_back({it.lane, it.expired ? duration{} : until(deadline), until(it.limit), it.expired,
-                            items_of(it), members_where(it, &lease::member::stale)});
+      out.leases.push_back({it.lane, it.expired() ? duration{} : until(deadline), until(it.limit),
+                            it.expired(), items_of(it), members_where(it, &lease::member::stale)});
     }
     return out;
   }
@@ -81,7 +89,7 @@ private:
   void handle(msg::claim& claim) {
     if (!claim.asked.claim_id.empty()) {
       const claim_identity identity = identity_of(claim.asked);
-      if (lease* held = book_.find(identity); held && !held->expired) {
+      if (lease* held = book_.find(identity); held && !held->expired()) {
         claim.answer(grant_of(*held));
         return;
       }
@@ -111,12 +119,12 @@ private:
 
   void handle(msg::heartbeat& beat) {
     lease* held = book_.find(lease_id{beat.asked.lane, beat.asked.token});
-    if (!held) {
+    if (!held || held->free_at > now()) {
       beat.answer(lease_lost());
       return;
     }
     if (!std::exchange(beat.has_renewed, true)) renew(*held);
-    if (!beat.asked.said.empty() && !held->expired) {
+    if (!beat.asked.said.empty() && !held->expired()) {
       pass_on_progress(*held, std::move(beat));
       return;
     }
@@ -143,9 +151,10 @@ private:
   }
 
   void handle(msg::finish& asked) {
-    const lease* held = find_live(asked.asked.lane, asked.asked.token);
-    finish_members(shared_, std::move(asked), held ? std::optional{items_of(*held)} : std::nullopt,
-                   [this](const item& x) { return next_attempt_in(x); });
+    const lease* held = book_.find(lease_id{asked.asked.lane, asked.asked.token});
+    if (held && held->expired() && *held->free_at <= now()) held = nullptr;
+    finish_members(shared_, std::move(asked), held ? items_of(*held) : std::vector<item_ptr>{},
+                   held && !held->expired(), [this](const item& x) { return next_attempt_in(x); });
   }
 
   void handle(const msg::holding& held) {
@@ -171,28 +180,40 @@ private:
 
   void expire_overdue() {
     const auto& deadlines = book_.by_deadline();
-    while (!deadlines.empty() && deadlines.begin()->first <= now()) {
-      lease& over = *book_.find(deadlines.begin()->second);
-      // If the expiry cannot be written, its worker must be stopped all the same.
-      if (std::exchange(over.expired, true))
-        for (const lease::listener& each : std::exchange(over.listeners, {})) each.answer(lease_lost());
-      else
-        spdlog::warn("{}: the lease of worker \"{}\" on item {} has expired", over.lane.value,
-                     over.terms.worker, to_string(over.members.front().item->id));
-      // Its lineages are told again then, unless they have committed the expiry.
-      book_.set_deadline(over, now() + trouble_backoff);
-      for (const item_ptr& x : items_of(over))
-        self_->send(
-            shared_->lanes.at(over.lane),
-            msg::submit{x->key, rules::expire{over.terms.token, x->id, next_attempt_in(*x).has_value()}});
+    while (!deadlines.empty() && deadlines.begin()->first <= now())
+      expire(*book_.find(deadlines.begin()->second));
+  }
+
+  /// Tells its lineages, and again after a while, until they have committed the expiry and then the end of
+  /// the grace.
+  void expire(lease& over) {
+    const bool again = over.expired();
+    if (!again) {
+      over.free_at = over.deadline + over.terms.grace;
+      spdlog::warn("{}: the lease of worker \"{}\" on item {} has expired", over.lane.value,
+                   over.terms.worker, to_string(over.members.front().item->id));
     }
+    const bool may_still_run = now() < *over.free_at;
+    // Its worker must be stopped at once if there is a grace, and also if the expiry cannot be written.
+    if (again || may_still_run)
+      for (const lease::listener& each : std::exchange(over.listeners, {})) each.answer(lease_lost());
+    if (may_still_run && std::ranges::all_of(over.members, is_ending)) {
+      book_.set_deadline(over, *over.free_at);
+      return;
+    }
+    book_.set_deadline(over,
+                       std::min(now() + trouble_backoff, may_still_run ? *over.free_at : steady_time::max()));
+    for (const item_ptr& x : items_of(over))
+      self_->send(shared_->lanes.at(over.lane),
+                  msg::submit{x->key, rules::expire{over.terms.token, x->id, next_attempt_in(*x).has_value(),
+                                                    may_still_run}});
   }
 
   /// Answers the heartbeats that have something to hear, or have waited long enough.
   void answer_listeners(lease& held) {
     const bool over = held.members.empty();
     // A worker hears of an expiry once that is written, so that its next claim can have the item.
-    if (held.expired && !over) return;
+    if (held.expired() && !over) return;
     const bool news = std::ranges::any_of(held.members, [](const auto& m) { return m.stale && !m.told; });
     std::erase_if(held.listeners, [&](const lease::listener& each) {
       if (!over && !news && !each.wait.over(now())) return false;
@@ -211,18 +232,13 @@ private:
   }
 
   void renew(lease& held) {
-    if (!held.expired && !std::ranges::all_of(held.members, is_cancelled))
+    if (!held.expired() && !std::ranges::all_of(held.members, is_cancelled))
       book_.set_deadline(held, std::min(now() + held.terms.period, held.limit));
   }
 
   grant grant_of(lease& held) {
     renew(held);
     return {held.terms.token, held.terms.period, until(held.deadline), items_of(held)};
-  }
-
-  lease* find_live(const lane_name& lane, const lease_token& token) {
-    lease* found = book_.find(lease_id{lane, token});
-    return found && !found->expired ? found : nullptr;
   }
 
   std::optional<duration> next_attempt_in(const item& x) {

@@ -18,7 +18,7 @@ auto place_among(std::vector<lease::member>& members, const item& x) {
 
 void lease::update(const msg::leased_item& held) {
   member& it = *place_among(members, *held.item);
-  it = {held.item, held.stale, held.stale && it.told && it.item->cancelling == held.item->cancelling};
+  it = {held.item, held.stale, held.stale && it.told && it.item->ending == held.item->ending};
 }
 
 lease& lease_table::enter(const item_ptr& held, steady_time now, duration period, duration runtime_left) {
@@ -31,7 +31,7 @@ lease& lease_table::enter(const item_ptr& held, steady_time now, duration period
     // A restart revives a lease whose expiry was not written, beside the one that replaced it.
     const lease* namesake = find(identity_of(it));
     if (!it.terms.claim_id.empty() &&
-        (!namesake || namesake->expired || namesake->terms.since < it.terms.since))
+        (!namesake || namesake->expired() || namesake->terms.since < it.terms.since))
       by_claim_[identity_of(it)] = it.terms.token;
   }
   by_lineage_[{x.lane, x.key}].insert(it.terms.token);

@@ -31,16 +31,17 @@ struct lease {
   };
 
   [[nodiscard]] lease_id id() const { return {lane, terms.token}; }
+  [[nodiscard]] bool expired() const { return free_at.has_value(); }
 
   /// Updates a member from what its lineage has reported.
   void update(const msg::leased_item& held);
 
   lane_name lane;
   lease_terms terms;
-  steady_time deadline;  ///< Once it has expired, when its lineages are told again.
-  steady_time limit;     ///< Set by `max_runtime`.
-  bool expired = false;
-  std::vector<member> members;  ///< The unfinished ones, in the order in which they were handed out.
+  steady_time deadline;                ///< Once it has expired, when its lineages are told again.
+  steady_time limit;                   ///< Set by `max_runtime`.
+  std::optional<steady_time> free_at;  ///< Once it has expired, when its grace is over.
+  std::vector<member> members;         ///< The unfinished ones, in the order in which they were handed out.
   std::vector<listener> listeners;
 };
 

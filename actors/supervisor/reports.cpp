@@ -24,6 +24,11 @@ bool not_held(const member_result& x) {
   return !x.state && x.state.error().code == refusal_code::lease_lost;
 }
 
+result<item_state> state_after(const result<rules::answer>& decided, bool lease_was_live) {
+  if (!decided) return std::unexpected{decided.error()};
+  return lease_was_live ? result<item_state>{decided->item->state} : lease_lost();
+}
+
 const receipt* receipt_in(const item& x, const lease_token& token) {
   const auto latest_first = std::views::reverse(x.receipts);
   const auto found = std::ranges::find(latest_first, token, &receipt::token);
@@ -110,12 +115,11 @@ void conclude(const context& shared, const std::shared_ptr<finishing>& job) {
 
 }  // namespace
 
-void finish_members(const context_ptr& shared, msg::finish request,
-                    const std::optional<std::vector<item_ptr>>& members,
-                    const std::function<std::optional<duration>(const item&)>& next_attempt_in) {
-  const auto job = std::make_shared<finishing>(std::move(request), members.has_value());
+void finish_members(const context_ptr& shared, msg::finish request, const std::vector<item_ptr>& members,
+                    bool live, const std::function<std::optional<duration>(const item&)>& next_attempt_in) {
+  const auto job = std::make_shared<finishing>(std::move(request), live);
   finish_request& asked = job->request.asked;
-  if (!members) {
+  if (members.empty()) {
     for (const member_report& each : asked.reports)
       if (each.id) job->results.push_back({*each.id, lease_lost()});
     conclude(*shared, job);
@@ -123,37 +127,41 @@ void finish_members(const context_ptr& shared, msg::finish request,
   }
 
   const bool singly = asked.reports.front().id.has_value();
-  if (!singly && asked.reports.front().result && members->size() > 1) {
+  if (live && !singly && asked.reports.front().result && members.size() > 1) {
     job->request.answer(
         refuse(refusal_code::invalid_request,
                "the lease has several items, so a result must be in `results`, beside its item's id"));
     return;
   }
   if (!singly) {
-    asked.reports.resize(members->size(), member_report{asked.reports.front()});
-    for (std::size_t n = 0; n < members->size(); ++n) asked.reports[n].id = to_string((*members)[n]->id);
+    asked.reports.resize(members.size(), member_report{asked.reports.front()});
+    for (std::size_t n = 0; n < members.size(); ++n) asked.reports[n].id = to_string(members[n]->id);
   }
   auto replies =
       fan_in<rules::answer>(asked.reports.size(), [shared, job](std::vector<result<rules::answer>> answers) {
         for (std::size_t n = 0; n < answers.size(); ++n)
-          job->results.push_back(
-              {*job->request.asked.reports[n].id, answers[n] ? result<item_state>{answers[n]->item->state}
-                                                             : std::unexpected{answers[n].error()}});
+          job->results.push_back({*job->request.asked.reports[n].id, state_after(answers[n], job->live)});
         conclude(*shared, job);
       });
   for (std::size_t n = 0; n < replies.size(); ++n) {
     const member_report& said = asked.reports[n];
     const auto member =
-        std::ranges::find_if(*members, [&](const item_ptr& x) { return rules::names_item(*said.id, *x); });
-    if (member == members->end()) {
+        std::ranges::find_if(members, [&](const item_ptr& x) { return rules::names_item(*said.id, *x); });
+    if (member == members.end()) {
       replies[n](lease_lost());
       continue;
     }
     const item& x = **member;
+    if (!live) {
+      const rules::expire ended{asked.token, x.id, next_attempt_in(x).has_value(), false, said.last_words};
+      caf::anon_send(shared->lanes.at(asked.lane), msg::submit{x.key, ended, std::move(replies[n])});
+      continue;
+    }
     rules::report passed{asked.token, x.id, said.reported, said.error, said.retry_in, next_attempt_in(x)};
     passed.singly = singly;
     passed.result = said.result;
     passed.said = said.last_words;
+    passed.found = said.found;
     if (said.hold && said.retry_in)
       caf::anon_send(shared->lanes.at(asked.lane),
                      msg::hold{said.hold == hold_scope::group ? std::optional{x.claimed_in} : std::nullopt,

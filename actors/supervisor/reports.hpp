@@ -11,10 +11,9 @@ namespace headway::actors {
 
 /// Passes each report to its member's lineage, with the budget's verdict on that member. A report
 /// about an item that the lease no longer holds is judged by the receipt that the item keeps.
-/// `members` is nothing if the lease is not live.
-void finish_members(const context_ptr& shared, msg::finish request,
-                    const std::optional<std::vector<item_ptr>>& members,
-                    const std::function<std::optional<duration>(const item&)>& next_attempt_in);
+/// If the lease has expired, a report only says that its member's run has ended, and gets `lease_lost`.
+void finish_members(const context_ptr& shared, msg::finish request, const std::vector<item_ptr>& members,
+                    bool live, const std::function<std::optional<duration>(const item&)>& next_attempt_in);
 
 [[nodiscard]] std::unexpected<refusal> lease_lost();
 

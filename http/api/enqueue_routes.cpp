@@ -87,6 +87,14 @@ rules::legacy_key legacy_origin_in(const fields& in) {
   return origin;
 }
 
+/// The key that a report would have given the result, and the item that made it, if the store has that.
+std::pair<lineage_key, item_ptr> provenance_of(store::view& stored, const lineage_key& spelled,
+                                               std::optional<item_id> from_item) {
+  const std::optional<store::result_row> owner = stored.result_owner(spelled);
+  const std::vector<item_ptr> found = from_item ? stored.items({&*from_item, 1}) : std::vector<item_ptr>{};
+  return {owner ? owner->leads_to.value_or(spelled) : spelled, found.empty() ? nullptr : found.front()};
+}
+
 task<response> post_publication(call& asked) {
   expect_configured(*asked.lane);
   asked.expect_kind(lane_kind::publication);
@@ -109,8 +117,14 @@ task<response> post_publication(call& asked) {
                         .legacy_key = legacy ? rules::spell(origin) : ""};
   if (in.given("from_item") && !result.facts.from_item) fields::reject("from_item", "must be an item's id");
   result.body = pack_body(required("payload", in.raw("payload")).text());
-  lineage_key key = rules::publication_key(origin.repository, origin.number, result.facts.subject);
+  const lineage_key spelled = rules::publication_key(origin.repository, origin.number, result.facts.subject);
+  auto [key, made_by] = must(co_await asked.api.read(
+      [&](store::view& stored) { return provenance_of(stored, spelled, result.facts.from_item); }));
   place_in_lane(asked, in, key, result.facts);
+  if (made_by && asked.caller.reaches(made_by->lane)) {
+    if (result.facts.group.empty()) result.facts.group = made_by->claimed_in;
+    if (!in.given("priority_ms")) result.facts.priority = made_by->facts.priority;
+  }
   co_return accepted(must(co_await asked.api.submit(asked.lane->name, std::move(key), std::move(result))));
 }
 

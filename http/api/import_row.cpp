@@ -14,7 +14,8 @@ constexpr std::int64_t max_imported_attempts = 1'000'000;
 
 item_state imported_state(const fields& in) {
   const auto state = enum_named<item_state>(lower_case(in.text("state").value_or("pending")));
-  if (!state || state == item_state::retryable || state == item_state::superseded)
+  if (!state || state == item_state::retryable || state == item_state::superseded ||
+      state == item_state::skipped)
     fields::reject("state", "must be one of pending, parked, processing, completed, failed");
   return *state;
 }

@@ -28,6 +28,7 @@ boost::json::object ended_json(const lane_record& record) {
   };
   return {{"completed", net(record.totals[total::completed], item_state::completed)},
           {"failed", net(record.totals[total::failed], item_state::failed)},
+          {"skipped", net(record.totals[total::skipped], item_state::skipped)},
           {"saved", net(record.totals[total::superseded] + record.totals[total::deduplicated],
                         item_state::superseded)}};
 }

@@ -6,7 +6,7 @@
 #include <boost/json/array.hpp>
 #include <fmt/core.h>
 
-#include "actors/rules/handover.hpp"
+#include "actors/rules/result_keys.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/routes.hpp"
 #include "http/engine/item_json.hpp"
@@ -88,7 +88,7 @@ loaded_batch load_batch(store::view& stored, const lane_policy& lane, const gran
 
 task<response> post_claim(call& asked) {
   expect_configured(*asked.lane);
-  const fields in{asked.message.body, {"worker", "max_items", "lease_ms", "wait_ms", "claim_id"}};
+  const fields in{asked.message.body, {"worker", "max_items", "lease_ms", "grace_ms", "wait_ms", "claim_id"}};
   const poll_wait wait{asked, in};
   request_room* const room = asked.message.room;
   const claim_request claim{asked.lane->name,
@@ -97,7 +97,8 @@ task<response> post_claim(call& asked) {
                             static_cast<std::size_t>(in.integer("max_items", 1, max_batch_items).value_or(1)),
                             in.span("lease_ms", min_lease, max_lease),
                             wait.get(),
-                            [room](std::size_t bytes) { return !room || room->promise_reply(bytes); }};
+                            [room](std::size_t bytes) { return !room || room->promise_reply(bytes); },
+                            in.span("grace_ms", {}, max_grace).value_or(duration{})};
   if (claim.wait.limit > duration::zero() && room && !room->begin_idling())
     throw refused{refusal_code::unavailable,
                   "too many claims are waiting; try again, or raise max_connections"};
@@ -173,28 +174,35 @@ member_report report_in(const call& asked, const fields& in, std::optional<std::
   if (said.hold && (!said.retry_in || (said.reported != outcome::retry && said.reported != outcome::release)))
     fields::reject("hold", "goes with the outcome release or retry, and retry_in_ms");
   if (const auto result = in.given("publish")) {
-    if (said.reported != outcome::completed) fields::reject("publish", "goes with the outcome completed");
+    if (said.reported != outcome::completed && said.reported != outcome::failed)
+      fields::reject("publish", "goes with the outcome completed or failed");
     said.result = result_in(asked, *result);
+  }
+  if (const auto found = in.choice<verdict>("verdict")) {
+    if (said.reported != outcome::completed) fields::reject("verdict", "goes with the outcome completed");
+    said.found = *found;
   }
   said.last_words = progress_in(asked, in);
   return said;
 }
 
 std::vector<member_report> reports_in(const call& asked) {
-  const fields in{
-      asked.message.body,
-      {"outcome", "error", "retry_in_ms", "hold", "publish", "output", "output_offset", "url", "results"}};
+  const fields in{asked.message.body,
+                  {"outcome", "verdict", "error", "retry_in_ms", "hold", "publish", "output", "output_offset",
+                   "url", "results"}};
   const auto results = in.given("results");
   if (!results) return {report_in(asked, in, std::nullopt)};
   const auto is_given = [&in](const char* name) { return in.given(name).has_value(); };
-  if (std::ranges::any_of(std::array{"outcome", "error", "retry_in_ms", "hold", "publish", "output", "url"},
-                          is_given))
+  if (std::ranges::any_of(
+          std::array{"outcome", "verdict", "error", "retry_in_ms", "hold", "publish", "output", "url"},
+          is_given))
     fields::reject("results", "cannot be combined with one report for all members");
 
   std::vector<member_report> reports;
   for (const json_view& each : results->elements(max_batch_items + 1)) {
-    const fields one{
-        each, {"id", "outcome", "error", "retry_in_ms", "hold", "publish", "output", "output_offset", "url"}};
+    const fields one{each,
+                     {"id", "outcome", "verdict", "error", "retry_in_ms", "hold", "publish", "output",
+                      "output_offset", "url"}};
     reports.push_back(report_in(asked, one, required("id", one.text("id", max_lineage_key_size))));
     if (reports.back().id->contains("@publish:")) expect_legacy_window(asked);
   }

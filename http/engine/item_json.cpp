@@ -88,6 +88,7 @@ json::object item_json(const item& x) {
   add_provenance(out, x);
   add_text(out, "error", x.error);
   if (x.not_before) out["not_before"] = format_time(*x.not_before);
+  if (x.done() && !x.publishes) out["verdict"] = name_of(x.found);
   if (x.forced) out["forced"] = true;
   if (x.cancelled()) out["cancelled"] = true;
   add_text(out, "url", x.url);

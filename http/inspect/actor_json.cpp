@@ -38,7 +38,7 @@ boost::json::object leased_item_json(const lease_reading& lease, const item& x, 
           {"attempt", x.attempts},
           {"attempts_left", std::max(0, policy.max_attempts - x.attempts)},
           {"stale", std::ranges::count(lease.stale, x.id) > 0},
-          {"cancelled", x.cancelling}};
+          {"cancelled", x.cancelled()}};
 }
 
 boost::json::object held_item_json(const item& x) {

@@ -23,6 +23,7 @@ constexpr per<total, const char*> total_help{{
     "Items done or published.",
     "Attempts that ended in a retry.",
     "Items that failed for good or were cancelled.",
+    "Items for which there was nothing to do, or that were a stranger's.",
 }};
 
 void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape::lane& lane, time_point now,

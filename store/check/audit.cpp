@@ -7,6 +7,7 @@
 
 #include "store/check/auditor.hpp"
 #include "store/format/seal.hpp"
+#include "store/meta.hpp"
 
 namespace headway::store {
 namespace {
@@ -18,6 +19,7 @@ constexpr std::array audit_steps{
 }  // namespace
 
 void auditor::each_batch(table of, const std::function<void(std::span<const entry>)>& visit) const {
+  if (std::ranges::count(tables_in(rows), of) == 0) return;
   progress.begin(fmt::format("checking {}", name_of(of)), rows.size_of(of));
   std::vector<entry> batch;
   rows.walk(of, [&](std::string_view key, std::string_view value) {

@@ -74,14 +74,20 @@ void audit_lineage(const auditor& on, const std::string& key, const lineage_row&
   on.found({describe(lane_in(key), stored.first) + " " + fault, {std::move(mended)}});
 }
 
+/// The key of the lineage's row.
+std::string lineage_behind(table index, const entry& x) {
+  if (index == table::ready) return x.key;
+  if (index == table::dormant) return key_of(lane_in(x.key), decode<lineage_key>(x.key, x.value));
+  const auto owner = decode<result_row>(x.key, x.value);
+  return key_of(owner.lane, owner.lineage);
+}
+
 void audit_entries_of_lineages(const auditor& on, table index, std::span<const entry> batch) {
   std::vector<std::string> owners(batch.size());
-  std::ranges::transform(batch, owners.begin(), [&](const entry& x) {
-    return index == table::ready ? x.key : key_of(lane_in(x.key), decode<lineage_key>(x.key, x.value));
-  });
+  std::ranges::transform(batch, owners.begin(), std::bind_front(lineage_behind, index));
   const auto lineages = on.records<lineage_row>(table::lineages, owners);
   for (std::size_t n = 0; n < batch.size(); ++n) {
-    const lane_name lane = lane_in(batch[n].key);
+    const lane_name lane = lane_in(owners[n]);
     const std::vector<row> right =
         lineages[n] ? index_rows(lane, lineages[n]->first, lineages[n]->second) : std::vector<row>{};
     // A value's checksum covers its key.
@@ -109,7 +115,7 @@ void audit_lineages(const auditor& on) {
 }
 
 void audit_lineage_entries(const auditor& on) {
-  for (const table index : {table::ready, table::dormant})
+  for (const table index : {table::ready, table::dormant, table::by_result})
     on.each_batch(index, [&](std::span<const entry> batch) { audit_entries_of_lineages(on, index, batch); });
 }
 

@@ -95,13 +95,15 @@ void audit_records(const auditor& on) {
 }
 
 void audit_outputs(const auditor& on) {
-  if (std::ranges::count(tables_in(on.rows), table::outputs) == 0) return;
-  on.rows.walk(table::outputs, [&](std::string_view key, std::string_view value) {
-    if (!is_sealed(key, value)) return;
-    const std::string owner{key.substr(0, sizeof(serial))};
-    const auto x = on.records<item>(table::items, {&owner, 1}).front();
-    if (!x || std::ranges::count(x->outputs, id_ending(key).value, &output_ref::run) == 0)
-      on.stray(table::outputs, key, "an output belongs to no readable item");
+  on.each_batch(table::outputs, [&](std::span<const entry> batch) {
+    std::vector<std::string> owners(batch.size());
+    std::ranges::transform(batch, owners.begin(),
+                           [](const entry& x) { return x.key.substr(0, sizeof(serial)); });
+    const auto items = on.records<item>(table::items, owners);
+    for (std::size_t n = 0; n < batch.size(); ++n)
+      if (!items[n] ||
+          std::ranges::count(items[n]->outputs, id_ending(batch[n].key).value, &output_ref::run) == 0)
+        on.stray(table::outputs, batch[n].key, "an output belongs to no readable item");
   });
 }
 

@@ -67,7 +67,8 @@ void fields(auto& archive, a<item> auto& x) {
   archive(x.id, x.lane, x.key, x.facts, x.payload);
   archive(x.state, x.arrival, x.received_at, x.changed_at, x.not_before, x.attempts, x.error, x.lease,
           x.superseded_by, x.reason);
-  archive(x.ahead, x.forced, x.ever_completed, x.ever_expired, x.removed);
+  bool unused = false;
+  archive(x.ahead, x.forced, x.ever_completed, unused, x.removed);
   archive(x.issued, x.publishes, x.standby, x.legacy_key, x.receipts, x.history);
   auto& facts = x.facts;
   archive.added(x.delivery_per_lane, facts.push, facts.on_branch, facts.several_refs, facts.draft,
@@ -76,9 +77,11 @@ void fields(auto& archive, a<item> auto& x) {
   archive.added(x.last_completed_head, x.overtaken, x.asked_for, facts.work, facts.stage, facts.lacks);
   archive.added(facts.command, facts.shaped_by, facts.group, x.claimed_in, facts.priority, x.inherited_place);
   archive.added(facts.subject, facts.from_item, x.absorbed, x.result_in);
-  archive.added(x.outputs, x.has_printed, x.url, x.cancelling, x.second_chances);
+  archive.added(x.outputs, x.has_printed, x.url, x.ending, x.second_chances);
   archive.added(facts.tells_state, facts.origin, facts.is_public, facts.base_before, facts.fork_owner);
   archive.added(facts.commenter, x.learnt, x.allowed, x.untrusted);
+  if (x.lease) archive.added(x.lease->grace);
+  archive.added(x.result_subject, x.found);
 }
 
 void fields(auto& archive, a<carried_result> auto& x) {
@@ -126,13 +129,22 @@ void fields(auto& archive, a<settled_tie> auto& x) {
   archive(x.winner, x.asked_at);
 }
 
+void fields(auto& archive, a<result_key> auto& x) {
+  archive(x.source, x.work, x.number, x.repository, x.subject, x.spelled, x.key);
+}
+
+void fields(auto& archive, a<result_row> auto& x) {
+  archive(x.lane, x.lineage, x.leads_to);
+}
+
 void fields(auto& archive, a<lineage_record> auto& x) {
   archive(x.stamp, x.retained, x.live, x.active_at, x.free_since, x.next, x.burst_began_at, x.burst_last_at,
           x.reviewing, x.greatest);
   archive.added(x.last_run, x.completed_head, x.settled, x.ignored_heads);
   archive.added(x.waiting, x.group, x.has_priorities, x.has_subject, x.published_revision);
   if (x.next) added_fields(archive, *x.next);
-  archive.added(x.allowed_heads);
+  archive.added(x.allowed_heads, x.push_work, x.completed_heads, x.result_keys);
+  if (x.greatest) archive.added(x.greatest->skipped);
 }
 
 void fields(auto& archive, a<lane_record> auto& x) {
@@ -193,5 +205,6 @@ HEADWAY_STORED(delivery_alias);
 HEADWAY_STORED(handover);
 HEADWAY_STORED(repository_name);
 HEADWAY_STORED(chart_hour);
+HEADWAY_STORED(result_row);
 
 }  // namespace headway::store

@@ -26,6 +26,13 @@ struct ready_row {
   friend bool operator==(const ready_row&, const ready_row&) = default;
 };
 
+/// Which lineage a result's key belongs to.
+struct result_row {
+  lane_name lane;
+  lineage_key lineage;
+  std::optional<lineage_key> leads_to;  ///< Under a repository's later name, the key that its results have.
+};
+
 /// The sealed value of the row with that key. `T` is one of the types listed in `records.cpp`.
 template <class T>
 [[nodiscard]] std::string encode(std::string_view key, const T& record);

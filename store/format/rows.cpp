@@ -126,6 +126,10 @@ std::vector<row> index_rows(const lane_name& lane, const lineage_key& key, const
   std::vector<row> rows;
   if (of.next) rows.push_back(row_of(table::ready, key_of(lane, key), ready_row{key, *of.next}));
   if (is_dormant(of)) rows.push_back(row_of(table::dormant, key_of(lane, of.active_at, key), key));
+  for (const result_key& each : of.result_keys)
+    rows.push_back(
+        row_of(table::by_result, key_of(each.spelled),
+               result_row{lane, key, each.key == each.spelled ? std::nullopt : std::optional{each.key}}));
   return rows;
 }
 
@@ -134,6 +138,7 @@ void append_rows(std::vector<row>& out, const lineage_change& change) {
     return record ? index_rows(change.lane, change.key, *record) : std::vector<row>{};
   };
   const bool same_entries = change.before && change.after && change.before->next == change.after->next &&
+                            change.before->result_keys == change.after->result_keys &&
                             !is_dormant(*change.before) && !is_dormant(*change.after);
   if (!same_entries) append_difference(out, entries(change.before), entries(change.after));
   if (change.after)

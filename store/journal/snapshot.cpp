@@ -110,8 +110,9 @@ private:
 }  // namespace
 
 bool is_journaled(table in) {
-  constexpr std::array journaled{table::lineages,   table::deliveries, table::imported, table::ready,
-                                 table::by_lineage, table::by_head,    table::by_tuple, table::by_lease};
+  constexpr std::array journaled{table::lineages, table::deliveries, table::imported,
+                                 table::ready,    table::by_lineage, table::by_head,
+                                 table::by_tuple, table::by_lease,   table::by_result};
 
   return std::ranges::find(journaled, in) != journaled.end();
 }

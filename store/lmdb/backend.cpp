@@ -23,6 +23,11 @@ std::uint64_t kept_back(std::uint64_t size) {
   return std::min(size / 4, 4096 * mebibyte);
 }
 
+/// Results and notices are taken past `max_store`. Their room costs only addresses until it is used.
+std::uint64_t with_overflow(std::uint64_t size) {
+  return size + std::clamp(3 * size, 1024 * mebibyte, 1024 * 1024 * mebibyte);
+}
+
 std::uint64_t spare_for(std::uint64_t used) {
   return std::clamp(used / 16, mebibyte, 256 * mebibyte);
 }
@@ -94,7 +99,7 @@ public:
 private:
   void open_file(bool writes) {
     env_.set_max_dbs(tables_.values.size()).set_max_readers(max_lmdb_readers);
-    if (writes) env_.set_mapsize(max_size_);
+    if (writes) env_.set_mapsize(with_overflow(max_size_));
     env_.open(folder_.path().c_str(), MDB_NOTLS | (writes ? MDB_NORDAHEAD : MDB_RDONLY), S_IRUSR | S_IWUSR);
     lmdb::env_get_fd(env_, &file_);
     ::fcntl(file_, F_SETFD, FD_CLOEXEC);
@@ -105,8 +110,8 @@ private:
     if (allocated_ < needed)
       throw failure{fmt::format("{} is truncated: it has {} bytes of {}; restore a backup",
                                 folder_.data_file().string(), allocated_, needed)};
-    // After `max_store` has been lowered, the store needs room in which to shrink.
-    if (writes && needed > max_size_) env_.set_mapsize(needed + kept_back(needed));
+    // It may have overflowed, or `max_store` has been lowered, and it needs room in which to shrink.
+    if (writes && needed > max_size_) env_.set_mapsize(with_overflow(needed));
   }
 
   /// A table whose name is damaged must not be made again, empty. So only those are made that the store's

@@ -1,6 +1,7 @@
 // What a decision asks the store to do.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -50,7 +51,8 @@ struct output_change {
 };
 
 /// One decision about one lineage. It holds only if the stored lineage still has the stamp of
-/// `before`, and the delivery ids of its new items and its alias are unknown.
+/// `before`, the delivery ids of its new items and its alias are unknown, and no other lineage has its new
+/// result keys.
 struct lineage_change {
   lane_name lane;
   lineage_key key;
@@ -62,8 +64,20 @@ struct lineage_change {
   std::vector<std::string> imported;  ///< Legacy keys, which are remembered for ever.
   per<total, std::int64_t> totals;
   std::vector<handover> handovers;
+  bool brings_result = false;            ///< Of an item that the store has, so it is no new work.
   std::optional<output_change> printed;  ///< Those that no item names any more are erased.
 };
+
+/// The spellings of the result keys that one record has and the other lacks.
+[[nodiscard]] inline std::vector<lineage_key> result_keys_only_in(
+    const std::optional<lineage_record>& one, const std::optional<lineage_record>& other) {
+  std::vector<lineage_key> found;
+  if (!one) return found;
+  for (const result_key& each : one->result_keys)
+    if (!other || std::ranges::count(other->result_keys, each.spelled, &result_key::spelled) == 0)
+      found.push_back(each.spelled);
+  return found;
+}
 
 /// Sets up a lane that is new, or that has never had work.
 struct lane_change {

@@ -15,7 +15,14 @@
 namespace headway {
 
 /// What a worker reports.
-BOOST_DEFINE_ENUM_CLASS(outcome, completed, retry, failed, superseded, release, park)
+BOOST_DEFINE_ENUM_CLASS(outcome, completed, retry, failed, superseded, release, park, skipped)
+
+/// What a run that completed has found.
+BOOST_DEFINE_ENUM_CLASS(verdict, passed, failed)
+
+/// Why a leased item no longer goes by its report. Its run may still be winding down, so it keeps its lineage
+/// taken until the report comes, or until the lease and its grace are over.
+BOOST_DEFINE_ENUM_CLASS(lease_ending, none, cancelled, expired)
 
 /// The rule under which an item was superseded.
 BOOST_DEFINE_ENUM_CLASS(supersede_reason, newer_version, later_arrival, closed, same_head, commit_chain,
@@ -70,6 +77,7 @@ struct lease_terms {
   time_point since;
   time_point ready_at;        ///< From when the item could have been claimed.
   std::int64_t position = 0;  ///< In the batch.
+  duration grace{};           ///< How long its worker may need to stop the run, once the lease is over.
 
   friend bool operator==(const lease_terms&, const lease_terms&) = default;
 };
@@ -119,19 +127,18 @@ struct item {
   int attempts = 0;
   std::string error;
   std::optional<lease_terms> lease;  ///< Exactly while it is `processing`.
-  std::string claimed_in;            ///< The group in which its latest lease counts.
+  lease_ending ending = lease_ending::none;
+  std::string claimed_in;  ///< The group in which its latest lease counts.
   std::optional<time_point>
       inherited_place;  ///< That of a waiting item which it superseded. Only while it waits.
   std::optional<item_id> superseded_by;
   std::optional<supersede_reason> reason;
 
-  bool ahead = false;           ///< Its version was over an hour ahead of the clock when it arrived.
-  bool forced = false;          ///< Nothing covers it until its next attempt has ended.
-  bool asked_for = false;       ///< Somebody has retried or redelivered it, so it is never a repeat.
-  bool ever_completed = false;  ///< Or it was a repeat of an item that had.
-  bool ever_expired = false;
+  bool ahead = false;              ///< Its version was over an hour ahead of the clock when it arrived.
+  bool forced = false;             ///< Nothing covers it until its next attempt has ended.
+  bool asked_for = false;          ///< Somebody has retried or redelivered it, so it is never a repeat.
+  bool ever_completed = false;     ///< Or it was skipped in a coalescing lane, or was a repeat.
   bool delivery_per_lane = false;  ///< Format 1 knew a webhook's delivery id for its whole source.
-  bool cancelling = false;         ///< It is leased, and fails however its lease ends.
   bool removed = false;            ///< Past its retention: only the lineage's mark still has it.
 
   std::optional<review_tuple> issued;     ///< By its latest claim, in a coalescing lane.
@@ -141,7 +148,10 @@ struct item {
   std::optional<artifact> standby;        ///< A fresher one, which waits for the lease to end.
   std::int64_t absorbed = 0;              ///< Other deliveries of its tuple.
   std::string legacy_key;
+  std::optional<std::string>
+      result_subject;  ///< As its latest claim fixed it, if it is replaceable or closing.
   std::optional<result_address> result_in;  ///< Of its latest claim.
+  verdict found = verdict::passed;          ///< While it is `done`.
 
   std::string url;                  ///< Of its result, as a worker gave it.
   std::vector<output_ref> outputs;  ///< Oldest first.
@@ -159,8 +169,9 @@ struct item {
   bool live() const { return waiting() || state == item_state::processing || state == item_state::parked; }
 
   bool cancelled() const {
-    return cancelling || (state == item_state::failed && !history.empty() &&
-                          (history.back().why == cause::cancelled || history.back().why == cause::moved));
+    return ending == lease_ending::cancelled ||
+           (state == item_state::failed && !history.empty() &&
+            (history.back().why == cause::cancelled || history.back().why == cause::moved));
   }
   /// A repeat counts as completed.
   bool done() const { return state == item_state::completed || reason == supersede_reason::repeat; }

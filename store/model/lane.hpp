@@ -8,11 +8,12 @@ namespace headway {
 
 BOOST_DEFINE_ENUM_CLASS(lane_kind, coalescing, publication)
 
-BOOST_DEFINE_ENUM_CLASS(item_state, pending, processing, retryable, parked, completed, failed, superseded)
+BOOST_DEFINE_ENUM_CLASS(item_state, pending, processing, retryable, parked, completed, failed, superseded,
+                        skipped)
 
 /// Each event counts in exactly one total, so that saved work is never mistaken for finished work.
 BOOST_DEFINE_ENUM_CLASS(total, queued, duplicate, reopened, deduplicated, superseded, completed, retried,
-                        failed)
+                        failed, skipped)
 
 /// What the store keeps about a lane. The counts change in the commit that causes them.
 struct lane_record {

@@ -29,6 +29,7 @@ struct fence {
   review_tuple tuple;
   std::optional<item_id> item;  ///< Its item, which may have been removed since.
   bool published = false;
+  bool skipped = false;  ///< A worker has retired it.
 
   friend bool operator==(const fence&, const fence&) = default;
 };
@@ -50,6 +51,19 @@ struct settled_tie {
   friend bool operator==(const settled_tie&, const settled_tie&) = default;
 };
 
+/// Whose results supersede each other, within a lineage, and the key that they have for that.
+struct result_key {
+  std::string source;
+  std::string work;
+  std::int64_t number = 0;
+  std::string repository;  ///< In lower case. A lineage has one of these for each name of its repository.
+  std::string subject;
+  lineage_key spelled;  ///< What the three above make. No other lineage has it.
+  lineage_key key;      ///< The same, or what it was under the repository's first name.
+
+  friend bool operator==(const result_key&, const result_key&) = default;
+};
+
 /// What the store keeps about a lineage beside its items.
 struct lineage_record {
   serial stamp = 0;           ///< New with each change, and the precondition of the next.
@@ -65,7 +79,7 @@ struct lineage_record {
 
   std::optional<fence> greatest;
   std::optional<latest_run> last_run;
-  std::string completed_head;  ///< Of the replaceable item that completed last, unless a close did since.
+  std::string completed_head;  ///< Formats 1 and 2 kept one for all work.
   std::optional<settled_tie> settled;
   std::vector<std::string> ignored_heads;  ///< The latest whose pushes a rule kept out of the lane.
   std::vector<std::string> allowed_heads;  ///< Of a fork. The one that was allowed last is at the end.
@@ -74,6 +88,11 @@ struct lineage_record {
   bool has_priorities = false;
   bool has_subject = false;                        ///< So its fence is forgotten, as a mark is.
   std::optional<std::int64_t> published_revision;  ///< That of the publication that completed last.
+  /// By work, the head of the replaceable item that passed last, unless a close did since. The latest is
+  /// last.
+  std::vector<std::pair<std::string, std::string>> completed_heads;
+  std::optional<std::string> push_work;  ///< That of the latest push.
+  std::vector<result_key> result_keys;   ///< The latest is last.
 
   friend bool operator==(const lineage_record&, const lineage_record&) = default;
 };

@@ -15,7 +15,7 @@ inline constexpr std::size_t max_url_size = 2048;
 
 /// How an item names the output of one of its attempts.
 struct output_ref {
-  int attempt = 0;  ///< A release or an operator's retry makes a number come again.
+  int attempt = 0;  ///< It goes on counting where a release or an operator's retry starts `attempts` again.
   serial run = 0;
 
   friend bool operator==(const output_ref&, const output_ref&) = default;

@@ -16,6 +16,7 @@ BOOST_DEFINE_ENUM_CLASS(lane_order, source, arrival)
 BOOST_DEFINE_ENUM_CLASS(repeat_handling, skip, run)
 
 inline constexpr duration min_lease{100};
+inline constexpr duration max_grace = std::chrono::days{365};
 inline constexpr duration max_lease = std::chrono::hours{24};
 
 /// A lane's settings, with their defaults.
@@ -36,7 +37,7 @@ struct lane_policy {
   duration remember = std::chrono::days{90};
   std::size_t keep_output = std::size_t{64} << 10U;
   std::optional<time_point> legacy_keys_until;
-  std::string subject;                  ///< Of the results of its replaceable and closing items.
+  std::string subject;                  ///< What its results get, unless others have that key.
   std::optional<lane_name> notices_to;  ///< The lane that is told what becomes of its items: `outcomes`.
   limits own_limits;                    ///< Over all its groups.
   std::map<std::string, limits> group_limits;  ///< By the group's name, and under `*` for each group.

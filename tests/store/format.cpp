@@ -76,9 +76,7 @@ item item_with_everything() {
           .forced = true,
           .asked_for = true,
           .ever_completed = true,
-          .ever_expired = true,
           .delivery_per_lane = true,
-          .cancelling = true,
           .removed = true,
           .issued = review_tuple{19, 20},
           .overtaken = true,
@@ -152,7 +150,8 @@ TEST_CASE("a record with a good seal is still refused if it is cut short or too 
   for (std::size_t n = 0; n < shortest.size(); ++n)
     REQUIRE_THROWS_AS(store::decode<item>("k", store::seal("k", shortest.substr(0, n))), store::damaged);
   const std::string content{store::unseal("k", store::encode("k", item_with_everything()))};
-  CHECK_THROWS_AS(store::decode<item>("k", store::seal("k", content + '\0')), store::damaged);
+  CHECK_THROWS_AS(store::decode<item>("k", store::seal("k", content + std::string(content.size(), '\0'))),
+                  store::damaged);
 }
 
 TEST_CASE("fields that were added to a record may be missing at its end") {

@@ -15,15 +15,13 @@ TEST_CASE("a data folder has one user at a time") {
   CHECK_NOTHROW(store::open_lmdb(folder.path(), 1 << 20));
 }
 
-TEST_CASE("a batch that outgrows the file writes nothing") {
+TEST_CASE("a store that is past its size takes what is written, and has no room for new work") {
   const temp_folder folder;
-  const auto small = store::open_lmdb(folder.path(), 1 << 20);
-  std::vector<store::row> rows{{store::table::items, "k", "fits"},
-                               {store::table::bodies, "k", std::string(2 << 20, 'x')}};
-  CHECK_FALSE(small->write(rows));
-  CHECK(small->read()->scan(store::table::items, {.limit = 1}).empty());
-  rows.pop_back();
-  CHECK(small->write(rows));
+  const std::vector<store::row> rows{{store::table::bodies, "k", std::string(2 << 20, 'x')}};
+  CHECK(store::open_lmdb(folder.path(), 1 << 20)->write(rows));
+  const auto again = store::open_lmdb(folder.path(), 1 << 20);
+  CHECK(again->write(rows));
+  CHECK_FALSE(again->has_room_for(1, 0));
 }
 
 TEST_CASE("damage to a table's last key does not make a change pass for a new row") {

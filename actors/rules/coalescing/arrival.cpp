@@ -41,7 +41,8 @@ bool same_event(const item_facts& stored, const item_facts& fresh) {
 }
 
 answer redeliver(lineage_edit& next, const item_ptr& known, const enqueue& asked) {
-  if (known->live() || (known->done() && !asks_again(asked, *known))) {
+  const bool dealt_with = known->done() || known->state == item_state::skipped;
+  if (known->live() || (dealt_with && !asks_again(asked, *known))) {
     next.count(total::duplicate);
     return {.id = known->id, .status = enqueue_status::duplicate};
   }

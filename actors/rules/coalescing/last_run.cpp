@@ -1,10 +1,17 @@
 #include "actors/rules/coalescing/last_run.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "actors/rules/coalescing/covering.hpp"
 
 namespace headway::rules {
+namespace {
+
+/// A rule can make up work without end.
+constexpr std::size_t max_completed_heads = 16;
+
+}  // namespace
 
 void begin_run(lineage_edit& next, const item& x) {
   next.record().last_run = {.arrival = x.arrival, .forced = x.forced};
@@ -14,10 +21,23 @@ void complete_run(lineage_edit& next, const item& x) {
   lineage_record& record = next.record();
   if (record.last_run) record.last_run->completed = true;
   if (x.facts.command) return;
-  if (x.facts.role == item_role::closing)
+  auto& heads = record.completed_heads;
+  if (x.facts.role == item_role::closing) {
+    heads.clear();
     record.completed_head.clear();
-  else if (!x.facts.head.empty())
-    record.completed_head = x.facts.head;
+  } else if (!x.facts.head.empty() && x.found == verdict::passed) {
+    std::erase_if(heads, [&](const auto& each) { return each.first == x.facts.work_name(); });
+    if (heads.size() == max_completed_heads) heads.erase(heads.begin());
+    heads.emplace_back(x.facts.work_name(), x.facts.head);
+  }
+}
+
+std::string last_completed_head(const lineage_record& record, const item_facts& of) {
+  const auto work = of.role == item_role::replaceable && !of.command ? of.work_name() : record.push_work;
+  // Until a push has come, an opening is all that there is to go by.
+  for (const auto& [each, head] : std::views::reverse(record.completed_heads))
+    if (!work || each == work) return head;
+  return record.completed_head;
 }
 
 std::optional<retirement> repetition_of(const lineage& state, const item_ptr& x) {
@@ -29,10 +49,11 @@ std::optional<retirement> repetition_of(const lineage& state, const item_ptr& x)
 void skip_repeat(lineage_edit& next, const retirement& why) {
   item x = *why.retired;
   x.ever_completed = true;
+  next.supersede(x, why);
+  x.found = why.cover->found;
   begin_run(next, x);
   complete_run(next, x);
   next.record().burst_began_at.reset();
-  next.supersede(x, why);
   next.put(why.retired, std::move(x));
 }
 

@@ -94,6 +94,7 @@ struct report {
   bool singly = false;  ///< For the receipt.
   std::optional<reported_result> result;
   progress said;
+  verdict found = verdict::passed;
 };
 
 /// What a heartbeat says of a leased item.
@@ -107,6 +108,8 @@ struct expire {
   lease_token token;
   item_id id;
   bool attempts_remain = false;
+  bool may_still_run = false;  ///< Its grace is not over, and its worker has not reported.
+  progress said;               ///< By a report that came too late.
 };
 
 /// An operator's actions.

@@ -12,6 +12,7 @@ struct recalled {
   std::vector<item_ptr> items;
   std::set<std::string> imported;
   output printed;
+  std::set<lineage_key> taken;  ///< Result keys that other lineages are known to have.
 };
 
 /// The outside world, as far as a decision knows it.

@@ -36,6 +36,7 @@ item_ptr lineage_edit::recalled_item(item_id id) const {
 item lineage_edit::new_item(const item_facts& facts) {
   const serial arrival = draw();
   if (!facts.group.empty()) record().group = facts.group;
+  if (facts.push && facts.ordered()) record().push_work = facts.work_name();
   if (!facts.subject.empty()) record().has_subject = true;
   record().has_priorities = record().has_priorities || facts.priority != duration::zero();
   return {.id = {arrival},
@@ -63,7 +64,8 @@ void lineage_edit::move(item& x, item_state to, cause why, std::string_view note
   x.inherited_place.reset();
   x.superseded_by.reset();
   x.reason.reset();
-  x.cancelling = false;
+  x.ending = lease_ending::none;
+  x.found = verdict::passed;
   if (to != item_state::processing) x.lease.reset();
 }
 
@@ -76,9 +78,9 @@ void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by, std::st
   if (!x.live()) {
     count(total::reopened);
     if (record().reviewing == x.id) record().reviewing.reset();
+    if (auto& greatest = record().greatest; greatest && greatest->item == x.id) greatest->skipped = false;
   }
   x.attempts = 0;
-  x.ever_expired = false;
   x.forced = why == cause::forced;
   x.asked_for = x.asked_for || x.forced || why == cause::retried || why == cause::tried_again ||
                 why == cause::redelivered;
@@ -90,6 +92,14 @@ void lineage_edit::fail_by_hand(item& x, cause why, std::optional<item_id> by) {
   x.forced = false;
   move(x, item_state::failed, why, {}, by);
   count(total::failed);
+}
+
+void lineage_edit::skip(item& x, cause why, std::string_view note) {
+  x.ever_completed = x.ever_completed || !state_.publishes();
+  move(x, item_state::skipped, why, note);
+  count(total::skipped);
+  if (auto& greatest = record().greatest; greatest && greatest->tuple == x.publishes && !greatest->published)
+    greatest = {.tuple = greatest->tuple, .item = x.id, .skipped = true};
 }
 
 void lineage_edit::supersede(item& x, const retirement& why) {

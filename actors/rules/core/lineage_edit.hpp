@@ -47,6 +47,8 @@ public:
 
   /// Fails an item at an operator's wish. An error that it has stays.
   void fail_by_hand(item& x, cause why, std::optional<item_id> by = {});
+  /// Ends an item for which there is nothing to do. It covers older ones, and its tuple is not taken again.
+  void skip(item& x, cause why, std::string_view note = {});
   void supersede(item& x, const retirement& why);
 
   /// Replaces an item's record; `before` is null for a new item.
@@ -62,6 +64,7 @@ public:
 
   void count(total which) { ++change_.totals[which]; }
   void keep_output(store::output_change printed) { change_.printed = std::move(printed); }
+  void bring_result() { change_.brings_result = true; }
   void remember_alias(std::string delivery_id, item_id of);
   void remember_import(std::string legacy_key);
   void hand_over(const lane_name& to, const item& about, std::optional<carried_result> result = {});

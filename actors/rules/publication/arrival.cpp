@@ -14,7 +14,7 @@ namespace {
 void move_fence(lineage_edit& next, const review_tuple& to) {
   const item_ptr found = item_for(next.state(), to);
   next.record().greatest = {to, found ? std::optional{found->id} : std::nullopt,
-                            is_published(next.state(), to)};
+                            is_published(next.state(), to), found && found->state == item_state::skipped};
 }
 
 void raise_fence(lineage_edit& next, const review_tuple& to) {
@@ -92,7 +92,7 @@ answer arrive_first(lineage_edit& next, const publish& asked) {
 }
 
 answer arrive_at_fence(lineage_edit& next, const publish& asked) {
-  if (const fence& greatest = *next.record().greatest; greatest.published)
+  if (const fence& greatest = *next.record().greatest; greatest.published || greatest.skipped)
     return absorbed(next, asked, *greatest.item, enqueue_status::deduplicated);
   const item_ptr existing = item_for(next.state(), asked.tuple);
   return existing ? arrive_again(next, asked, existing) : arrive_first(next, asked);
@@ -165,6 +165,7 @@ void retire_redundant(lineage_edit& next, const retirement& why) {
 }
 
 result<answer> apply(lineage_edit& next, const publish& asked) {
+  if (asked.facts.from_item) next.bring_result();
   if (asked.known) {
     next.count(total::duplicate);
     return answer{.id = asked.known->item, .status = enqueue_status::duplicate};

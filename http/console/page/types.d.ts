@@ -2,9 +2,18 @@
 
 import type { Content } from "./dom.js";
 
-export type State = "pending" | "processing" | "retryable" | "parked" | "completed" | "failed" | "superseded";
+export type State =
+  "pending" | "processing" | "retryable" | "parked" | "completed" | "failed" | "superseded" | "skipped";
 export type Total =
-  "queued" | "duplicate" | "reopened" | "deduplicated" | "superseded" | "completed" | "retried" | "failed";
+  | "queued"
+  | "duplicate"
+  | "reopened"
+  | "deduplicated"
+  | "superseded"
+  | "completed"
+  | "retried"
+  | "failed"
+  | "skipped";
 
 export interface Lane {
   name: string;
@@ -13,7 +22,7 @@ export interface Lane {
   paused: boolean;
   depth: Record<State, number>;
   totals: Record<Total, number>;
-  ended: { completed: number; failed: number; saved: number };
+  ended: { completed: number; failed: number; skipped: number; saved: number };
   oldest_ready_ms: number | null;
   bot_trouble?: { cause: string; since: string };
   outage?: { cause: string; since: string; next_try_at: string };
@@ -68,6 +77,7 @@ export interface Item {
   forced?: boolean;
   cancelled?: boolean;
   url?: string;
+  verdict?: "passed" | "failed";
   output_attempts?: number[];
   worker?: string;
   lease_revision?: number;

@@ -178,8 +178,11 @@ std::string story::end_lease(const story_line& line) {
   const lease_token token = tokens_.at(line.words.at(0));
   const auto budget = rules::next_attempt_in(policy_, x->attempts, 0);
   if (line.verb == "expire") return state_or_code(submit(rules::expire{token, x->id, budget.has_value()}));
-  return state_or_code(submit(rules::report{token, x->id, enum_named<outcome>(line.words.at(1)).value(), "",
-                                            span_from(line, "in"), budget, forge_from(line)}));
+  rules::report said{
+      token,  x->id,           enum_named<outcome>(line.words.at(1)).value(), "", span_from(line, "in"),
+      budget, forge_from(line)};
+  said.found = line.has("faulty") ? verdict::failed : verdict::passed;
+  return state_or_code(submit(said));
 }
 
 std::string story::operate(const story_line& line) {

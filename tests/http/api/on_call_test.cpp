@@ -40,7 +40,7 @@ TEST_CASE("an item that is reopened counts once, by how it has ended") {
   running.post("/v1/items/" + second + "/retry");
   send_first();
   drain(running);
-  CHECK(running.get(webhooks).text("/ended") == R"({"completed":1,"failed":0,"saved":1})");
+  CHECK(running.get(webhooks).text("/ended") == R"({"completed":1,"failed":0,"skipped":0,"saved":1})");
   CHECK(running.post("/v1/items/" + second + "/retry", R"({"now":true,"state":"retryable"})").status == 409);
 }
 

@@ -186,9 +186,11 @@ TEST_CASE("no server starts on a restore that did not finish") {
   std::mt19937 luck{1};
   REQUIRE(enqueue(running, noise(2'000'000, luck)).status == 202);
   back_up(running);
-  running.restart({.toml = R"(max_store = "1MiB")"});
   running.stop();
-  CHECK_THAT(on_store(running, {"restore", "copy", "--replace"}).err, Contains("raise max_store"));
+  disk small;
+  small.leave_room(1'000'000);
+  CHECK_THAT(on_store(running, {"restore", "copy", "--replace"}, {.variables = small.variables()}).err,
+             Contains("free disk space"));
   for (const char* command : {"serve", "check"})
     CHECK_THAT(on_store(running, {command}).err, Contains("the store is incomplete"));
 }

@@ -3,9 +3,9 @@
 
 #include "store/copy.hpp"
 #include "store/format/keys.hpp"
+#include "store/ledger.hpp"
 #include "store/lmdb/backend.hpp"
 #include "store/open.hpp"
-#include "store/upgrade.hpp"
 #include "tests/system/durability/sample.hpp"
 #include "tests/system/durability/steps.hpp"
 
@@ -60,7 +60,14 @@ TEST_CASE("check names a flipped bit in any kind of row, and a repair loses one 
   const sample_server sample{2};
   const auto reset = [&] {
     sample.reset();
-    store::upgrade(*store::open({sample.folder() / "data", 1 << 30}));
+    const auto opened = store::open({sample.folder() / "data", 1 << 30});
+    lineage_record record = store::view{*opened}.record_of(webhooks, site).value();
+    store::lineage_change named{.lane = webhooks, .key = site, .before = record};
+    record.result_keys.push_back({.spelled = {"acme/site#1"}, .key = {"acme/site#1"}});
+    named.after = record;
+    const std::array<store::transaction, 1> came_with_format_3{{{named}}};
+    REQUIRE(store::ledger{*opened, {}}.commit(came_with_format_3).front().status ==
+            store::commit_status::done);
   };
   const std::size_t items = items_in(sample);
   std::mt19937 luck{1};

@@ -41,7 +41,7 @@ void check_what_came_with_format_2(const server& sample) {
 void check_whole_sample(const server& sample, int format, const std::filesystem::path& recorded_in) {
   check_recorded_items(sample, recorded_in);
   for (const auto& [state, name] : enumerators<item_state>)
-    CHECK(sample.state(id_of(sample, std::string{name})) == name);
+    if (state != item_state::skipped) CHECK(sample.state(id_of(sample, std::string{name})) == name);
   CHECK(sample.get("/v1/items/" + id_of(sample, "pending") + "/body").body ==
         pull_request{.head = "pending"}.json());
   CHECK(sample.get("/v1/lanes/webhooks").number("/totals/queued") == (format == 1 ? 10 : 11));

@@ -58,7 +58,10 @@ struct reading_place {
 
 bool may_print_more(const http::json_view& item, const logs_arguments& given) {
   const std::string state = item.text_at("/state");
-  if (given.attempt) return state == "processing" && item.integer_at("/attempts") == given.attempt;
+  const std::vector<http::json_view> kept = item.elements_at("/output_attempts");
+  const auto latest =
+      std::max(item.integer_at("/attempts"), kept.empty() ? std::nullopt : kept.back().integer());
+  if (given.attempt) return state == "processing" && latest == given.attempt;
   return state == "processing" || state == "pending" || state == "retryable";
 }
 

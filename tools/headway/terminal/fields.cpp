@@ -22,8 +22,8 @@ std::string age_at(const json_view& from, std::string_view pointer) {
 }
 
 cell state_of(const json_view& item) {
-  constexpr per<item_state, tone> tones{
-      {tone::blue, tone::cyan, tone::yellow, tone::faint, tone::green, tone::red, tone::magenta}};
+  constexpr per<item_state, tone> tones{{tone::blue, tone::cyan, tone::yellow, tone::faint, tone::green,
+                                         tone::red, tone::magenta, tone::faint}};
   std::string name = item.text_at("/state");
   const auto state = enum_named<item_state>(name);
   return {std::move(name), state ? tones[*state] : tone::plain};

@@ -11,7 +11,7 @@ import { outsideLink, timeOfDay } from "./widgets.js";
 const wording = {
   claimed: ({ worker }) => (worker ? `claimed by ${worker}` : "claimed"),
   reported: ({ state }) => (state === "pending" ? "released" : `reported ${state}`),
-  expired: ({ state }) => `lease expired, now ${state}`,
+  expired: ({ state }) => `lease expired, now ${state === "processing" ? "being stopped" : state}`,
   superseded: ({ by }) => (by ? `superseded by item ${by}` : "superseded"),
   redelivered: () => "delivered again",
   retried: () => "retried by an operator",

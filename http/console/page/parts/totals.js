@@ -13,6 +13,7 @@ import { figure, states } from "./widgets.js";
 function outcomes({ kind }) {
   return /** @type {const} */ ([
     ["completed", kind === "publication" ? "published" : "completed", "completed"],
+    ["skipped", "skipped", "skipped"],
     ["superseded", "superseded", "superseded"],
     ["deduplicated", "deduplicated", "deduplicated"],
     ["retried", "retried", "retryable"],
@@ -22,8 +23,8 @@ function outcomes({ kind }) {
 
 /** Each item counts once, by how it stands, so the first figure is the sum of the others.
  * @param {Lane} lane */
-export function itemFigures({ kind, depth, ended: { saved, completed, failed } }) {
-  const finished = saved + completed + failed;
+export function itemFigures({ kind, depth, ended: { saved, completed, skipped, failed } }) {
+  const finished = saved + completed + skipped + failed;
   const unfinished = depth.pending + depth.processing + depth.retryable + depth.parked;
   const share = `${Math.round((100 * saved) / finished)}% of finished items`;
   return h(
@@ -32,6 +33,7 @@ export function itemFigures({ kind, depth, ended: { saved, completed, failed } }
     figure("Items", count(finished + unfinished), "ever, each counted once"),
     figure("Runs saved", count(saved), saved > 0 ? share : "none yet", "saved"),
     figure(kind === "publication" ? "Published" : "Completed", count(completed), "ran to the end"),
+    skipped > 0 && figure("Skipped", count(skipped), "had nothing to do, or were a stranger's"),
     figure("Failed", count(failed), "given up on or cancelled"),
     figure("Unfinished", count(unfinished), "waiting, running or parked"),
   );

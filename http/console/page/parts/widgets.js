@@ -8,7 +8,16 @@ import { to } from "../links.js";
 /** @typedef {import("../types.js").Item} Item */
 
 /** @type {import("../types.js").State[]} */
-export const states = ["pending", "processing", "retryable", "parked", "completed", "superseded", "failed"];
+export const states = [
+  "pending",
+  "processing",
+  "retryable",
+  "parked",
+  "completed",
+  "skipped",
+  "superseded",
+  "failed",
+];
 
 /** @param {string} state */
 export function badge(state) {
@@ -16,9 +25,10 @@ export function badge(state) {
 }
 
 /** An item's state, and whether an operator had a hand in it. @param {Item} item */
-export function stateOf({ state, cancelled, forced, history }) {
+export function stateOf({ state, cancelled, forced, history, verdict }) {
   const ending = history.at(-1)?.cause === "moved" ? "moved" : "cancelled";
-  const note = cancelled ? (state === "processing" ? "cancelling" : ending) : forced && "forced";
+  const found = verdict === "failed" && "verdict: failed";
+  const note = cancelled ? (state === "processing" ? "cancelling" : ending) : forced ? "forced" : found;
   return h("span.state", {}, badge(state), note && [" ", h("span.tag", {}, note)]);
 }
 

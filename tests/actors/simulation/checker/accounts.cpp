@@ -17,6 +17,9 @@ void accounts::changed(const item* before, const item& after) {
     case item_state::failed:
       ++totals[total::failed];
       break;
+    case item_state::skipped:
+      ++totals[total::skipped];
+      break;
     case item_state::retryable:
       ++totals[total::retried];
       break;

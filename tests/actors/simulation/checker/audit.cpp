@@ -97,8 +97,8 @@ void checker::catch_up(store::backend& disk) {
     lineage.group = record ? record->group : "";
     for (const item_ptr& x : held) lineage.held.insert(x->id);
     if (record)
-      std::tie(lineage.settled, lineage.last_run, lineage.completed_head) =
-          std::tie(record->settled, record->last_run, record->completed_head);
+      std::tie(lineage.settled, lineage.last_run, lineage.completed_heads, lineage.push_work) =
+          std::tie(record->settled, record->last_run, record->completed_heads, record->push_work);
     publishing::move_fence(out_, lineage, record);
     if (!record) forget(lineage);
   }
@@ -118,7 +118,7 @@ void checker::at_rest(const supervisor_reading& supervisor) {
     for (const item& x : lineage.items()) {
       if (!x.lease) continue;
       const bool stale =
-          x.cancelling || publishing::is_below_fence(lineage, x) || coalescing::is_covered(lineage, x);
+          x.cancelled() || publishing::is_below_fence(lineage, x) || coalescing::is_covered(lineage, x);
       const auto known = watched.extract(x.id);
       out_.require(!known.empty(), "the supervisor knows every lease", x);
       out_.require(known.empty() || known.mapped() == stale, "a heartbeat says whether an item is stale", x);

@@ -28,6 +28,14 @@ const item* due_to_reopen(const lineage_model& lineage) {
   return rules_of(lineage).to_reopen(*last, lineage.last_run->forced);
 }
 
+std::string head_for(const lineage_model& lineage, const item& x) {
+  const bool own = x.facts.role == item_role::replaceable && !x.facts.command;
+  std::string found;
+  for (const auto& [work, head] : lineage.completed_heads)
+    if (own ? work == x.facts.work_name() : lineage.push_work.value_or(work) == work) found = head;
+  return found;
+}
+
 }  // namespace
 
 bool is_covered(const lineage_model& lineage, const item& x) {
@@ -66,7 +74,7 @@ void check_hand_out(findings& out, const lineage_model& lineage, const item& lea
     out.saw("a late item went first");
 
   const bool overtaken = leased.facts.role == item_role::barrier && plain.overtaken(leased);
-  out.require(leased.overtaken == overtaken && leased.last_completed_head == lineage.completed_head,
+  out.require(leased.overtaken == overtaken && leased.last_completed_head == head_for(lineage, leased),
               "a claim says what ran before it", leased);
   if (overtaken) out.saw("a command was overtaken");
 
@@ -97,9 +105,9 @@ void follow_runs(lineage_model& lineage, const item& before, const item& after) 
   lineage.last_run->completed = true;
   if (after.facts.command) return;
   if (after.facts.role == item_role::closing)
-    lineage.completed_head.clear();
-  else if (!after.facts.head.empty())
-    lineage.completed_head = after.facts.head;
+    lineage.completed_heads.clear();
+  else if (!after.facts.head.empty() && after.found == verdict::passed)
+    lineage.completed_heads.emplace_back(after.facts.work_name(), after.facts.head);
 }
 
 void check_at_rest(findings& out, const lineage_model& lineage) {

@@ -20,7 +20,9 @@ item without_duplicates(item x) {
 item without_news(item x) {
   x.outputs.clear();
   x.has_printed = false;
-  if (std::exchange(x.cancelling, false)) x.history.clear();
+  x.ending = lease_ending::none;
+  x.history.clear();
+  x.error.clear();
   return without_duplicates(std::move(x));
 }
 
@@ -37,6 +39,8 @@ item_state due_state(const item& leased, std::optional<outcome> reported, int ma
       return item_state::superseded;
     case outcome::release:
       return item_state::pending;
+    case outcome::skipped:
+      return item_state::skipped;
     case outcome::park:
       return item_state::parked;
   }
@@ -67,6 +71,7 @@ void checker::committed(const store::lineage_change& change) {
       coalesces && std::ranges::any_of(change.items, supersedes) ? lineage : lineage_model{};
   lineage.settled_before = lineage.settled;
   if (change.after) lineage.settled = change.after->settled;
+  lineage.push_work = change.after ? change.after->push_work : std::nullopt;
   lineage.group = change.after ? change.after->group : "";
   bool ends_lease = false;
   for (const store::item_change& each : change.items) {
@@ -131,9 +136,11 @@ void checker::check_move(const lineage_model& lineage, const item& before, const
   out_.require(after.facts == before.facts && after.publishes == before.publishes, "an item keeps its facts",
                after);
   if (before.lease && after.lease) {
-    item expected = before;
-    expected.cancelling = before.cancelling || (after.cancelling && operated_on_.contains(after.id));
-    out_.require(after.cancelling == expected.cancelling && without_news(expected) == without_news(after),
+    const bool cancelled = after.cancelled() && operated_on_.contains(after.id);
+    const bool expired = after.ending == lease_ending::expired && before.ending == lease_ending::none;
+    if (expired) leases.expired(after);
+    out_.require((after.ending == before.ending || cancelled || expired) &&
+                     without_news(before) == without_news(after),
                  "a leased item is unchanged", after);
     if (after.standby) out_.saw("an artifact stood by");
   } else if (before.lease) {
@@ -172,9 +179,11 @@ void checker::check_hand_out(const lineage_model& lineage, const item& before, c
 
 void checker::check_lease_end(const lineage_model& lineage, const item& before, const item& after) {
   leases.ended(before, after);
+  out_.require(before.ending != lease_ending::expired || !after.receipts.back().reported,
+               "a report after an expiry counts for nothing", after);
   if (out_.broken) return;
   const std::optional<outcome> reported = after.receipts.back().reported;
-  if (before.cancelling) {
+  if (before.cancelled()) {
     out_.require(after.state == item_state::failed, "a run that is cancelled fails, however it ends", after);
     out_.saw("a run was stopped");
     return;
@@ -199,14 +208,15 @@ void checker::forget(lineage_model& lineage) {
   lineage.by_id.clear();
   lineage.held.clear();
   lineage.last_run.reset();
-  lineage.completed_head.clear();
+  lineage.completed_heads.clear();
+  lineage.push_work.reset();
 }
 
 void checker::learn(lineage_model& lineage, const item& now) {
   item& known = lineage.by_id[now.id];
   if (now.lease && (!known.lease || known.lease->token != now.lease->token))
     leases.begun(now, *lineage.policy);
-  if (now.cancelling) leases.cancelled(now);
+  if (now.ending == lease_ending::cancelled) leases.cancelled(now);
   known = now;
 
   ever_stored_.try_emplace(now.id, now.facts.delivery_id, now.publishes);
@@ -219,6 +229,7 @@ void checker::learn(lineage_model& lineage, const item& now) {
   if (now.issued > lineage.last_issued)
     std::tie(lineage.last_issued, lineage.last_issued_to) = std::tie(now.issued, now.id);
   if (now.publishes && now.ever_completed) lineage.published.insert(*now.publishes);
+  if (now.publishes && now.state == item_state::skipped) lineage.skipped.insert(*now.publishes);
   if (now.publishes && !now.legacy_key.empty()) lineage.imported.insert(*now.publishes);
 }
 

@@ -26,9 +26,10 @@ bool lease_watch::surely_over(const lease& it) const {
          (steady_ && !is_imported(it.terms) && server_.now() >= it.last_proposed + it.policy->max_runtime);
 }
 
-bool lease_watch::may_have_expired(const lease& it) const {
-  return server_.elapsed() >= it.lasts_until || !steady_ || it.had_cancellation ||
-         server_.now() >= it.terms.since + it.policy->max_runtime;
+bool lease_watch::may_have_expired(const lease& it, duration ago) const {
+  const duration then = server_.elapsed() - ago;
+  return then >= it.lasts_until || ((!steady_ || it.had_cancellation) && then >= it.began) ||
+         server_.now() - ago >= it.terms.since + it.policy->max_runtime;
 }
 
 void lease_watch::begun(const item& leased, const lane_policy& policy) {
@@ -36,6 +37,7 @@ void lease_watch::begun(const item& leased, const lane_policy& policy) {
   if (!it.policy) {
     it.policy = &policy;
     it.terms = *leased.lease;
+    it.began = server_.elapsed();
     it.lasts_until = server_.elapsed() + it.terms.first_period;
   }
   // A row that is imported after the rest of its lease has ended begins that lease anew.
@@ -51,6 +53,13 @@ void lease_watch::cancelled(const item& leased) {
   leases_.at(leased.lease->token).had_cancellation = true;
 }
 
+void lease_watch::expired(const item& leased) {
+  lease& it = leases_.at(leased.lease->token);
+  out_.require(may_have_expired(it), "a lease lasts as long as it was granted", leased);
+  it.has_expired = true;
+  out_.saw("a run had its grace");
+}
+
 void lease_watch::ended(const item& leased, const item& after) {
   lease& it = leases_.at(leased.lease->token);
   const receipt kept = after.receipts.empty() ? receipt{} : after.receipts.back();
@@ -60,6 +69,11 @@ void lease_watch::ended(const item& leased, const item& after) {
 
   if (!kept.reported) {
     out_.require(may_have_expired(it), "a lease lasts as long as it was granted", leased);
+    const bool has_stopped = std::ranges::any_of(
+        it.all_reports, [&](const member_report& said) { return !said.id || means(*said.id, leased); });
+    out_.require(has_stopped || may_have_expired(it, it.terms.grace), "no two runs of a lineage overlap",
+                 leased);
+    if (has_stopped && it.has_expired) out_.saw("a late report ended a grace");
     return;
   }
   const bool asked_for = std::ranges::any_of(it.timely_reports, [&](const member_report& said) {
@@ -86,13 +100,14 @@ void lease_watch::granted(const claim_request& asked, const grant& got) {
     bytes += x->payload.size;
     out_.require(std::cmp_less_equal(bytes, server_.options.max_batch_bytes), "a batch keeps to its bytes",
                  *x);
-    out_.require(!x->ever_expired || x->attempts < it.policy->max_attempts,
-                 "an item that has expired takes its last attempt alone", *x);
+    out_.require(x->attempts == 1 || x->attempts < it.policy->max_attempts,
+                 "an item that has failed takes its last attempt alone", *x);
   }
 }
 
 void lease_watch::report_sent(const finish_request& asked) {
   lease& it = leases_[asked.token];
+  it.all_reports.insert(it.all_reports.end(), asked.reports.begin(), asked.reports.end());
   if (!surely_over(it))
     it.timely_reports.insert(it.timely_reports.end(), asked.reports.begin(), asked.reports.end());
   else
@@ -146,6 +161,7 @@ std::optional<std::pair<finish_request, duration>> lease_watch::next_to_end() co
 
 void lease_watch::restarted() {
   for (lease* it : std::views::values(open_)) {
+    if (it->has_expired) continue;
     it->lasts_until = server_.elapsed() + it->terms.period;
     it->over_by = it->lasts_until;
   }

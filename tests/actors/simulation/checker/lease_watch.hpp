@@ -23,6 +23,7 @@ public:
   // What was committed.
   void begun(const item& leased, const lane_policy& policy);
   void cancelled(const item& leased);
+  void expired(const item& leased);
   void ended(const item& leased, const item& after);
 
   // What workers send and hear.
@@ -58,16 +59,20 @@ private:
   struct lease {
     std::map<item_id, member> members;
     std::vector<member_report> timely_reports;
+    std::vector<member_report> all_reports;  ///< Each says that a run has ended.
     const lane_policy* policy = nullptr;
     lease_terms terms;
-    time_point last_proposed;         ///< A batch begins between this and `terms.since`, its first proposal.
+    time_point last_proposed;  ///< A batch begins between this and `terms.since`, its first proposal.
+    duration began{};
     duration lasts_until{};           ///< At least.
     std::optional<duration> over_by;  ///< Nothing while a renewal may be on its way.
+    bool has_expired = false;         ///< The store knows that, so a restart does not renew it.
     bool had_cancellation = false;    ///< So a heartbeat may not have renewed it.
   };
 
   [[nodiscard]] bool surely_over(const lease& it) const;
-  [[nodiscard]] bool may_have_expired(const lease& it) const;
+  /// That long ago, or longer.
+  [[nodiscard]] bool may_have_expired(const lease& it, duration ago = {}) const;
   [[nodiscard]] static bool is_held(const lease& it);
 
   findings& out_;

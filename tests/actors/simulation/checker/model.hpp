@@ -25,13 +25,15 @@ struct lineage_model {
   std::optional<settled_tie> settled;
   std::optional<settled_tie> settled_before;  ///< The change that is being checked.
   std::optional<latest_run> last_run;
-  std::string completed_head;
+  std::vector<std::pair<std::string, std::string>> completed_heads;
+  std::optional<std::string> push_work;
   std::string group;
   std::optional<review_tuple> last_issued;
   item_id last_issued_to;
 
   std::optional<review_tuple> fence;
   std::set<review_tuple> published;
+  std::set<review_tuple> skipped;
   std::set<review_tuple> imported;
   std::set<review_tuple> fences_asked_for;  ///< By an operator.
   bool fence_was_lowered = false;

@@ -73,8 +73,9 @@ void check_outcome(findings& out, const lineage_model& lineage, const lineage_ke
   if (!lineage.fence || !lineage.fences_asked_for.empty()) return;
   const bool given_up = lineage.any(
       [&](const item& x) { return x.publishes == lineage.fence && x.state == item_state::failed; });
-  out.require(given_up || lineage.published.contains(*lineage.fence),
-              "the highest tuple is published unless it has failed", key.value);
+  out.require(
+      given_up || lineage.skipped.contains(*lineage.fence) || lineage.published.contains(*lineage.fence),
+      "the highest tuple is published unless it has failed", key.value);
 }
 
 }  // namespace headway::sim::publishing

@@ -86,9 +86,12 @@ void pipeline::publish_the_highest() {
 }
 
 void pipeline::check_the_highest_are_published() const {
-  for (const target& each : targets_)
-    in_.out.require(in_.check.lineages().at(each.at).published.contains(each.tuples.back()),
-                    "the highest tuple is published", each.at.second.value);
+  for (const target& each : targets_) {
+    const lineage_model& lineage = in_.check.lineages().at(each.at);
+    in_.out.require(
+        lineage.published.contains(each.tuples.back()) || lineage.skipped.contains(each.tuples.back()),
+        "the highest tuple is published, unless a worker has retired it", each.at.second.value);
+  }
 }
 
 }  // namespace headway::sim

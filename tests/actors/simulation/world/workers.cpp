@@ -56,7 +56,8 @@ void workers::claim() {
              .claim_id = roll.one_in(4) ? "" : std::to_string(++claim_ids_),
              .max_items = roll.one_of<std::size_t>({1, 1, 2, 8}),
              .period = roll.one_in(4) ? std::optional{min_lease + roll.up_to(std::chrono::seconds{2})}
-                                      : std::nullopt};
+                                      : std::nullopt,
+             .grace = roll.one_in(2) ? roll.up_to(std::chrono::seconds{3}) : duration{}};
   }
   asked.wait = any_wait_limit();
   keep_latest(claims_, asked, max_claims_kept);
@@ -95,9 +96,10 @@ member_report workers::any_report(std::optional<std::string> id) const {
   return {
       .id = std::move(id),
       .reported = in_.roll.one_of({completed, completed, completed, completed, completed, retry, retry,
-                                   failed, superseded, superseded, release, park}),
+                                   failed, superseded, superseded, release, park, skipped}),
       .retry_in = in_.roll.one_in(6) ? std::optional{in_.roll.up_to(std::chrono::seconds{2})} : std::nullopt,
-      .last_words = any_progress()};
+      .last_words = any_progress(),
+      .found = in_.roll.one_in(4) ? verdict::failed : verdict::passed};
 }
 
 progress workers::any_progress() const {
