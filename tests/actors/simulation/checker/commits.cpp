@@ -216,7 +216,7 @@ void checker::learn(lineage_model& lineage, const item& now) {
   item& known = lineage.by_id[now.id];
   if (now.lease && (!known.lease || known.lease->token != now.lease->token))
     leases.begun(now, *lineage.policy);
-  if (now.ending == lease_ending::cancelled) leases.cancelled(now);
+  if (now.ending != lease_ending::none) leases.ending(now);
   known = now;
 
   ever_stored_.try_emplace(now.id, now.facts.delivery_id, now.publishes);

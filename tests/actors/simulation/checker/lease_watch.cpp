@@ -49,14 +49,15 @@ void lease_watch::begun(const item& leased, const lane_policy& policy) {
   open_[it.terms.token] = &it;
 }
 
-void lease_watch::cancelled(const item& leased) {
-  leases_.at(leased.lease->token).had_cancellation = true;
+void lease_watch::ending(const item& leased) {
+  lease& it = leases_.at(leased.lease->token);
+  it.members.at(leased.id).leased = leased;
+  it.had_cancellation = it.had_cancellation || leased.cancelled();
 }
 
 void lease_watch::expired(const item& leased) {
-  lease& it = leases_.at(leased.lease->token);
-  out_.require(may_have_expired(it), "a lease lasts as long as it was granted", leased);
-  it.has_expired = true;
+  out_.require(may_have_expired(leases_.at(leased.lease->token)), "a lease lasts as long as it was granted",
+               leased);
   out_.saw("a run had its grace");
 }
 
@@ -73,7 +74,7 @@ void lease_watch::ended(const item& leased, const item& after) {
         it.all_reports, [&](const member_report& said) { return !said.id || means(*said.id, leased); });
     out_.require(has_stopped || may_have_expired(it, it.terms.grace), "no two runs of a lineage overlap",
                  leased);
-    if (has_stopped && it.has_expired) out_.saw("a late report ended a grace");
+    if (has_stopped && leased.ending == lease_ending::expired) out_.saw("a late report ended a grace");
     return;
   }
   const bool asked_for = std::ranges::any_of(it.timely_reports, [&](const member_report& said) {
@@ -161,7 +162,10 @@ std::optional<std::pair<finish_request, duration>> lease_watch::next_to_end() co
 
 void lease_watch::restarted() {
   for (lease* it : std::views::values(open_)) {
-    if (it->has_expired) continue;
+    const auto stays_expired = [](const member& m) {
+      return !m.ended && m.leased.ending == lease_ending::expired;
+    };
+    if (std::ranges::any_of(std::views::values(it->members), stays_expired)) continue;
     it->lasts_until = server_.elapsed() + it->terms.period;
     it->over_by = it->lasts_until;
   }

@@ -22,7 +22,7 @@ public:
 
   // What was committed.
   void begun(const item& leased, const lane_policy& policy);
-  void cancelled(const item& leased);
+  void ending(const item& leased);
   void expired(const item& leased);
   void ended(const item& leased, const item& after);
 
@@ -66,8 +66,8 @@ private:
     duration began{};
     duration lasts_until{};           ///< At least.
     std::optional<duration> over_by;  ///< Nothing while a renewal may be on its way.
-    bool has_expired = false;         ///< The store knows that, so a restart does not renew it.
-    bool had_cancellation = false;    ///< So a heartbeat may not have renewed it.
+
+    bool had_cancellation = false;  ///< So a heartbeat may not have renewed it.
   };
 
   [[nodiscard]] bool surely_over(const lease& it) const;
