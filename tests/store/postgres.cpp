@@ -34,7 +34,7 @@ TEST_CASE("a commit whose wait for a replica was cancelled does not count as wri
   sql(own.admin_url(), "alter system set synchronous_standby_names = 'absent'");
   own.stop();
   own.start();
-  pg::connection writer{pg::database{own.admin_url()}, {}};
+  pg::connection writer{pg::database{own.admin_url() + "?options=-cclient_min_messages%3Derror"}, {}};
   auto commit = std::async(std::launch::async, [&] { writer.run({"create table written (n int)"}); });
   until([&] {
     return sql(own.admin_url(),
@@ -170,6 +170,18 @@ TEST_CASE("a commit is synced although the database's default says otherwise") {
   };
   CHECK(in_effect("off") == "on");
   CHECK(in_effect("remote_apply") == "remote_apply");
+}
+
+TEST_CASE("a session has the settings that it relies on, whatever it is given") {
+  const std::string options =
+      "?options=-clock_timeout%3D1%20-csearch_path%3Dother%20-cenable_indexscan%3Doff";
+  pg::connection session{pg::database{shared_postgres().new_database() + options}, {}};
+  const auto in_effect = [&](const char* name) {
+    return session.run({"select current_setting($1)", {name}}).text(0, 0);
+  };
+  CHECK(in_effect("lock_timeout") == "0");
+  CHECK(in_effect("search_path") == "pg_catalog");
+  CHECK(in_effect("enable_indexscan") == "on");
 }
 
 TEST_CASE("no message repeats a password, however it was mistyped") {

@@ -14,21 +14,32 @@ namespace {
 constexpr int binary_format = 1;
 constexpr int oldest_server_version = 14'00'00;
 
-// Every statement goes by a primary key, and must not keep a plan that was made for an empty table.
+// A database, a role or a URL may have set any of these otherwise. One that the server does not know is left
+// out. It is a warning that tells of a commit which was not replicated. Every statement goes by a primary
+// key, and must not keep a plan that was made for an empty table.
 constexpr const char* session_settings = R"(
 select set_config(name, value, false) from (values
   ('application_name', $1::text),
   ('statement_timeout', $2::text),
+  ('client_min_messages', 'warning'),
+  ('search_path', 'pg_catalog'),
+  ('standard_conforming_strings', 'on'),
+  ('exit_on_error', 'off'),
+  ('lock_timeout', '0'),
+  ('transaction_timeout', '0'),
   ('idle_in_transaction_session_timeout', '0'),
   ('idle_session_timeout', '0'),
   ('tcp_keepalives_idle', '10'),
   ('default_transaction_isolation', 'read committed'),
   ('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')),
   ('plan_cache_mode', 'force_generic_plan'),
+  ('enable_indexscan', 'on'),
+  ('enable_nestloop', 'on'),
   ('enable_seqscan', 'off'),
   ('enable_bitmapscan', 'off'),
   ('max_parallel_workers_per_gather', '0'),
-  ('jit', 'off')) as wanted (name, value))";
+  ('jit', 'off')) as wanted (name, value)
+where current_setting(name, true) is not null)";
 
 /// A wait for a replica that is cancelled ends in a mere warning, in the server's language, and then
 /// succeeds.
