@@ -66,6 +66,8 @@ public:
     if (too_long_)
       return fault(call_fault::broken, "the reply from {} is over the {} limit",
                    format_size(options_.max_reply));
+    if (code == CURLE_UNSUPPORTED_PROTOCOL && sends_ > 0)
+      return fault(call_fault::broken, "{} redirects to {}", why_not_followed());
     if (sends_ > 1 && !options_.resend) return fault(call_fault::broken, "{} closed the connection");
     if (code == CURLE_ABORTED_BY_CALLBACK)
       return fault(call_fault::abandoned, "the call to {} was abandoned");
@@ -133,6 +135,15 @@ private:
     return code == CURLE_COULDNT_CONNECT && number != 0
                ? std::generic_category().message(static_cast<int>(number))
                : cause;
+  }
+
+  std::string why_not_followed() const {
+    const char* target = nullptr;
+    curl_easy_getinfo(easy_.get(), CURLINFO_EFFECTIVE_URL, &target);
+    const auto to = parse_url(target != nullptr ? target : "");
+    if (!to) return "what is neither http nor https";
+    return to->origin() + (to->secure ? "; begin the URL with https://, so that no token is sent unencrypted"
+                                      : ", which is not encrypted; set the server's own address to https://");
   }
 
   response take_reply() {

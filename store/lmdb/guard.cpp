@@ -1,6 +1,7 @@
 #include "store/lmdb/guard.hpp"
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <mutex>
 #include <utility>
@@ -50,6 +51,12 @@ file_guard::file_guard(const std::filesystem::path& file)
 
 void file_guard::fail(const lmdb::error& cause) const {
   const int code = cause.code();
+  // LMDB knows each of a store's readers by its process id, and locks that number.
+  if (code == EAGAIN)
+    throw failure{fmt::format(
+        "{} is open in a process that has the same id as this one, {}, as happens in a second container; run "
+        "this command in the server's own container, as with `docker compose exec`",
+        file_, ::getpid())};
   const bool damage = code == MDB_CORRUPTED || code == MDB_PAGE_NOTFOUND || code == MDB_INVALID;
   throw failure{fmt::format("{}{}: {}{}", file_, damage ? " is damaged" : "", mdb_strerror(code),
                             damage ? "; restore a backup" : "")};

@@ -121,6 +121,15 @@ TEST_CASE("a request that must not be repeated is not") {
   CHECK(reply.get().error().fault == call_fault::broken);
 }
 
+TEST_CASE("a redirect from http to https is not followed, and the error says what to write") {
+  scripted call{{.follow_redirects = true}};
+  auto pending = call.ask();
+  tcp::socket peer = call.acceptor.accept();
+  answer(peer, "HTTP/1.1 308 Moved\r\nLocation: https://127.0.0.1:1/api?secret\r\nContent-Length: 0\r\n\r\n");
+  CHECK_THAT(pending.get().error().detail,
+             Catch::Contains("redirects to https://127.0.0.1:1; begin the URL with https://"));
+}
+
 TEST_CASE("a reply is read however it is framed, and a redirect is only a reply") {
   const auto [bytes, status] = GENERATE(table<std::string, int>({
       {"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\no\r\n1\r\nk\r\n0\r\n\r\n", 200},

@@ -27,6 +27,26 @@ void restore(server& of) {
   of.restart();
 }
 
+TEST_CASE("a backup from a second container names the cause and the remedy") {
+  const auto contained = [](std::vector<std::string> argv) {
+    argv.insert(argv.begin(), {"unshare", "--map-root-user", "--pid", "--kill-child"});
+    return argv;
+  };
+  if (program{contained({"true"})}.wait().status != 0) {
+    WARN("this system allows no namespaces");
+    return;
+  }
+  const temp_folder folder;
+  const program first{
+      contained(headway_with({"serve", "--listen", "127.0.0.1:0", "--api-listen", "127.0.0.1:0"})),
+      {.folder = folder.path()}};
+  until([&] { return first.err().contains("API on"); });
+  const run_result second =
+      program{contained(headway_with({"backup", "copy"})), {.folder = folder.path()}}.wait();
+  CHECK(second.status == 1);
+  CHECK_THAT(second.err, Catch::Contains("second container") && Catch::Contains("docker compose exec"));
+}
+
 TEST_CASE("a backup under load is of one moment, and has all that was acknowledged before it") {
   server running;
   traffic load{running, 1};
