@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "actors/rules/core/lineage.hpp"
 #include "actors/rules/publication/key.hpp"
 #include "http/api/fields.hpp"
@@ -17,6 +19,9 @@ namespace {
 
 using row_list = std::vector<rules::imported_row>;
 
+/// Each row takes some 3 KB until all are stored.
+constexpr std::size_t max_import_rows = 50'000;
+
 result<row_list> read_rows(std::string_view body) {
   row_list rows;
   std::size_t number = 0;
@@ -24,6 +29,10 @@ result<row_list> read_rows(std::string_view body) {
     auto row = read_import_line({line.begin(), line.end()}, ++number);
     if (!row) return std::unexpected{std::move(row.error())};
     if (*row) rows.push_back(std::move(**row));
+    if (rows.size() > max_import_rows)
+      return refuse(refusal_code::too_large,
+                    fmt::format("a request may have {} rows; send more in several, as `headway import` does",
+                                max_import_rows));
   }
   return rows;
 }

@@ -35,6 +35,32 @@ std::int64_t depth(const server& headway, const std::string& state) {
 
 }  // namespace
 
+TEST_CASE("a request with too many rows is refused whole") {
+  const server headway;
+  const reply refused = headway.post("/v1/lanes/publications/import", rows(50'001));
+  CHECK(refused.text("/code") == "too_large");
+  CHECK_THAT(refused.text("/detail"), Catch::Contains("50000 rows"));
+  CHECK(depth(headway, "pending") == 0);
+}
+
+TEST_CASE("input that never ends, or is too large, is refused before it fills the memory") {
+  const server headway;
+  write_file(headway.folder() / "huge", "");
+  resize_file(headway.folder() / "huge", std::uintmax_t{1} << 40U);
+  std::vector<std::string> command =
+      GENERATE(values<std::vector<std::string>>({{"import"},
+                                                 {"send", "--data", "data", "--config", "headway.toml"},
+                                                 {"publish", "--repository", "a/b", "--number", "1",
+                                                  "--lease-revision", "1", "--claim-generation", "1"}}));
+  const run_options with_secret{.variables = {{"GITHUB_WEBHOOK_SECRET", std::string{hook_secret}}}};
+  command.emplace_back("/dev/zero");
+  CHECK_THAT(headway.run(command, with_secret).err,
+             Catch::Contains("it is over 128 MiB; more than that must be in"));
+  command.back() = "huge";
+  CHECK_THAT(headway.run(command, with_secret).err,
+             Catch::Matches("headway: cannot read huge: it is over . GiB\n"));
+}
+
 TEST_CASE("an import is counted in a dry run, stored once, and skipped when repeated") {
   const server headway;
   const std::string text = rows(1100) + row(1, 100);

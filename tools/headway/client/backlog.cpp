@@ -23,7 +23,8 @@ std::string_view advice_on(std::string_view line) {
 
 }  // namespace
 
-backlog::backlog(const std::string& path) : name_{cli::input_name(path)}, text_{cli::read_input(path)} {
+backlog::backlog(const std::string& path)
+    : name_{cli::input_name(path)}, text_{cli::read_input(path, max_size)} {
   std::unordered_map<lease_token, std::size_t> lease_named;
   std::unordered_map<std::string, std::pair<std::int64_t, item_state>> first_rows;
   cli::progress progress{"reading rows"};

@@ -22,6 +22,7 @@ using row_group = std::vector<backlog_row>;
 
 class backlog {
 public:
+  static constexpr std::size_t max_size = std::size_t{4} << 30U;
   static constexpr std::size_t chunk_rows = 1000;
   static constexpr std::size_t chunk_bytes = std::size_t{4} << 20U;
 
