@@ -2,6 +2,7 @@
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
+#include <caf/logger.hpp>
 
 namespace headway {
 
@@ -15,5 +16,9 @@ scheduler::scheduler(unsigned threads) : config_{std::make_unique<caf::actor_sys
 }
 
 scheduler::~scheduler() = default;
+
+void scheduler::let_go() {
+  caf::logger::set_current_actor_system(nullptr);
+}
 
 }  // namespace headway

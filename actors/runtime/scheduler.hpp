@@ -19,6 +19,10 @@ public:
 
   [[nodiscard]] caf::actor_system& system() const { return *system_; }
 
+  /// A thread that has started an actor holds on to the system's logger, and the destructor waits for that.
+  /// So unless it is the one to destroy this, it must let go.
+  static void let_go();
+
 private:
   std::unique_ptr<caf::actor_system_config> config_;
   std::unique_ptr<caf::actor_system> system_;

@@ -62,9 +62,11 @@ std::optional<passed_on> passing_of(const request& message) {
 
 response answer_standby(attempt made) {
   if (made) return std::move(*made);
-  response refused = problem({refusal_code::unavailable, made.error().cause});
-  refused.headers.emplace_back(miss_header, made.error().untouched ? "untouched" : "unknown");
-  return refused;
+  // It is no problem document, which would count as a refusal. The standby tries again, or refuses by itself.
+  return {.status = status_of(refusal_code::unavailable),
+          .headers = {{miss_header, made.error().untouched ? "untouched" : "unknown"},
+                      {"Content-Type", "text/plain"}},
+          .body = std::move(made.error().cause)};
 }
 
 }  // namespace headway::http

@@ -95,8 +95,10 @@ task<bool> connection::exchange() {
     reply = co_await handle(std::move(*message));
   else
     reply = problem(message.error());
+  // A wait that its sender has left ends in a refusal which nobody gets.
   if (site_->options.on_refusal)
-    if (const auto refused = read_problem(reply))
+    if (const auto refused = read_problem(reply);
+        refused && (refused->code != refusal_code::unavailable || !abandoned_.stop_requested()))
       site_->options.on_refusal(*refused, parser.method, path_of(parser.target));
 
   const bool whole = parser.is_done() && (parser.chunked() || !parser.encoded);

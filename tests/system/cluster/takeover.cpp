@@ -50,7 +50,7 @@ TEST_CASE("after a kill a standby holds requests, and goes on with all that was 
 
 TEST_CASE("a frozen node is replaced, and answers nothing from memory when it thaws") {
   nodes pair{2};
-  const server& frozen = pair.with_role("active");
+  server& frozen = pair.with_role("active");
   const server& other = pair.with_role("standby");
   frozen.push({});
   const reply claimed = frozen.post(claim_path);
@@ -68,6 +68,25 @@ TEST_CASE("a frozen node is replaced, and answers nothing from memory when it th
   CHECK(stale.get().text("/code") == "lease_lost");
   until([&] { return readiness(frozen).text("/role") == "standby"; });
   CHECK(frozen.get("/v1/lanes/webhooks").number("/totals/queued") == 2);
+
+  // The standby's webhook, which it sent on, came to the frozen node first. Its sender saw no refusal.
+  CHECK_THAT(frozen.log(), !Catch::Contains("refused"));
+  CHECK(frozen.stop() == 0);
+}
+
+TEST_CASE("a node that has lost the lead and won it again counts no refusal, and stops when it is told to") {
+  nodes pair{2, shared_postgres(), "[lanes.webhooks]\ncommand = ['true']"};
+  server& first = pair.with_role("active");
+  server& second = pair.with_role("standby");
+  first.process().signal(SIGSTOP);
+  const std::string id = second.push({});
+  first.process().signal(SIGCONT);
+  until([&] { return first.state(id) == "completed"; });
+  CHECK(second.stop() == 0);
+  CHECK(&pair.with_role("active") == &first);
+  CHECK_THAT(first.get("/metrics").body, !Catch::Matches(R"([^]*code="unavailable"\} [1-9][^]*)"));
+  CHECK(first.stop() == 0);
+  CHECK_THAT(first.log() + second.log(), !Catch::Contains("refused"));
 }
 
 TEST_CASE("a rolling restart refuses no request, not even one that cannot be repeated") {

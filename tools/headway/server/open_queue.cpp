@@ -66,6 +66,7 @@ open_queue::open_queue(server_context given, std::shared_ptr<store::backend> sto
       front_{front_for(*given_.settings.get())},
       chores_{given_.context.get_executor()} {
   for (const lane_policy* lane : queue_.lanes()) given_.counted->add_lane(*lane);
+  scheduler::let_go();
 }
 
 open_queue::front open_queue::front_for(const config::settings& settings) {
