@@ -50,6 +50,11 @@ database::database(std::string url) : url_{std::move(url)} {
                                 parts["port"], parts["dbname"]));
 }
 
+std::vector<std::string> database::passwords() const {
+  auto parts = parts_of(url_);
+  return {parts["password"], parts["sslpassword"]};
+}
+
 bool database::is_up() const {
   const PGPing answer = with_defaults(url_, PQpingParams);
   return answer != PQPING_NO_RESPONSE && answer != PQPING_REJECT;

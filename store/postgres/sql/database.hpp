@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "store/backend/backend.hpp"
 
@@ -27,6 +28,9 @@ public:
 
   /// For messages: `postgresql://HOST:PORT/DATABASE`.
   [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Those in the URL, decoded.
+  [[nodiscard]] std::vector<std::string> passwords() const;
 
   /// Whether a server takes connections there, whatever it then thinks of ours.
   [[nodiscard]] bool is_up() const;

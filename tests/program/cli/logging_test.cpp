@@ -23,21 +23,25 @@ TEST_CASE("users' text cannot forge a log line, as text or as JSON") {
 }
 
 TEST_CASE("a log that nobody reads stops nothing, and says later what it dropped") {
-  server headway{"log_level = 'debug'"};
+  server headway{"[lanes.webhooks]\ncommand = ['sh', '-c', 'seq -f %01000g $HEADWAY_KEY >&2']"};
   headway.restart();  // Its file now has the ports that it got.
   headway.stop();
-  const program piped{
-      {"sh", "-c",
-       "headway serve --config headway.toml 2>&1 | { until test -e go; do sleep 0.05; done; cat; }"},
-      {.folder = headway.folder()}};
+  const program piped{{"sh", "-c",
+                       "headway serve --config headway.toml 2>&1 | { until test -e go; do sleep 0.05; done; "
+                       "grep dropped --line-buffered; }"},
+                      {.folder = headway.folder()}};
   until([&] { return headway.run({"status"}).status == 0; });
-  const auto work = [&] {
-    headway.post("/v1/lanes/webhooks/items", R"({"payload":1})");
-    return headway.post("/v1/lanes/webhooks/claim", R"({"worker":")" + std::string(250, 'w') + "\"}").status;
+  const auto print_lines = [&](const std::string& count) {
+    const reply item = headway.post("/v1/lanes/webhooks/items", R"({"payload":1,"key":")" + count + "\"}");
+    until([&] { return headway.state(item.text("/id")) == "completed"; });
   };
-  for (int n = 0; n < 300; ++n) REQUIRE(work() == 200);
+  print_lines("17000");
   write_file(headway.folder() / "go", "");
-  until([&] { return work() == 200 && piped.out().contains("lines of the log were dropped"); });
+  until([&] {
+    print_lines("1");
+    return !piped.out().empty();
+  });
+  CHECK_THAT(piped.out(), Catch::Contains("lines of the log were dropped"));
 }
 
 }  // namespace headway::test

@@ -245,8 +245,8 @@ TEST_CASE("nodes that share a store are given their secrets") {
 }
 
 TEST_CASE("the variables that held secrets are known by name") {
-  CHECK(loaded_from("[sources.a]\nsecret = 'env:PATH'").secret_variables ==
-        std::vector<std::string>{"HEADWAY_TOKEN", "PATH"});
+  CHECK(loaded_from("[sources.a]\nsecret = 'env:PATH'").secrets.variables ==
+        std::vector<std::string>{"PATH"});
 }
 
 TEST_CASE("secrets are made once, for their owner's eyes only, and never by loading") {

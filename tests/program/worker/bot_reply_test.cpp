@@ -2,7 +2,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "tools/headway/worker/forward/outage_schedule.hpp"
+#include "tools/headway/worker/loop/outage_schedule.hpp"
 
 namespace headway::worker {
 

@@ -47,6 +47,36 @@ TEST_CASE("a flood of output keeps its end, and none is kept if the lane says so
   CHECK(headway.run({"logs", id}).out == all.substr(all.size() - kept));
 }
 
+TEST_CASE("output that is larger than a request may be is sent in pieces, and costs no report") {
+  const server headway{"max_body = '16KiB'\n[lanes.webhooks]\nkeep_output = '1MiB'"};
+  const std::string id = headway.push({});
+  const std::string all = headway.run(work_on({"--drain"}, GENERATE("seq 30000", "seq 30000; sleep 1"))).out;
+  CHECK(headway.state(id) == "completed");
+  CHECK(headway.run({"logs", id}).out == all);
+}
+
+TEST_CASE("a batch's report that is larger than a request may be is sent in parts") {
+  const server headway{"max_body = '1500B'"};
+  for (int number = 0; number < 40; ++number) headway.post("/v1/lanes/webhooks/items", R"({"payload": 1})");
+  headway.run(work_on({"--drain", "--batch", "40"}, "seq 1000 >&2; exit 65"));
+  CHECK(headway.get("/v1/lanes/webhooks").number("/totals/failed") == 40);
+}
+
+TEST_CASE("a reader that stalls delays neither a timeout nor a report, and one that is late loses nothing") {
+  const server headway{"[lanes.webhooks]\nmax_attempts = 1"};
+  const auto [command, state] = GENERATE(table<std::string, std::string>(
+      {{"--timeout 300ms -- yes", "failed"}, {"-- seq 100000", "completed"}}));
+  const std::string id = headway.push({});
+  const program piped{
+      {"sh", "-c", fmt::format("headway work --drain {} | {{ {}; wc -l; }}", command, wait_for_go)},
+      {.variables = {{"HEADWAY_API", headway.api_url()}, {"HEADWAY_TOKEN", std::string{api_token}}},
+       .folder = headway.folder()}};
+  until_state(headway, id, state);
+  let_go(headway);
+  const int lines = std::stoi(piped.wait().out);
+  CHECK((state == "failed" ? lines > 0 : lines == 100000));
+}
+
 TEST_CASE("a cancel stops the command and its tools, and its last words are kept") {
   const server headway;
   const std::string id = headway.push({});
@@ -64,8 +94,8 @@ TEST_CASE("a cancel stops the command and its tools, and its last words are kept
 TEST_CASE("when a worker is killed, its command's tools end too, even those that ignore SIGTERM") {
   const server headway{"[lanes.webhooks]\nlease = '1s'"};
   headway.push({});
-  const auto worker =
-      headway.spawn(work_on({}, "(trap '' TERM; touch ready; exec sleep 600) & echo $! > pid; wait"));
+  const auto worker = headway.spawn(
+      work_on({"--grace", "200ms"}, "(trap '' TERM; touch ready; exec sleep 600) & echo $! > pid; wait"));
   until([&] { return exists(headway.folder() / "ready") && file_of(headway, "pid").ends_with('\n'); });
   worker->signal(SIGKILL);
   until([&] { return !still_runs(headway, "pid"); });

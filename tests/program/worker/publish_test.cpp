@@ -39,12 +39,20 @@ TEST_CASE("what a command writes to its file is published with its report, and o
   const auto [script, error] = GENERATE(table<std::string, std::string>(
       {{"echo [1.10] >$HEADWAY_PUBLISH_FILE", ""},
        {"echo [1.10] >$HEADWAY_PUBLISH_FILE; exit 1", "exit status 1"},
+       {"rm $HEADWAY_PUBLISH_FILE; mkfifo $HEADWAY_PUBLISH_FILE",
+        "HEADWAY_PUBLISH_FILE cannot be read: it is not a"},
+       {"echo 1 >one; ln -sf $PWD/one $HEADWAY_PUBLISH_FILE",
+        "HEADWAY_PUBLISH_FILE cannot be read: it is a link"},
+       {"truncate -s 1T $HEADWAY_PUBLISH_FILE", "HEADWAY_PUBLISH_FILE cannot be read: it is over 128 MiB"},
+       {"echo [1.10] >$HEADWAY_PUBLISH_FILE.new; mv $HEADWAY_PUBLISH_FILE.new $HEADWAY_PUBLISH_FILE", ""},
        {"echo plain words >$HEADWAY_PUBLISH_FILE", "HEADWAY_PUBLISH_FILE must hold JSON"},
        {"printf \\\"%070000d\\\" 0 >$HEADWAY_PUBLISH_FILE", "its result was refused"}}));
   const server headway{"max_body = '64KiB'"};
   const std::string id = headway.push({});
   headway.run(work_on({"--drain"}, script));
-  CHECK(headway.state(id) == (error.empty() ? "completed" : "retryable"));
+  CHECK(headway.state(id) == (error.empty()              ? "completed"
+                              : error == "exit status 1" ? "retryable"
+                                                         : "failed"));
   CHECK_THAT(headway.item(id).text("/error"), Catch::StartsWith(error));
   const reply listed = publications_of(headway);
   CHECK(listed.text("/items/0/from_item") == (error.empty() ? id : ""));
@@ -59,7 +67,7 @@ TEST_CASE("in a batch, a result that is refused costs only its own item") {
   write_file(headway.folder() / "said",
              fmt::format(line, ids[0], "nowhere") + '\n' + fmt::format(line, ids[1], "publications"));
   headway.run(work_on({"--drain", "--batch", "2"}, "cat said >$HEADWAY_RESULTS"));
-  CHECK(headway.state(ids[0]) == "retryable");
+  CHECK(headway.state(ids[0]) == "failed");
   CHECK(publications_of(headway).text("/items/0/from_item") == ids[1]);
 }
 

@@ -1,16 +1,15 @@
 #include "tools/headway/cli/logging.hpp"
 
-#include <climits>
+#include <algorithm>
 #include <mutex>
 
 #include <boost/json/serialize.hpp>
-#include <poll.h>
 #include <spdlog/sinks/base_sink.h>
-#include <unistd.h>
 
 #include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "store/base/time.hpp"
+#include "tools/headway/cli/outlet.hpp"
 
 namespace headway::cli {
 namespace {
@@ -45,7 +44,8 @@ private:
   log_format format_;
 };
 
-/// Standard error, at once, unless nobody reads it. Then lines are dropped, since any thread may be logging.
+/// Standard error, at once, unless it is read slowly. Then lines are held and at last dropped, since any
+/// thread may be logging.
 class impatient_sink final : public spdlog::sinks::base_sink<std::mutex> {
 protected:
   void sink_it_(const spdlog::details::log_msg& entry) override {
@@ -60,20 +60,26 @@ protected:
   void flush_() override {}
 
 private:
+  using clock = std::chrono::steady_clock;
+  /// It waits for the reader this long at once, and over time for one part in `time_share`.
+  static constexpr duration patience{100};
+  static constexpr int time_share = 10;
+
   bool write_line(const spdlog::details::log_msg& entry) {
-    constexpr int patience_ms = 200;
     spdlog::memory_buf_t line;
     formatter_->format(entry, line);
-    for (std::string_view rest{line.data(), line.size()}; !rest.empty();) {
-      pollfd out{.fd = STDERR_FILENO, .events = POLLOUT};
-      if (::poll(&out, 1, dropped_ > 0 ? 0 : patience_ms) == 0) return false;
-      const auto written = ::write(out.fd, rest.data(), std::min<std::size_t>(rest.size(), PIPE_BUF));
-      if (written <= 0) return false;
-      rest.remove_prefix(written);
+    if (!outlet::errors().offer(fmt::to_string(line))) return false;
+    const clock::time_point began = clock::now();
+    rested_at_ = std::max(rested_at_, began);
+    if (const auto left = std::chrono::floor<duration>(patience - (rested_at_ - began) / time_share);
+        left > duration{}) {
+      outlet::errors().flush(left);
+      rested_at_ += (clock::now() - began) * time_share;
     }
     return true;
   }
 
+  clock::time_point rested_at_;  ///< When it will have all its patience again.
   std::size_t dropped_ = 0;
 };
 

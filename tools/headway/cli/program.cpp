@@ -15,6 +15,7 @@
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/cli/help.hpp"
 #include "tools/headway/cli/logging.hpp"
+#include "tools/headway/cli/outlet.hpp"
 
 namespace headway::commands {
 #define HEADWAY_ENTRY(name) cli::command name##_command();
@@ -102,6 +103,12 @@ void declare(CLI::App& app, const option& declared) {
   }
 }
 
+void flush_outlets() {
+  constexpr duration patience{500};
+  outlet::output().flush(patience);
+  outlet::errors().flush(patience);
+}
+
 int parse_and_run(const command& chosen, std::span<char*> arguments) {
   CLI::App app;
   app.allow_extras();
@@ -120,11 +127,14 @@ int parse_and_run(const command& chosen, std::span<char*> arguments) {
     std::erase(word, verbatim_mark);
     throw usage_error{fmt::format("\"{}\" is not expected here", word)};
   }
-  return chosen.run();
+  const int status = chosen.run();
+  flush_outlets();
+  return status;
 }
 
 /// Keeps a message's own line breaks, and spells out every other control character.
 void complain(std::string_view message) {
+  flush_outlets();
   std::string_view prefix = "headway: ";
   for (const auto line : std::views::split(message, '\n'))
     fmt::print(stderr, "{}{}\n", std::exchange(prefix, ""), printable(std::string_view{line}));

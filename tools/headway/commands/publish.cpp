@@ -1,9 +1,9 @@
-
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "http/json/writer.hpp"
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/cli/input.hpp"
@@ -128,8 +128,8 @@ std::string_view meaning_of(std::string_view status, std::string_view artifact) 
 }
 
 int publish_result(const publish_options& given) {
-  std::string request = serialize(publication_fields(given));
-  request.insert(request.size() - 1, ",\"payload\":" + publication_payload(given));
+  const boost::json::object fields = publication_fields(given);
+  const std::string request = http::with_raw(fields, "payload", publication_payload(given));
   client::blocking api{publication_endpoint(given.server)};
   const client::document reply = api.post_patiently(client::lane_path(given.lane, "/publications"), request);
 

@@ -2,6 +2,7 @@
 
 #include "store/base/log.hpp"
 #include "tools/headway/cli/command.hpp"
+#include "tools/headway/cli/outlet.hpp"
 #include "tools/headway/cli/stop_signals.hpp"
 #include "tools/headway/client/blocking.hpp"
 #include "tools/headway/worker/command/command_runner.hpp"
@@ -44,18 +45,30 @@ void warn_if_paused(const client::endpoint& server, const std::string& lane) {
   }
 }
 
+/// What the commands printed may be the whole point of a drain.
+void wait_for_readers() {
+  constexpr duration gone = std::chrono::seconds{10};
+  for (cli::outlet* stream : {&cli::outlet::output(), &cli::outlet::errors()})
+    while (stream->flush(gone)) {
+    }
+}
+
 int run_worker(const work_options& given) {
   worker::command_settings settings = command_to_run(given);
   const client::endpoint server = client::find_endpoint(given.server);
   boost::asio::io_context context{1};
   const http::handler api = client::connect(context.get_executor(), server);
   worker::worker worker{api, given.worker,
-                        worker::make_command_runner(context, std::move(settings), {.api = api})};
+                        worker::make_command_runner(context, std::move(settings),
+                                                    {.api = api, .secrets = {.values = {server.token}}})};
 
-  const cli::stop_signals signals{context, [&] {
-                                    spdlog::info("stopping; what cannot be finished is released");
-                                    worker.stop();
-                                  }};
+  bool stopped = false;
+  std::optional<cli::stop_signals> signals;
+  signals.emplace(context, [&] {
+    spdlog::info("stopping; what cannot be finished is released");
+    stopped = true;
+    worker.stop();
+  });
   spdlog::info("working on lane {} at {}", given.worker.lane, server.url);
   std::exception_ptr refused;
   co_spawn(context, worker.run(), [&](std::exception_ptr thrown) {
@@ -63,6 +76,10 @@ int run_worker(const work_options& given) {
     context.stop();
   });
   context.run();
+  if (!stopped) {
+    signals.reset();
+    wait_for_readers();
+  }
   if (refused) std::rethrow_exception(refused);
   if (given.worker.drain) warn_if_paused(server, given.worker.lane);
   return 0;

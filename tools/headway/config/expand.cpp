@@ -19,7 +19,8 @@ void add_default_source(settings& loaded) {
   if (const auto secret = resolve_secret(written)) {
     source.secrets = {*secret};
     loaded.secret_origins.push_back({"sources.github.secret", written});
-    loaded.secret_variables.emplace_back(default_secret_variable);
+    loaded.secrets.variables.emplace_back(default_secret_variable);
+    loaded.secrets.values.push_back(*secret);
   }
   loaded.sources.push_back(std::move(source));
 }

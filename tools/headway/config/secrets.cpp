@@ -82,6 +82,7 @@ void keep_secrets(settings& loaded) {
   const auto keep = [&loaded](const std::string& setting, const fs::path& file, std::string (*make)()) {
     std::string secret = keep_secret(file, make);
     loaded.digests[setting] = http::sha256(secret);
+    loaded.secrets.values.push_back(secret);
     return secret;
   };
   if (!loaded.admin_token())

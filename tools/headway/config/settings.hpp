@@ -57,8 +57,7 @@ struct settings {
   std::vector<lane_settings> lanes;  ///< Never empty.
 
   std::vector<secret_origin> secret_origins;
-  /// The environment variables that hold secrets, which a worker's command must not inherit.
-  std::vector<std::string> secret_variables{"HEADWAY_TOKEN"};
+  worker::own_secrets secrets;  ///< All that the settings hold or name.
 
   /// A digest of each setting that is given, by its path. Only to tell what a reload changes.
   std::map<std::string, std::string> digests;

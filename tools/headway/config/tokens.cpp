@@ -33,6 +33,7 @@ std::vector<std::string> read_secrets(section& table, std::string_view key, sett
     if (!secret && loaded.without_secrets) continue;
     if (!secret) table.fail(key, secret.error());
     loaded.digests[table.path_of(key)] += http::sha256(*secret);
+    loaded.secrets.values.push_back(*secret);
     secrets.push_back(std::move(*secret));
 
     const bool variable = written.starts_with("env:");
@@ -41,8 +42,7 @@ std::vector<std::string> read_secrets(section& table, std::string_view key, sett
     const bool odd = folded.starts_with('$') || folded.starts_with("env:") || folded.starts_with("file:");
     loaded.secret_origins.push_back(
         {table.path_of(key), plain ? "the configuration file" : written, plain && odd});
-    if (variable && std::ranges::count(loaded.secret_variables, written.substr(4)) == 0)
-      loaded.secret_variables.push_back(written.substr(4));
+    if (variable) loaded.secrets.variables.push_back(written.substr(4));
   }
   if (table.has(key) && secrets.empty() && !loaded.without_secrets) table.fail(key, "is an empty list");
   return secrets;

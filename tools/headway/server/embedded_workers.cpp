@@ -8,7 +8,9 @@
 #include <boost/asio/use_future.hpp>
 
 #include "store/base/log.hpp"
+#include "store/postgres/sql/database.hpp"
 #include "tools/headway/worker/command/command_runner.hpp"
+#include "tools/headway/worker/command/variables.hpp"
 #include "tools/headway/worker/forward/forwarder.hpp"
 #include "tools/headway/worker/loop/worker.hpp"
 
@@ -28,6 +30,15 @@ task<http::response> ask_routes(http::handler routes, http::request message) {
   } catch (const std::exception& thrown) {
     throw client::error{thrown.what()};
   }
+}
+
+/// With those that libpq finds by itself.
+own_secrets secrets_in(const config::settings& settings) {
+  own_secrets all = settings.secrets;
+  if (settings.store.empty()) return all;
+  all.variables.emplace_back("PGPASSWORD");
+  std::ranges::copy(store::postgres::database{settings.store}.passwords(), std::back_inserter(all.values));
+  return all;
 }
 
 }  // namespace
@@ -57,17 +68,17 @@ embedded_workers::embedded_workers(boost::asio::io_context& context, http::handl
     : context_{context}, api_{std::bind_front(ask_routes, std::move(api))}, outages_{outages} {}
 
 embedded_workers::crew embedded_workers::prepare(const config::settings& settings) const {
+  const own_secrets secrets = secrets_in(settings);
   crew made;
   for (const config::lane_settings& lane : settings.lanes) {
     const lane_name& name = lane.policy.name;
     try {
       if (const auto& command = lane.command)
-        made[name] = {
-            make_command_runner(context_, *command, {api_, settings.secret_variables, /*log_errors=*/true}),
-            {.lane = name.value, .name = "command", .cancel_stale = command->cancel_stale}};
+        made[name] = {make_command_runner(context_, *command, {api_, secrets, /*log_errors=*/true}),
+                      {.lane = name.value, .name = "command", .cancel_stale = command->cancel_stale}};
       if (lane.forward)
         made[name] = {make_forwarder(context_.get_executor(), lane.policy, *lane.forward, api_,
-                                     {settings.sources, !settings.open}, outages_),
+                                     {settings.sources, !settings.open}, mask_for(secrets), outages_),
                       {.lane = name.value, .name = "forward"}};
     } catch (const std::exception& unusable) {
       throw cli::failure{fmt::format("lanes.{}: {}", name.value, unusable.what())};

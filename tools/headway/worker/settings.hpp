@@ -18,6 +18,12 @@ namespace headway::worker {
 inline constexpr int max_concurrency = 256;
 inline constexpr int max_batch = max_batch_items;
 
+/// Headway's own secrets, which no run is to get or to show.
+struct own_secrets {
+  std::vector<std::string> variables;  ///< The names of those that hold one.
+  std::vector<std::string> values;
+};
+
 /// `[lanes.NAME]`: runs a command for each item, as `headway work` does.
 struct command_settings {
   std::vector<std::string> argv;             ///< `command`. Never empty.

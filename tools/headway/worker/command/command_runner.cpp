@@ -1,55 +1,16 @@
 #include "tools/headway/worker/command/command_runner.hpp"
 
-#include <array>
-
-#include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+#include <sys/prctl.h>
 #include <sysexits.h>
 
-#include "store/base/log.hpp"
 #include "tools/headway/worker/command/execution.hpp"
 #include "tools/headway/worker/command/publish_proxy.hpp"
 #include "tools/headway/worker/command/results_file.hpp"
-#include "tools/headway/worker/process/scratch_file.hpp"
+#include "tools/headway/worker/command/variables.hpp"
 
 namespace headway::worker {
 namespace {
-
-/// The last is no secret, but would let a command speak to systemd for us.
-constexpr std::array well_known_secrets{"HEADWAY_TOKEN", "GITHUB_WEBHOOK_SECRET", "NOTIFY_SOCKET"};
-
-/// Each becomes `HEADWAY_` and its name in capitals.
-constexpr std::array item_fields{"id",
-                                 "key",
-                                 "event",
-                                 "action",
-                                 "repository",
-                                 "number",
-                                 "head",
-                                 "lease_revision",
-                                 "claim_generation",
-                                 "source",
-                                 "delivery_id",
-                                 "ref",
-                                 "base",
-                                 "sender",
-                                 "clone_url",
-                                 "overtaken",
-                                 "last_completed_head",
-                                 "subject",
-                                 "lane_subject",
-                                 "from_item"};
-
-/// Empty where the item has no such field, so that a script under `set -u` need not care.
-std::string field_text(const http::json_view& item, const std::string& name) {
-  return boost::replace_all_copy(item.text_at('/' + name), std::string(1, '\0'), "\uFFFD");
-}
-
-void describe_item(const http::json_view& item, environment& variables) {
-  for (const std::string name : item_fields)
-    variables["HEADWAY_" + boost::to_upper_copy(name)] = field_text(item, name);
-  variables["HEADWAY_ATTEMPT"] = field_text(item, "attempts");
-}
 
 std::string list_of(const std::vector<http::json_view>& items) {
   std::string list = "[";
@@ -62,45 +23,35 @@ public:
   command_runner(boost::asio::io_context& context, command_settings settings, command_host host)
       : settings_{std::move(settings)},
         log_errors_{host.log_errors},
-        proxy_{context, std::move(host.api), settings_.concurrency} {
-    for (const char* name : well_known_secrets) inherited_.erase(name);
-    for (const std::string& name : host.secret_variables) inherited_.erase(name);
-    inherited_["HEADWAY_PUBLISH_URL"] = proxy_.url();
-  }
+        mask_{mask_for(host.secrets)},
+        proxy_{context, std::move(host.api), settings_.concurrency, mask_},
+        starter_{inherited_variables(host.secrets)} {}
 
   demand wants() override { return {settings_.concurrency, settings_.batch.value_or(1)}; }
   duration grace() const override { return settings_.grace; }
 
-  task<reports> run(const job& work) override {
+  task<reports> run(const assignment& work) override {
     const publish_proxy::pass may_publish{proxy_, work};
-    const std::string variable = settings_.batch ? "HEADWAY_RESULTS" : "HEADWAY_PUBLISH_FILE";
-    const scratch_file written{variable};
-    invocation call = invocation_for(work);
-    call.variables["HEADWAY_PUBLISH_TOKEN"] = may_publish.token();
-    call.variables[variable] = written.path();
-
-    const execution ran = co_await execute(settings_, work, std::move(call));
-    std::optional<report> for_the_rest = judge(ran);
-    if (!settings_.batch) {
-      const bool succeeded = for_the_rest && for_the_rest->result == outcome::completed;
-      co_return reports(1, succeeded ? with_result_in(written.path(), settings_.publish_to) : for_the_rest);
-    }
-
-    batch_results found = read_batch_results(written.path(), work);
-    // A line that cannot be read may have been a failure, so the exit status alone completes nothing.
-    if (!found.fault.empty() && ran.cause == interruption::none)
-      for_the_rest = report{outcome::retry, found.fault};
-    for (std::optional<report>& each : found.said)
-      if (!each) each = for_the_rest;
-    co_return std::move(found.said);
+    secret_mask mask = mask_;
+    mask.add(may_publish.token());
+    invocation call = invocation_for(work, may_publish.token());
+    const execution ran = co_await starter_.run(work, mask, std::move(call));
+    co_return settings_.batch ? reports_on_batch(work, ran, mask) : reports(1, report_on_item(ran, mask));
   }
 
 private:
-  invocation invocation_for(const job& work) const {
+  invocation invocation_for(const assignment& work, const std::string& publish_token) const {
     const http::json_view& first = work.items.front();
-    invocation call{.variables = inherited_};
+    invocation call{.argv = settings_.argv,
+                    .variables = starter_.inherited(),
+                    .file_variable = settings_.batch ? "HEADWAY_RESULTS" : "HEADWAY_PUBLISH_FILE",
+                    .max_written = settings_.batch ? max_results_size : max_result_size,
+                    .timeout = settings_.timeout,
+                    .grace = settings_.grace};
     call.variables["HEADWAY_LANE"] = work.lane;
-    if (log_errors_) call.log_label = fmt::format("{}: item {} says", work.lane, field_text(first, "id"));
+    call.variables["HEADWAY_PUBLISH_URL"] = proxy_.url();
+    call.variables["HEADWAY_PUBLISH_TOKEN"] = publish_token;
+    if (log_errors_) call.log_label = fmt::format("{}: item {} says", work.lane, first.text_at("/id"));
     if (settings_.batch) {
       call.input = list_of(work.items);
     } else {
@@ -112,23 +63,40 @@ private:
   }
 
   std::optional<report> judge(const execution& ran) const {
-    const auto with_tail = [&](outcome result, const std::string& cause) {
-      return report{result, ran.error_tail.empty() ? cause : cause + '\n' + ran.error_tail};
+    const auto because = [&](outcome result, std::string cause) {
+      return report{.result = result, .error = std::move(cause), .quoted = ran.error_tail};
     };
     if (ran.cause == interruption::timeout)
-      return with_tail(outcome::retry, "timed out after " + format_duration(*settings_.timeout));
+      return because(outcome::retry, "timed out after " + format_duration(*settings_.timeout));
     if (ran.end.status == 0) return report{outcome::completed};
-    if (ran.cause == interruption::job) return std::nullopt;
+    if (ran.cause == interruption::worker) return std::nullopt;
     if (ran.end.signal != 0)
-      return with_tail(outcome::retry, fmt::format("ended by signal {}", ran.end.signal));
-    return with_tail(ran.end.status == EX_DATAERR ? outcome::failed : outcome::retry,
-                     fmt::format("exit status {}", ran.end.status));
+      return because(outcome::retry, fmt::format("ended by signal {}", ran.end.signal));
+    return because(ran.end.status == EX_DATAERR ? outcome::failed : outcome::retry,
+                   fmt::format("exit status {}", ran.end.status));
+  }
+
+  std::optional<report> report_on_item(const execution& ran, const secret_mask& mask) const {
+    std::optional<report> said = judge(ran);
+    if (said && said->result != outcome::retry) add_result(*said, ran.written, mask, settings_.publish_to);
+    return said;
+  }
+
+  reports reports_on_batch(const assignment& work, const execution& ran, const secret_mask& mask) const {
+    batch_results found = read_batch_results(ran.written, mask, work);
+    // A line that cannot be read may have been a failure, so the exit status alone completes nothing.
+    const bool in_doubt = !found.fault.empty() && ran.cause == interruption::none;
+    const std::optional<report> for_the_rest = in_doubt ? report{outcome::retry, found.fault} : judge(ran);
+    for (std::optional<report>& each : found.said)
+      if (!each) each = for_the_rest;
+    return std::move(found.said);
   }
 
   command_settings settings_;
   bool log_errors_;
+  secret_mask mask_;
   publish_proxy proxy_;
-  environment inherited_ = current_environment();
+  command_starter starter_;
 };
 
 }  // namespace
@@ -136,6 +104,7 @@ private:
 std::unique_ptr<runner> make_command_runner(boost::asio::io_context& context, command_settings settings,
                                             command_host host) {
   std::ignore = find_program(settings.argv.front());
+  prctl(PR_SET_DUMPABLE, 0);  // Or a command could read our memory, since it has our user.
   return std::make_unique<command_runner>(context, std::move(settings), std::move(host));
 }
 

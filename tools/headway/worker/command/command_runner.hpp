@@ -1,8 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
 #include <boost/asio/io_context.hpp>
 
@@ -13,8 +11,8 @@ namespace headway::worker {
 
 /// What a command's runner needs from the program around it.
 struct command_host {
-  http::handler api;                          ///< Takes the command's publications.
-  std::vector<std::string> secret_variables;  ///< Kept from the command, beside Headway's well-known ones.
+  http::handler api;  ///< Takes the command's publications.
+  own_secrets secrets;
   bool log_errors = false;  ///< The command's standard error goes into the log instead of beside it.
 };
 

@@ -1,17 +1,16 @@
 #include "tools/headway/worker/command/command_stream.hpp"
 
 #include <array>
-#include <climits>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include "http/base/pause.hpp"
 #include "store/base/log.hpp"
+#include "store/base/text.hpp"
 #include "tools/headway/worker/process/stdio.hpp"
 
 namespace headway::worker {
@@ -22,12 +21,14 @@ constexpr std::size_t pipe_capacity = std::size_t{64} << 10U;
 /// Once a command has printed that much, its small writes are left to gather for this long.
 constexpr duration gathering{50};
 constexpr duration wait_for_reader{10};
+/// So that a run's output comes before the log's line about it, unless the reader is slow.
+constexpr duration last_write{20};
 
 }  // namespace
 
-command_stream::command_stream(const boost::asio::any_io_executor& executor, run_output& kept, int ours,
-                               std::string log_label)
-    : pipe_{executor}, kept_{kept}, ours_{ours}, log_label_{std::move(log_label)} {
+command_stream::command_stream(const boost::asio::any_io_executor& executor, const secret_mask& mask,
+                               run_output& kept, cli::outlet& ours, std::string log_label)
+    : pipe_{executor}, masked_{mask}, kept_{kept}, ours_{ours}, log_label_{std::move(log_label)} {
   std::array ends{-1, -1};
   const bool made = pipe2(ends.data(), O_CLOEXEC) == 0;
   write_end_ = opened(made ? ends[1] : -1, "cannot make a pipe");
@@ -35,7 +36,7 @@ command_stream::command_stream(const boost::asio::any_io_executor& executor, run
   pipe_.non_blocking(true);
 }
 
-http::task<> command_stream::pump(std::stop_token give_up) {
+http::task<> command_stream::pump(std::stop_token hurry) {
   namespace asio = boost::asio;
   const auto chunk = std::make_unique_for_overwrite<std::array<char, pipe_capacity>>();
   std::size_t total = 0;
@@ -50,19 +51,17 @@ http::task<> command_stream::pump(std::stop_token give_up) {
                                              asio::redirect_error(asio::use_awaitable, error));
     if (error && error != asio::error::operation_aborted) break;
 
-    const std::string_view bytes{chunk->data(), count};
-    kept_.add(bytes);
-    tail_ += bytes.substr(count - std::min(count, max_tail));
-    tail_.erase(0, tail_.size() - std::min(tail_.size(), max_tail));
-    if (log_label_.empty())
-      co_await pass_on(bytes, give_up);
-    else
-      log_lines(bytes);
+    take({chunk->data(), count}, false);
+    while (ours_.is_busy() && !hurry.stop_requested() && !finished_.stop_requested())
+      co_await pause_until(from_now(wait_for_reader), hurry, finished_.get_token());
     total += count;
     if (total > pipe_capacity && count < pipe_capacity / 4)
       co_await pause_until(from_now(gathering), finished_.get_token());
   }
-  log_lines("\n");
+  take({}, true);
+  if (dropped_ > 0)
+    spdlog::warn("{} of a command's output was not passed on, since nobody read it", format_size(dropped_));
+  if (total > 0) co_await pause_until(from_now(last_write), ours_.emptied());
 }
 
 void command_stream::finish() {
@@ -70,18 +69,15 @@ void command_stream::finish() {
   pipe_.cancel();
 }
 
-/// Our stream is shared with others, so it stays blocking, and gets only what it has room for.
-http::task<> command_stream::pass_on(std::string_view bytes, std::stop_token give_up) {
-  while (!bytes.empty()) {
-    if (pollfd out{.fd = ours_, .events = POLLOUT}; ::poll(&out, 1, 0) == 0) {
-      if (give_up.stop_requested()) co_return;
-      co_await pause_until(from_now(wait_for_reader), give_up);
-      continue;
-    }
-    const auto written = ::write(ours_, bytes.data(), std::min<std::size_t>(bytes.size(), PIPE_BUF));
-    if (written <= 0) co_return;
-    bytes.remove_prefix(written);
-  }
+void command_stream::take(std::string_view bytes, bool last) {
+  const std::string text = masked_.pass(bytes, last);
+  kept_.add(text);
+  tail_.append(text, text.size() - std::min(text.size(), max_tail));
+  tail_.erase(0, tail_.size() - std::min(tail_.size(), max_tail));
+  if (!log_label_.empty())
+    log_lines(last ? text + '\n' : text);
+  else if (!ours_.offer(text))
+    dropped_ += text.size();
 }
 
 void command_stream::log_lines(std::string_view bytes) {

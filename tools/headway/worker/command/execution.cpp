@@ -1,100 +1,115 @@
 #include "tools/headway/worker/command/execution.hpp"
 
-#include <csignal>
-
 #include <boost/asio/co_spawn.hpp>
-#include <unistd.h>
+#include <boost/asio/steady_timer.hpp>
 
 #include "store/base/any_stop.hpp"
 #include "tools/headway/worker/command/command_stream.hpp"
-#include "tools/headway/worker/process/guardian.hpp"
 
 namespace headway::worker {
 namespace {
 
-/// Lets a helper such as `tee` end by itself, just after the command.
-constexpr duration straggler_wait{200};
-/// Nothing tells of the end of a whole group, so it has to be looked at.
-constexpr duration group_check{25};
+class command_streams {
+public:
+  command_streams(const boost::asio::any_io_executor& executor, const secret_mask& mask, run_output& kept,
+                  std::string log_label)
+      : executor_{executor},
+        output_{executor, mask, kept, cli::outlet::output()},
+        errors_{executor, mask, kept, cli::outlet::errors(), std::move(log_label)} {}
 
-process start_command(const command_settings& settings, invocation call, descriptor output,
-                      descriptor errors) {
-  const memory_file input{call.input, payload_label};
-  return process{{.argv = settings.argv,
-                  .variables = std::move(call.variables),
-                  .input = input.get(),
-                  .output = output.get(),
-                  .errors = errors.get(),
-                  .ends_with_thread = false}};
-}
-
-task<> until_group_ends(process& child, instant latest) {
-  const std::stop_token nothing_else;
-  while (child.group_remains() && from_now() < latest)
-    co_await pause_until(from_now(group_check), nothing_else);
-}
-
-task<execution> see_to_its_end(const command_settings& settings, const job& work, process& child) {
-  const auto executor = co_await boost::asio::this_coro::executor;
-
-  const std::stop_source ended;
-  boost::asio::posix::stream_descriptor watch{executor, child.watch().release()};
-  watch.async_wait(boost::asio::posix::descriptor_base::wait_read,
-                   [ended](boost::system::error_code) { ended.request_stop(); });
-  const any_stop interrupted{work.cancelled, work.stopping};
-  const instant timeout = settings.timeout ? from_now(*settings.timeout) : never;
-  co_await pause_until(timeout, ended.get_token(), interrupted.token());
-
-  execution result;
-  instant grace_ends;
-  if (const auto end = child.wait()) {
-    result.end = *end;
-    co_await until_group_ends(child, from_now(straggler_wait));
-    child.signal_group(SIGTERM);
-    grace_ends = from_now(settings.grace);
-  } else {
-    result.cause = interrupted.stopped() ? interruption::job : interruption::timeout;
-    child.signal_group(SIGTERM);
-    grace_ends = from_now(settings.grace);
-    co_await pause_until(grace_ends, ended.get_token());
-    if (!ended.stop_requested()) child.signal_group(SIGKILL);
-    co_await pause_until(never, ended.get_token());
-    result.end = child.wait().value();
+  void hand_to(keeper& kept_by, kept_command command, std::string_view input) {
+    const memory_file in{input, payload_label};
+    const descriptor out = output_.take_write_end();
+    const descriptor err = errors_.take_write_end();
+    command.files = {in.get(), out.get(), err.get(), output_.read_end(), errors_.read_end()};
+    kept_by.start(std::move(command));
   }
-  co_await until_group_ends(child, grace_ends);
-  child.signal_group(SIGKILL);
-  co_return result;
+
+  void pump(const std::stop_token& hurry) {
+    for (const auto& [stream, done] : {std::pair{&output_, pumped_[0]}, {&errors_, pumped_[1]}})
+      co_spawn(executor_, stream->pump(hurry), [done](const std::exception_ptr&) { done.request_stop(); });
+  }
+
+  task<> finish() {
+    output_.finish();
+    errors_.finish();
+    for (const std::stop_source& done : pumped_) co_await pause_until(never, done.get_token());
+  }
+
+  std::string error_tail() const { return errors_.tail(); }
+
+private:
+  boost::asio::any_io_executor executor_;
+  command_stream output_;
+  command_stream errors_;
+  std::array<std::stop_source, 2> pumped_;
+};
+
+/// Tells the keeper of each renewal, and of a stop, until the run has ended.
+task<kept_end> see_to_its_end(keeper& kept_by, const assignment& work, command_streams& streams,
+                              instant timeout) {
+  const any_stop interrupted{work.cancelled, work.stopping};
+  const auto tell = [&] { kept_by.stop_at(interrupted.stopped() ? at_once : work.term->end); };
+  const std::stop_callback on_interruption{interrupted.token(), tell};
+  work.term->on_renewal = tell;
+
+  const any_stop hurry{interrupted.token()};
+  boost::asio::steady_timer timer{co_await boost::asio::this_coro::executor, timeout};
+  timer.async_wait([source = hurry.source()](boost::system::error_code) { source.request_stop(); });
+  streams.pump(hurry.token());
+
+  kept_end ended;
+  std::exception_ptr failure;
+  try {
+    ended = co_await kept_by.until_end();
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  work.term->on_renewal = nullptr;
+  co_await streams.finish();
+  if (failure) std::rethrow_exception(failure);
+  co_return ended;
 }
 
 }  // namespace
 
-task<execution> execute(const command_settings& settings, const job& work, invocation call) {
-  const auto executor = co_await boost::asio::this_coro::executor;
-  command_stream output{executor, *work.printed, STDOUT_FILENO};
-  command_stream errors{executor, *work.printed, STDERR_FILENO, call.log_label};
-  // If we die, the lease has at least half its period left, and the next attempt must find nothing running.
-  const guardian watch{std::min(settings.grace, work.lease_period / 2)};
-  process child = start_command(settings, std::move(call), output.take_write_end(), errors.take_write_end());
-  watch.guard(child);
-
-  const any_stop give_up{work.cancelled, work.stopping};
-  const std::array<std::stop_source, 2> pumped;
-  for (const auto& [stream, done] : {std::pair{&output, pumped[0]}, {&errors, pumped[1]}})
-    co_spawn(executor, stream->pump(give_up.token()),
-             [done](const std::exception_ptr&) { done.request_stop(); });
-  execution result;
-  std::exception_ptr failure;
-  try {
-    result = co_await see_to_its_end(settings, work, child);
-  } catch (const std::exception&) {
-    failure = std::current_exception();
+std::unique_ptr<keeper> command_starter::free_keeper() {
+  while (!idle_.empty()) {
+    std::unique_ptr<keeper> last = std::move(idle_.back());
+    idle_.pop_back();
+    if (last->is_free()) return last;
   }
-  output.finish();
-  errors.finish();
-  for (const std::stop_source& done : pumped) co_await pause_until(never, done.get_token());
-  if (failure) std::rethrow_exception(failure);
-  result.error_tail = errors.tail();
-  co_return result;
+  return std::make_unique<keeper>(inherited_);
+}
+
+task<execution> command_starter::run(const assignment& work, const secret_mask& mask, invocation call) {
+  const auto executor = co_await boost::asio::this_coro::executor;
+  const instant timeout = call.timeout ? from_now(*call.timeout) : never;
+  std::unique_ptr<keeper> kept_by;
+  std::optional<command_streams> streams;
+  try {
+    kept_by = free_keeper();
+    streams.emplace(executor, mask, *work.printed, std::move(call.log_label));
+    streams->hand_to(*kept_by,
+                     {.argv = std::move(call.argv),
+                      .variables = std::move(call.variables),
+                      .file_variable = std::move(call.file_variable),
+                      .order = {work.term->end, timeout, call.grace, call.max_written}},
+                     call.input);
+  } catch (const std::runtime_error& cause) {
+    throw own_fault{cause.what()};
+  }
+
+  kept_end ended = co_await see_to_its_end(*kept_by, work, *streams, timeout);
+  if (kept_by->is_free()) idle_.push_back(std::move(kept_by));
+  if (ended.news.what == keeper_news::kind::not_started) {
+    // An item's facts can be too long for the environment, and must not hold up the others for ever.
+    if (ended.news.error == E2BIG) throw std::runtime_error{ended.text};
+    throw own_fault{ended.text};
+  }
+  execution ran{
+      ended.news.end, ended.news.cause, streams->error_tail(), {ended.news.written, std::move(ended.text)}};
+  co_return ran;
 }
 
 }  // namespace headway::worker

@@ -1,31 +1,57 @@
 // One run of a command, from its start until nothing of it is left.
 #pragma once
 
+#include <memory>
 #include <string>
+#include <vector>
 
+#include "tools/headway/worker/keeper/keeper.hpp"
+#include "tools/headway/worker/loop/masking.hpp"
 #include "tools/headway/worker/loop/runner.hpp"
-#include "tools/headway/worker/process/process.hpp"
-#include "tools/headway/worker/settings.hpp"
 
 namespace headway::worker {
 
 struct invocation {
-  std::string input;
+  std::vector<std::string> argv;
   environment variables;
+  std::string input;
+  std::string file_variable;  ///< Is to name an empty file, which is read when the command has ended.
+  std::size_t max_written = 0;
+  std::optional<duration> timeout;
+  duration grace{};
   std::string log_label;  ///< See `command_stream`.
 };
 
-enum class interruption { none, timeout, job };
+struct written_file {
+  file_state state = file_state::read;
+  std::string text;  ///< Not yet masked. If it was not read, why not.
+};
 
 struct execution {
   ending end;
   interruption cause = interruption::none;
   std::string error_tail;
+  written_file written;
 };
 
-/// Runs the command until it ends, times out, or the job is cancelled or stopping. Then whatever is still
-/// in its process group gets SIGTERM, and after the grace SIGKILL, so that no part of one run overlaps
-/// the next run of its lineage. Throws if it cannot be started.
-[[nodiscard]] task<execution> execute(const command_settings& settings, const job& work, invocation call);
+/// Runs commands, each under a keeper, and has those wait for the next.
+class command_starter {
+public:
+  /// The keepers get these variables, and look for programs on their `PATH`.
+  explicit command_starter(environment inherited) : inherited_{std::move(inherited)} {}
+
+  const environment& inherited() const { return inherited_; }
+
+  /// Ends once the command has ended or been stopped, and all that it started too. It is stopped at its
+  /// timeout, when the work is cancelled or stopping, and at the lease's end. Throws `own_fault` if it did
+  /// not start, unless the items are to blame.
+  [[nodiscard]] task<execution> run(const assignment& work, const secret_mask& mask, invocation call);
+
+private:
+  std::unique_ptr<keeper> free_keeper();
+
+  environment inherited_;
+  std::vector<std::unique_ptr<keeper>> idle_;
+};
 
 }  // namespace headway::worker

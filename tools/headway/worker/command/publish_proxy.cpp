@@ -4,6 +4,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "http/json/writer.hpp"
 #include "http/wire/refused.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/client/api.hpp"
@@ -55,7 +56,7 @@ bool is_ambiguous(const http::json_view& body) {
 }  // namespace
 
 struct publish_proxy::ledger {
-  explicit ledger(http::handler api) : api{std::move(api)} {}
+  ledger(http::handler api, secret_mask mask) : api{std::move(api)}, mask{std::move(mask)} {}
 
   result<std::vector<stated_tuple>> admit(const http::request& message) {
     const std::string header{http::find_header(message.headers, "Authorization").value_or("")};
@@ -83,9 +84,20 @@ struct publish_proxy::ledger {
                   "generation");
   }
 
+  /// The other fields say where it belongs, and a tuple may happen to look like a secret.
+  std::string masked(std::string_view checked_body) const {
+    http::json_writer out{checked_body.size()};
+    out.object();
+    for (const auto& [name, value] : http::json_view::parse(checked_body)->members())
+      out.name(name).raw(name == "payload" || name == "subject" ? mask.json(value)
+                                                                : std::string{value.text()});
+    return out.finish();
+  }
+
   static task<http::response> pass_on(std::shared_ptr<ledger> self, http::request message) {
     http::must(self->check(message));
     message.headers.clear();
+    message.body = self->masked(message.body);
     try {
       http::response reply = co_await self->api(std::move(message));
       std::erase_if(reply.headers,
@@ -104,12 +116,14 @@ struct publish_proxy::ledger {
   }
 
   http::handler api;
+  secret_mask mask;
   std::mutex mutex;  ///< Requests arrive on their connections' strands.
   std::unordered_map<std::string, std::vector<stated_tuple>> tuples;  ///< By `Authorization` header.
 };
 
-publish_proxy::publish_proxy(boost::asio::io_context& context, http::handler api, int concurrency)
-    : ledger_{std::make_shared<ledger>(std::move(api))},
+publish_proxy::publish_proxy(boost::asio::io_context& context, http::handler api, int concurrency,
+                             secret_mask mask)
+    : ledger_{std::make_shared<ledger>(std::move(api), std::move(mask))},
       server_{context, ledger::options(concurrency),
               [self = ledger_](const http::request& head) -> result<http::handler> {
                 if (const auto allowed = self->admit(head); !allowed) return std::unexpected{allowed.error()};
@@ -120,7 +134,7 @@ std::string publish_proxy::url() const {
   return "http://" + to_string(server_.bound());
 }
 
-publish_proxy::pass::pass(const publish_proxy& proxy, const job& work)
+publish_proxy::pass::pass(const publish_proxy& proxy, const assignment& work)
     : ledger_{proxy.ledger_}, token_{random_hex(24)} {
   const std::scoped_lock lock{ledger_->mutex};
   auto& allowed = ledger_->tuples["Bearer " + token_];

@@ -5,25 +5,26 @@
 #include <string>
 
 #include "http/wire/server.hpp"
+#include "tools/headway/worker/loop/masking.hpp"
 #include "tools/headway/worker/loop/runner.hpp"
 
 namespace headway::worker {
 
 /// A loopback server that passes publications on to the API under the worker's own access. Each run
 /// gets a token of its own, which is good only while it lasts and only for its items' review tuples.
-/// So a command that runs a stranger's code can publish that stranger's result, and nothing else.
+/// Secrets in a result are masked.
 class publish_proxy {
   struct ledger;
 
 public:
-  publish_proxy(boost::asio::io_context& context, http::handler api, int concurrency);
+  publish_proxy(boost::asio::io_context& context, http::handler api, int concurrency, secret_mask mask);
 
   [[nodiscard]] std::string url() const;
 
-  /// A job's right to publish, which ends when this goes.
+  /// An assignment's right to publish, which ends when this goes.
   class pass {
   public:
-    pass(const publish_proxy& proxy, const job& work);
+    pass(const publish_proxy& proxy, const assignment& work);
     ~pass();
     pass(const pass&) = delete;
     pass& operator=(const pass&) = delete;

@@ -58,8 +58,7 @@ report report_for(const http::response& reply, bool quote, time_point now, const
   if (status / 100 == 2) return {outcome::completed};
   const bot_remark remark = remark_in(reply);
   report said{outcome::failed, fmt::format("the bot answered {}{}", status, hint_for(status, remark))};
-  if (const std::string start = boost::trim_copy(start_of(reply.body, max_quoted)); quote && !start.empty())
-    said.error += '\n' + start;
+  if (quote) said.quoted = boost::trim_copy(start_of(reply.body, max_quoted));
 
   const bool may_pass = (status == 403 && remark != bot_remark::not_allowed) || status == 408 ||
                         status == 429 || status / 100 == 5 || remark == bot_remark::handler_failed;

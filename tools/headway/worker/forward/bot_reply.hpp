@@ -21,8 +21,8 @@ enum class bot_remark {
 [[nodiscard]] bot_remark remark_in(const http::response& reply);
 
 /// A 2xx is `completed`. 403, 408, 429, 5xx and a handler's own error are `retry`, after any `Retry-After`;
-/// the rest `failed`, unless the settings say otherwise. A 429 also holds the item's group. With `quote`, the
-/// error ends with the start of the reply's body.
+/// the rest `failed`, unless the settings say otherwise. A 429 also holds the item's group. With `quote`, it
+/// quotes the start of the reply's body.
 [[nodiscard]] report report_for(const http::response& reply, bool quote, time_point now,
                                 const forward_settings& settings = {});
 

@@ -6,33 +6,37 @@
 
 #include "actors/rules/backoff.hpp"
 #include "http/webhooks/sign.hpp"
+#include "http/wire/problem.hpp"
+#include "store/base/any_stop.hpp"
 #include "store/base/log.hpp"
 #include "store/base/throttle.hpp"
 #include "tools/headway/client/api.hpp"
 #include "tools/headway/worker/forward/bot_reply.hpp"
-#include "tools/headway/worker/forward/outage_schedule.hpp"
 #include "tools/headway/worker/forward/probe.hpp"
+#include "tools/headway/worker/loop/outage_schedule.hpp"
 
 namespace headway::worker {
 namespace {
 
 constexpr std::size_t max_bot_reply = std::size_t{64} << 10U;
-/// How long a stopping worker waits for the reply to a request that is under way, to avoid repeating it.
+/// How long work that is cut short waits for the bot's reply, so that it is neither repeated nor overtaken.
 constexpr duration reply_grace = std::chrono::seconds{5};
 
-bool cut_short(const job& work) {
+bool cut_short(const assignment& work) {
   return work.cancelled.stop_requested() || work.stopping.stop_requested();
 }
 
 class forwarder final : public runner {
 public:
   forwarder(const boost::asio::any_io_executor& executor, const lane_policy& policy,
-            forward_settings settings, http::handler api, senders sources, http::outage_board& board)
+            forward_settings settings, http::handler api, senders sources, secret_mask mask,
+            http::outage_board& board)
       : policy_{policy},
         lane_{policy.name.value},
         settings_{std::move(settings)},
         api_{std::move(api)},
         sources_{std::move(sources)},
+        mask_{std::move(mask)},
         board_{board},
         bot_{executor,
              settings_.url,
@@ -47,19 +51,21 @@ public:
   }
   duration grace() const override { return reply_grace; }
 
-  task<reports> run(const job& work) override {
+  task<reports> run(const assignment& work) override {
     std::optional<report> said;
     // A claim that was waiting when the outage began still brings an item.
     if (from_now() < outage_.next_try()) co_return reports(1);
     if (probe_) said = co_await make_sure_of_bot(work);
     if (!said && !cut_short(work)) said = co_await deliver(work);
     if (said && said->result == outcome::completed) said = co_await see_through(work);
+    // Giving up on a request does not end its work, so the next must wait until the bot is idle.
+    if (cut_short(work)) may_be_busy_ = true;
     co_return reports(1, said);
   }
 
 private:
   /// Nothing if the bot will take a request now.
-  task<std::optional<report>> make_sure_of_bot(const job& work) {
+  task<std::optional<report>> make_sure_of_bot(const assignment& work) {
     const instant limit = from_now(probe_->settings().timeout);
     for (;;) {
       const bot_status status = co_await probe_->ask(work.stopping);
@@ -73,11 +79,18 @@ private:
     co_return std::nullopt;
   }
 
-  task<std::optional<report>> deliver(const job& work) {
+  task<std::optional<report>> deliver(const assignment& work) {
     const http::json_view& item = work.items.front();
     const std::string id = item.string_at("/id").value_or("");
     http::request fetch{.method = "GET", .target = "/v1/items/" + client::escape(id) + "/body"};
-    http::response original = co_await api_(std::move(fetch));
+    http::response original;
+    try {
+      original = co_await api_(std::move(fetch));
+    } catch (const client::error& away) {
+      throw own_fault{away.what()};
+    }
+    if (original.status == http::status_of(refusal_code::unavailable))
+      throw own_fault{http::describe(original)};
 
     const bool is_form =
         http::find_header(original.headers, "Content-Type") == "application/x-www-form-urlencoded";
@@ -88,25 +101,25 @@ private:
     asked.message.abandoned = abandon.get_token();
     const auto executor = co_await boost::asio::this_coro::executor;
     boost::asio::steady_timer patience{executor};
-    const auto abandon_now = [abandon](auto...) { abandon.request_stop(); };
+    const any_stop interrupted{work.cancelled, work.stopping};
     const auto abandon_soon = [&] {
       patience.expires_after(reply_grace);
-      patience.async_wait(abandon_now);
+      patience.async_wait([abandon](boost::system::error_code) { abandon.request_stop(); });
     };
-    const std::stop_callback on_cancel{work.cancelled, abandon_now};
-    const std::stop_callback on_stop{work.stopping, abandon_soon};
+    const std::stop_callback on_interruption{interrupted.token(), abandon_soon};
     boost::asio::steady_timer silence{executor, settings_.timeout / 2};
     silence.async_wait([&board = board_, lane = lane_name{lane_},
                         waited = settings_.timeout / 2](boost::system::error_code answered) {
       if (!answered)
         board.note_trouble(lane, "it has not answered for " + format_duration(waited), wall_time());
     });
-    const http::call_result reply = co_await bot_.send(std::move(asked.message));
+    http::call_result reply = co_await bot_.send(std::move(asked.message));
     if (!reply && reply.error().fault == http::call_fault::abandoned) co_return std::nullopt;
+    if (reply) reply->body = mask_.text(reply->body);
     co_return judge(work, reply, !asked.has_secrets);
   }
 
-  report judge(const job& work, const http::call_result& reply, bool quote) {
+  report judge(const assignment& work, const http::call_result& reply, bool quote) {
     if (!reply && reply.error().fault == http::call_fault::unreachable) return back_off(reply.error().detail);
     if (reply)
       work.printed->add(fmt::format("The bot answered {}.\n{}", reply->status, quote ? reply->body : ""));
@@ -121,6 +134,7 @@ private:
     outage_.end();
     board_.end({lane_});
     if (!reply) {
+      may_be_busy_ = true;
       board_.note_trouble({lane_}, reply.error().detail, wall_time());
       return {outcome::retry, reply.error().detail};
     }
@@ -133,7 +147,7 @@ private:
     return said;
   }
 
-  void warn_of_early_answer(const job& work) {
+  void warn_of_early_answer(const assignment& work) {
     const std::string warning = fmt::format(
         "the bot answered 202 while its handler was still running, so the next item of the pull request may "
         "overtake "
@@ -151,7 +165,7 @@ private:
   }
 
   /// Keeps the item after a 2xx until the bot has done the work. A stop ends the wait, not that work.
-  task<report> see_through(const job& work) {
+  task<report> see_through(const assignment& work) {
     co_await pause_until(from_now(settings_.hold), work.cancelled, work.stopping);
     const instant limit = probe_ ? from_now(probe_->settings().timeout) : never;
     bool took_it = false;  // It has been seen running normally since its 2xx.
@@ -192,6 +206,7 @@ private:
   forward_settings settings_;
   http::handler api_;
   senders sources_;
+  secret_mask mask_;
   http::outage_board& board_;
   http::client bot_;
   std::optional<status_probe> probe_;
@@ -204,9 +219,10 @@ private:
 
 std::unique_ptr<runner> make_forwarder(const boost::asio::any_io_executor& executor,
                                        const lane_policy& policy, forward_settings settings,
-                                       http::handler api, senders sources, http::outage_board& board) {
+                                       http::handler api, senders sources, secret_mask mask,
+                                       http::outage_board& board) {
   return std::make_unique<forwarder>(executor, policy, std::move(settings), std::move(api),
-                                     std::move(sources), board);
+                                     std::move(sources), std::move(mask), board);
 }
 
 }  // namespace headway::worker

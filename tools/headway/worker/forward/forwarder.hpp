@@ -9,6 +9,7 @@
 #include "http/forges/source.hpp"
 #include "store/model/policy.hpp"
 #include "tools/headway/worker/forward/bot_request.hpp"
+#include "tools/headway/worker/loop/masking.hpp"
 #include "tools/headway/worker/loop/runner.hpp"
 #include "tools/headway/worker/settings.hpp"
 
@@ -21,7 +22,7 @@ namespace headway::worker {
 /// Throws `std::invalid_argument`, with a message for the user, on a bad URL or CA file.
 [[nodiscard]] std::unique_ptr<runner> make_forwarder(const boost::asio::any_io_executor& executor,
                                                      const lane_policy& policy, forward_settings settings,
-                                                     http::handler api, senders sources,
+                                                     http::handler api, senders sources, secret_mask mask,
                                                      http::outage_board& board);
 
 }  // namespace headway::worker

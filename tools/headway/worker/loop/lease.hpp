@@ -5,15 +5,17 @@
 #include <string>
 #include <vector>
 
-#include <boost/json/object.hpp>
+#include <boost/asio/steady_timer.hpp>
 
-#include "tools/headway/client/api.hpp"
-#include "tools/headway/worker/loop/runner.hpp"
+#include "tools/headway/worker/loop/reporter.hpp"
 
 namespace headway::worker {
 
 /// How long a claim or a heartbeat waits at the server: well inside the client's timeout.
 inline constexpr duration long_poll = client::default_timeout / 2;
+
+/// A claim states this much more than its runner's grace: to begin a stop, and for SIGKILL to take effect.
+inline constexpr duration grace_margin = std::chrono::seconds{1};
 
 /// What the leases of one worker have in common.
 struct lease_terms {
@@ -24,48 +26,50 @@ struct lease_terms {
   std::stop_token out_of_time;  ///< The worker must end now, whatever it has not yet reported.
 };
 
+struct granted_claim {
+  client::document reply;
+  instant asked_at;
+};
+
 /// One claim's lease, from the worker's side: it is kept alive while the work runs, and then reported on.
 ///
-/// Only the server can say that a lease is lost. While it is away the work goes on and the report is
-/// repeated, because a restart gives every lease a full period again.
+/// The server renews a lease when a request arrives, so it lasts a period from when that was sent, or longer.
+/// The work is stopped at that time, and the server keeps the lineage for the grace that the claim stated.
 class held_lease {
 public:
-  held_lease(lease_terms terms, client::document claim);
+  held_lease(const boost::asio::any_io_executor& executor, lease_terms terms, granted_claim claim);
 
-  /// Runs the items, unless the worker is stopping, and reports on each.
-  task<> work_with(runner& doer);
+  /// Runs the items, unless the worker is stopping, and reports on each. Returns what `own_fault` kept them
+  /// from running, if one did.
+  task<std::optional<std::string>> work_with(runner& doer);
 
 private:
-  struct entry {
-    std::string id;
-    report said;
-  };
-  struct refused_entry {
-    std::string id;
-    refusal why;
-  };
-
   task<> keep_alive();
   task<> send_output();
-  /// False unless it was answered.
-  task<bool> heartbeat(boost::json::object fields);
+  /// Returns the reply's status, or zero if there was none.
+  task<int> heartbeat(duration wait, const progress* piece = nullptr);
+  void note_renewal(instant asked_at, const http::json_view& reply);
+  void note_loss();
+  /// Waits for a heartbeat, if the claim's answer may be out of date.
+  task<> make_sure_of_lease();
   task<reports> run(runner& doer);
-  task<> report_on(std::vector<report> results);
-  /// Repeats the request until it is answered. Returns the entries that were refused.
-  task<std::vector<refused_entry>> finish(std::vector<entry> entries);
-  /// Also logs the items that are out of attempts.
-  std::vector<refused_entry> refused_in(const http::json_view& reply) const;
-  http::request request_to(std::string_view action, std::string body, std::stop_token abandoned) const;
   void log(const std::vector<report>& results, duration took) const;
 
   lease_terms terms_;
-  client::document claim_;
+  granted_claim claim_;
+  lease_routes routes_;
+  duration period_;
   std::stop_source cancel_;
   run_output printed_;
-  job job_;
+  lease_term term_;
+  assignment work_;
+  instant renewed_at_;
+  boost::asio::steady_timer lapse_;
   std::set<std::string> cancelled_;  ///< By an operator.
+  bool pointless_ = false;           ///< All its items are stale or cancelled.
   bool lost_ = false;
-  bool reporting_ = false;  ///< From then on it is our own report that ends the lease.
+  std::optional<std::string> fault_;
+  std::stop_source has_run_;  ///< From then on it is our own report that ends the lease.
   std::stop_source reported_;
 };
 

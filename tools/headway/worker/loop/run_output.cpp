@@ -53,10 +53,24 @@ progress run_output::unsent(bool last) {
   return {text_, std::ssize(text_), offset_};
 }
 
-void run_output::was_sent(const progress& piece) {
+progress run_output::next_piece(bool last) {
+  progress piece = unsent(last);
+  piece.text.resize(end_of_whole(std::string_view{piece.text}.substr(0, max_piece_)));
+  piece.size = std::ssize(piece.text);
+  return piece;
+}
+
+bool run_output::was_too_large(const progress& piece) {
+  constexpr std::size_t least_piece = 256;
+  max_piece_ = std::max(piece.text.size() / 2, least_piece);
+  return piece.text.size() > least_piece;
+}
+
+bool run_output::was_sent(const progress& piece) {
   const auto sent = std::clamp<std::int64_t>(*piece.offset + piece.size - offset_, 0, std::ssize(text_));
   text_.erase(0, static_cast<std::size_t>(sent));
   offset_ += sent;
+  return !text_.empty();
 }
 
 }  // namespace headway::worker

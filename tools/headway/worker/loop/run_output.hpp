@@ -19,14 +19,21 @@ public:
   /// All that is unsent, as UTF-8 without colours. Unless it is the `last`, a character that is not whole
   /// waits.
   [[nodiscard]] progress unsent(bool last);
-  void was_sent(const progress& piece);
+  /// The start of that, as far as the server takes it in one request.
+  [[nodiscard]] progress next_piece(bool last);
+  /// True if it was only a part of what was to be sent.
+  bool was_sent(const progress& piece);
+  /// False if no smaller piece is worth trying.
+  bool was_too_large(const progress& piece);
 
+  [[nodiscard]] bool keeps_any() const { return keep_ > 0; }
   [[nodiscard]] bool has_news() const { return !raw_.empty() || !text_.empty(); }
   /// How much of it the server keeps by now.
   [[nodiscard]] std::size_t kept() const { return std::min(keep_, static_cast<std::size_t>(offset_)); }
 
 private:
   std::size_t keep_;
+  std::size_t max_piece_ = keep_;
   std::string raw_;          ///< As it came. It follows `text_`, unless `skipped_`.
   std::size_t skipped_ = 0;  ///< Bytes that were dropped before it.
   std::string text_;

@@ -1,7 +1,9 @@
 // What the worker loop asks of whatever does the work itself.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <stdexcept>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -21,25 +23,44 @@ inline constexpr duration max_retry_in = std::chrono::hours{24};
 /// What becomes of one item.
 struct report {
   outcome result = outcome::completed;
-  std::string error;
+  std::string error;   ///< The cause, in our own words.
+  std::string quoted;  ///< What the command or the bot said. It is added to the error, if output is kept.
   std::optional<duration> retry_in;
   std::optional<hold_scope> hold;
   std::string publish;  ///< The JSON of a report's `publish`, if there is a result.
   std::string url;
+
+  /// Its result cannot be had. If it had completed, it gets that outcome instead.
+  void lose_result(outcome instead, const std::string& cause) {
+    if (result == outcome::completed) result = instead;
+    error += (error.empty() ? "" : ", and ") + cause;
+    publish.clear();
+  }
+};
+
+/// Until when the lease is sure to hold.
+struct lease_term {
+  instant end;
+  std::function<void()> on_renewal;  ///< A runner may set it while it runs.
+};
+
+/// The work did not start, for a reason that is the worker's and not the items'. They are released, and the
+/// worker pauses.
+struct own_fault : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 /// The items of one lease, as the claim gave them.
-struct job {
+struct assignment {
   std::string lane;
   std::vector<http::json_view> items;
-  std::stop_token
-      cancelled;  ///< The work has become pointless: its lease is lost, or it is stale or cancelled.
-  std::stop_token stopping;  ///< The worker is being stopped.
-  duration lease_period{};
+  std::stop_token cancelled;  ///< Its lease is lost or has not been renewed, or it is stale or cancelled.
+  std::stop_token stopping;   ///< The worker is being stopped.
+  lease_term* term = nullptr;
   run_output* printed = nullptr;  ///< Is sent to the server as the work goes on.
 };
 
-/// One for each item of a job. Nothing means that it was cut short, and the worker knows why.
+/// One for each item of an assignment. Nothing means that it was cut short, and the worker knows why.
 using reports = std::vector<std::optional<report>>;
 
 /// How much a runner will take on.
@@ -57,11 +78,11 @@ public:
   /// Asked before each claim.
   virtual demand wants() = 0;
 
-  /// The longest that `run` goes on after its job is cancelled or stopping.
+  /// The longest that `run` goes on after its assignment is cancelled or stopping.
   virtual duration grace() const = 0;
 
-  /// An exception makes every item a `retry`, with its message.
-  virtual task<reports> run(const job& work) = 0;
+  /// Any other exception than `own_fault` makes every item a `retry`, with its message.
+  virtual task<reports> run(const assignment& work) = 0;
 };
 
 }  // namespace headway::worker

@@ -37,6 +37,7 @@ void worker::replace(std::unique_ptr<runner> doer, worker_settings settings) {
   if (runner_) longest_grace_ = std::max(longest_grace_, runner_->grace());
   settings_ = std::move(settings);
   terms_.cancel_stale = settings_.cancel_stale;
+  faults_.end();
   std::exchange(replaced_, {}).request_stop();
   if (settings_.name.empty()) settings_.name = fmt::format("{}:{}", boost::asio::ip::host_name(), getpid());
 }
@@ -50,16 +51,15 @@ task<> worker::run() {
   };
   const std::stop_callback on_stop{stopping_.get_token(), set_deadline};
 
-  std::exception_ptr refused;
   try {
     co_await dispatch();
   } catch (...) {
-    refused = std::current_exception();
+    failure_ = std::current_exception();
   }
   stop();
   const std::stop_token nothing_else;
   while (running_ > 0) co_await until_a_lease_ends(never, nothing_else);
-  if (refused) std::rethrow_exception(refused);
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 task<> worker::dispatch() {
@@ -70,7 +70,8 @@ task<> worker::dispatch() {
   while (!stopping_.stop_requested()) {
     const std::shared_ptr<runner> doer = runner_;
     const any_stop interrupted{terms_.stopping, replaced_.get_token()};
-    const demand wanted = doer ? doer->wants() : demand{.concurrency = 0, .not_before = never};
+    demand wanted = doer ? doer->wants() : demand{.concurrency = 0, .not_before = never};
+    wanted.not_before = std::max(wanted.not_before, faults_.next_try());
     if (running_ >= wanted.concurrency || from_now() < wanted.not_before) {
       const instant check = from_now(demand_check);
       const instant latest = running_ > 0 ? check : std::min(check, wanted.not_before);
@@ -80,7 +81,8 @@ task<> worker::dispatch() {
     // A lease that ends during the claim may leave its lineage's next item ready.
     const bool was_idle = running_ == 0;
     const instant asked = from_now();
-    std::optional<client::document> claimed = co_await claim(wanted.batch, interrupted.token());
+    boost::json::object fields = claim_fields(*doer, wanted.batch);
+    std::optional<granted_claim> claimed = co_await claim(std::move(fields), interrupted.token());
     if (claimed) {
       ++running_;
       co_spawn(executor, work_on(*std::move(claimed), doer), rethrow);
@@ -92,9 +94,14 @@ task<> worker::dispatch() {
   }
 }
 
-task<std::optional<client::document>> worker::claim(int batch, std::stop_token interrupted) {
-  const std::string claim_id = random_hex(16);
-  const std::string name = settings_.name;
+boost::json::object worker::claim_fields(const runner& doer, int batch) const {
+  return {{"worker", settings_.name},
+          {"claim_id", random_hex(16)},
+          {"max_items", batch},
+          {"grace_ms", (doer.grace() + grace_margin).count()}};
+}
+
+task<std::optional<granted_claim>> worker::claim(boost::json::object fields, std::stop_token interrupted) {
   const duration wait = settings_.drain ? 0ms : long_poll;
   // Once interrupted it is sent one last time, without waiting: the server may have granted a lease that we
   // never heard of, which would otherwise cost its items an attempt.
@@ -103,9 +110,11 @@ task<std::optional<client::document>> worker::claim(int batch, std::stop_token i
     const std::stop_token abandoned = last ? terms_.out_of_time : interrupted;
     const duration this_wait = last ? 0ms : wait;
     try {
-      client::document reply = co_await ask(name, claim_id, batch, this_wait, abandoned);
+      const instant asked_at = from_now();
+      client::document reply = co_await ask(fields, this_wait, abandoned);
       if (reply->elements_at("/items").empty()) break;
-      co_return reply;
+      granted_claim granted{std::move(reply), asked_at};
+      co_return granted;
     } catch (const client::error& failed) {
       if (!interrupted.stop_requested()) note_failure(failed);
     }
@@ -114,12 +123,7 @@ task<std::optional<client::document>> worker::claim(int batch, std::stop_token i
   co_return std::nullopt;
 }
 
-task<client::document> worker::ask(const std::string& name, const std::string& claim_id, int batch,
-                                   duration wait, std::stop_token abandoned) {
-  boost::json::object fields;
-  fields["worker"] = name;
-  fields["claim_id"] = claim_id;
-  fields["max_items"] = batch;
+task<client::document> worker::ask(boost::json::object fields, duration wait, std::stop_token abandoned) {
   // While the server is away, an answer at once is how we learn that it is back.
   fields["wait_ms"] = away_since_ ? 0 : wait.count();
   http::request message{.method = "POST",
@@ -142,9 +146,20 @@ void worker::note_failure(const client::error& failed) {
   if (settings_.drain && running_ == 0 && from_now() > *away_since_ + patience) throw client::error{failed};
 }
 
-task<> worker::work_on(client::document claimed, std::shared_ptr<runner> doer) {
-  held_lease lease{terms_, std::move(claimed)};
-  co_await lease.work_with(*doer);
+void worker::note_fault(const std::string& cause) {
+  if (settings_.drain) {
+    failure_ = std::make_exception_ptr(cli::failure{cause});
+    stop();
+  } else if (faults_.note_failure(from_now())) {
+    spdlog::error("{}: this worker cannot work, and tries again in {}: {}", settings_.lane,
+                  format_duration(faults_.delay()), cause);
+  }
+}
+
+task<> worker::work_on(granted_claim claimed, std::shared_ptr<runner> doer) {
+  held_lease lease{co_await boost::asio::this_coro::executor, terms_, std::move(claimed)};
+  const std::optional<std::string> fault = co_await lease.work_with(*doer);
+  fault ? note_fault(*fault) : faults_.end();
   --running_;
   lease_ended_.request_stop();
 }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "tools/headway/worker/loop/lease.hpp"
+#include "tools/headway/worker/loop/outage_schedule.hpp"
 
 namespace headway::worker {
 
@@ -24,8 +25,8 @@ class worker {
 public:
   worker(http::handler api, worker_settings settings, std::unique_ptr<runner> doer);
 
-  /// Ends once it is stopped or drained and every lease has been reported on. Throws `client::error`,
-  /// after that same clean end, if the server refuses its claims for good.
+  /// Ends once it is stopped or drained and every lease has been reported on. After that same
+  /// clean end, it throws if the server refuses its claims for good, or if a drain meets an `own_fault`.
   task<> run();
 
   /// Claims no more, tells the runner to stop, and releases what that could not finish.
@@ -37,11 +38,12 @@ public:
 
 private:
   task<> dispatch();
-  task<std::optional<client::document>> claim(int batch, std::stop_token interrupted);
-  task<client::document> ask(const std::string& name, const std::string& claim_id, int batch, duration wait,
-                             std::stop_token abandoned);
+  task<std::optional<granted_claim>> claim(boost::json::object fields, std::stop_token interrupted);
+  boost::json::object claim_fields(const runner& doer, int batch) const;
+  task<client::document> ask(boost::json::object fields, duration wait, std::stop_token abandoned);
   void note_failure(const client::error& failed);
-  task<> work_on(client::document claimed, std::shared_ptr<runner> doer);
+  void note_fault(const std::string& cause);
+  task<> work_on(granted_claim claimed, std::shared_ptr<runner> doer);
   task<> until_a_lease_ends(instant latest, std::stop_token or_else);
 
   worker_settings settings_;
@@ -55,6 +57,8 @@ private:
   std::stop_source lease_ended_;  ///< Replaced for each wait.
   bool reached_ = false;          ///< The server has answered at least once.
   std::optional<instant> away_since_;
+  outage_schedule faults_{std::chrono::seconds{1}, std::chrono::seconds{30}};
+  std::exception_ptr failure_;
 };
 
 }  // namespace headway::worker

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 #include <csignal>
-#include <fstream>
+#include <cstring>
 #include <ranges>
 #include <system_error>
 
@@ -15,8 +15,6 @@
 
 #include "store/base/ensure.hpp"
 #include "store/base/system.hpp"
-#include "store/base/text.hpp"
-#include "tools/headway/client/endpoint.hpp"
 
 namespace headway::worker {
 namespace {
@@ -81,21 +79,9 @@ void reap(pid_t id) {
   }
 }
 
-/// The dead stay in their group until they are reaped, which a container's first process may never do.
-bool has_living_member(pid_t group) {
-  std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator{"/proc", unreadable}) {
-    const auto id = whole_number<pid_t>(entry.path().filename().native());
-    if (!id || getpgid(*id) != group) continue;
-    std::string stat;
-    std::getline(std::ifstream{entry.path() / "stat"}, stat, '\0');
-    // The state follows the name, which is in brackets and may hold anything.
-    if (!stat.empty() && !stat.substr(stat.rfind(')') + 1).starts_with(" Z")) return true;
-  }
-  return static_cast<bool>(unreadable);
-}
+}  // namespace
 
-pid_t spawn(const launch& how) {
+pid_t start_process(const launch& how) {
   ensure(!how.argv.empty(), "a launch names a program");
   const std::filesystem::path program = absolute(find_program(how.argv.front()));
   std::vector<std::string> words = how.argv;
@@ -115,8 +101,6 @@ pid_t spawn(const launch& how) {
               plan.failure);
 }
 
-}  // namespace
-
 environment current_environment() {
   environment variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -125,6 +109,13 @@ environment current_environment() {
       variables.emplace(text.substr(0, sign), text.substr(sign + 1));
   }
   return variables;
+}
+
+void hide_environment() {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    char* const shown = std::exchange(*entry, strdup(*entry));
+    explicit_bzero(shown, std::strlen(shown));
+  }
 }
 
 std::filesystem::path find_program(const std::string& name) {
@@ -141,21 +132,22 @@ std::filesystem::path find_program(const std::string& name) {
                                        name, is_runnable(name) ? "; write ./" + name : "")};
 }
 
-process::process(const launch& how) : id_{spawn(how)} {}
+ending ending_of(const siginfo_t& child) {
+  if (child.si_code == CLD_EXITED) return {.status = child.si_status};
+  return {.status = 128 + child.si_status, .signal = child.si_status};
+}
+
+process::process(const launch& how) : id_{start_process(how)} {}
 
 process::~process() {
-  if (gone_) return;
   signal_group(SIGKILL);
   reap(id_);
 }
 
-descriptor process::watch() const {
-  return opened(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)), "cannot watch a child process");
-}
-
 std::optional<ending> process::wait(duration limit) const {
   if (limit > duration{}) {
-    const descriptor ended = watch();
+    const descriptor ended =
+        opened(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)), "cannot watch a child process");
     pollfd request{.fd = ended.get(), .events = POLLIN};
     while (poll(&request, 1, static_cast<int>(limit.count())) < 0 && errno == EINTR) {
     }
@@ -164,20 +156,11 @@ std::optional<ending> process::wait(duration limit) const {
   if (waitid(P_PID, static_cast<id_t>(id_), &state, WEXITED | WNOHANG | WNOWAIT) < 0)
     throw_errno("cannot wait for a child process");
   if (state.si_pid == 0) return std::nullopt;
-  if (state.si_code == CLD_EXITED) return ending{.status = state.si_status};
-  return ending{.status = 128 + state.si_status, .signal = state.si_status};
+  return ending_of(state);
 }
 
 void process::signal_group(int number) const {
-  if (!gone_) kill(-id_, number);
-}
-
-bool process::group_remains() {
-  // The whole group, since its orphans fall to us when we are a container's first process.
-  while (!gone_ && waitpid(-id_, nullptr, WNOHANG) > 0) {
-  }
-  gone_ = gone_ || kill(-id_, 0) < 0;
-  return !gone_ && has_living_member(id_);
+  kill(-id_, number);
 }
 
 }  // namespace headway::worker

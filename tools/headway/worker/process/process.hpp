@@ -1,6 +1,7 @@
 // Child processes, on Linux.
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -19,6 +20,9 @@ namespace headway::worker {
 using environment = std::map<std::string, std::string>;
 
 [[nodiscard]] environment current_environment();
+
+/// Moves our variables to where `/proc` does not show them. Call it before there are threads.
+void hide_environment();
 
 /// The file that a name stands for, by `PATH` unless it has a slash.
 /// Throws `std::runtime_error`, with a message for the user, if that cannot be run.
@@ -40,11 +44,15 @@ struct ending {
   int signal = 0;
 };
 
-/// A child that leads a session of its own, and so a process group, with default signal handling and
-/// no descriptors but its three.
+[[nodiscard]] ending ending_of(const siginfo_t& child);
+
+/// Starts a child that leads a session of its own, and so a process group, with default signal handling and
+/// no descriptors but its three. Throws `std::runtime_error`, with a message for the user.
+[[nodiscard]] pid_t start_process(const launch& how);
+
+/// Owns a child of `start_process`.
 class process {
 public:
-  /// Throws `std::runtime_error`, with a message for the user.
   explicit process(const launch& how);
   /// Kills what is left of the group.
   ~process();
@@ -53,21 +61,13 @@ public:
 
   pid_t id() const { return id_; }
 
-  /// Becomes readable when the child has ended.
-  [[nodiscard]] descriptor watch() const;
-
   /// Waits at most this long for the child to end.
   std::optional<ending> wait(duration limit = {}) const;
 
   void signal_group(int number) const;
 
-  /// Whether the child, or anything that it left in its group, is still alive. This reaps the child, so
-  /// neither `wait` nor `watch` may follow.
-  bool group_remains();
-
 private:
-  pid_t id_;           ///< Nobody else can get this number while the child is unreaped or its group remains.
-  bool gone_ = false;  ///< From then on it must not be signalled.
+  pid_t id_;  ///< Nobody else can get this number, since the child is reaped only when this goes.
 };
 
 }  // namespace headway::worker

@@ -31,10 +31,10 @@ memory_file::memory_file(std::string_view bytes, const char* label)
   fcntl(get(), F_SETFL, O_APPEND);
 }
 
-std::string memory_file::contents() const {
+std::string contents_of(int file) {
   std::string out;
   std::array<char, 16384> chunk{};
-  while (const ssize_t count = pread(get(), chunk.data(), chunk.size(), static_cast<off_t>(out.size()))) {
+  while (const ssize_t count = pread(file, chunk.data(), chunk.size(), static_cast<off_t>(out.size()))) {
     if (count < 0) throw_errno("cannot read a file in memory");
     out.append(chunk.data(), static_cast<std::size_t>(count));
   }

@@ -14,6 +14,9 @@ namespace headway::worker {
 /// Takes what a system call returned. If that failed, throws `std::system_error` about `what`.
 [[nodiscard]] descriptor opened(int number, const char* what);
 
+/// All of a file in memory, wherever its position is.
+[[nodiscard]] std::string contents_of(int file);
+
 /// A file without a path. As a child's input it needs no feeding, and as its output no draining.
 class memory_file {
 public:
@@ -21,7 +24,7 @@ public:
   explicit memory_file(std::string_view bytes = {}, const char* label = "headway");
 
   int get() const { return file_.get(); }
-  [[nodiscard]] std::string contents() const;
+  [[nodiscard]] std::string contents() const { return contents_of(get()); }
 
 private:
   descriptor file_;

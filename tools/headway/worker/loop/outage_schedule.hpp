@@ -6,7 +6,8 @@
 
 namespace headway::worker {
 
-/// When to try a bot that cannot be reached: after a delay that doubles up to a limit.
+/// When to try again what does not work, such as a bot that cannot be reached: after a delay that doubles up
+/// to a limit.
 class outage_schedule {
 public:
   /// However short a lane's `retry_delay` is, a bot that is down is not tried in a tight loop.
