@@ -8,7 +8,7 @@ import { describe, it } from "node:test";
 import { client, folder } from "./project.js";
 import { Scene, waitFor } from "./scene.js";
 
-const { Fail, Headway, RateLimited, Result, Retry } = client;
+const { Fail, Headway, RateLimited, Result, Retry, Skip } = client;
 
 /** A handler whose runs go on until they are interrupted, or the test calls `end(result)` on one. */
 function heldRuns({ heeding = true } = {}) {
@@ -35,8 +35,8 @@ describe("the client", { concurrency: 6 }, () => {
     const id = await scene.add();
     scene.work(handler, { leaseMs: 6000 });
     const run = await nth(0);
-    // All but the first wait for a third of the lease.
-    await waitFor(() => renewals > 3);
+    // All but the first wait for an eighth of the lease.
+    await waitFor(() => renewals > 9);
     run.end();
     assert.equal((await scene.becomes(id, "completed")).attempts, 1);
     assert.equal(run.signal.aborted, false);
@@ -251,16 +251,48 @@ describe("the client", { concurrency: 6 }, () => {
       [thrower(new Fail("hopeless")), "failed", /^hopeless$/],
       [thrower(new Retry("again", { inMs: 0.5 })), "failed", /^again$/],
       [thrower("begins " + "é".repeat(9000)), "retryable", /^begins é+$/],
-      [() => "of no pull request", "retryable", /^its result was refused: .*needs a repository/],
-      [() => new Result(1n, address), "retryable", /BigInt/],
-      [() => new Result("x".repeat(40_000), address), "retryable", /^its result was refused: .*max_body/],
-      [(run) => run.write("x".repeat(40_000)), "completed", /^$/],
+      [() => "of no pull request", "failed", /^its result was refused: .*needs a repository/],
+      [() => new Result(1n, address), "failed", /BigInt/],
+      [() => new Result("x".repeat(40_000), address), "failed", /^its result was refused: .*max_body/],
+      [thrower(new Skip()), "skipped", /^$/],
     ];
     scene.work((item, run) => cases[item.payload][0](run));
     for (const [payload, [, state, error]] of cases.entries())
       assert.match((await scene.becomes(await scene.add({ payload }), state)).error ?? "", error);
     assert.match(await scene.output((await scene.items()).at(-1).id), /^Error: no diff\n +at /);
     assert.deepEqual(await scene.published(), []);
+  });
+
+  it("publishes why it failed, and says that the work found fault", async (test) => {
+    const scene = await Scene.open(test);
+    scene.work(({ number }) => {
+      if (number) throw new Fail("no diff", { result: "it is too large" });
+      return new Result(null, { verdict: "failed" });
+    });
+    await scene.becomes(await scene.push(1), "failed");
+    assert.deepEqual(await waitFor(async () => (await scene.published())[0]), "it is too large");
+    assert.equal((await scene.becomes(await scene.add(), "completed")).verdict, "failed");
+  });
+
+  it("sends an output that is larger than a request may be in pieces", async (test) => {
+    const scene = await Scene.open(test, { top: 'max_body = "8KiB"' });
+    const output = "€ and more\n".repeat(4000);
+    scene.work((_, run) => run.write(output));
+    const { id } = await scene.becomes(await scene.add(), "completed");
+    assert.equal(await scene.output(id), output);
+  });
+
+  it("keeps its lineage while a handler whose lease has ended winds down, and no longer", async (test) => {
+    const scene = await Scene.open(test, { lane: 'lease = "1s"\nmax_runtime = "1s"' });
+    const { handler, runs, nth } = heldRuns({ heeding: false });
+    await scene.push(1);
+    scene.work(handler, { concurrency: 2, graceMs: 600_000 });
+    assert.equal(await why(await nth(0)), "lost");
+    await scene.push(2);
+    assert.deepEqual((await scene.ask("lanes/webhooks/claim", { wait_ms: 1000 })).items, []);
+    assert.equal(runs.length, 1);
+    runs[0].end();
+    (await nth(1)).end();
   });
 
   it("sends the end of a long output in whole characters, and its link", async (test) => {

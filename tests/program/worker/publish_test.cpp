@@ -71,13 +71,29 @@ TEST_CASE("in a batch, a result that is refused costs only its own item") {
   CHECK(publications_of(headway).text("/items/0/from_item") == ids[1]);
 }
 
-TEST_CASE("publish uses the claim's subject only in a lane that has one") {
-  const std::string subject = GENERATE("", "review");
-  const server headway{"[lanes.publications]\nkind = 'publication'\n[lanes.webhooks]\n" +
-                       (subject.empty() ? "" : "subject = '" + subject + "'")};
+TEST_CASE("a command that exits with 65 may say why, and a verdict in a batch is passed on") {
+  const server headway;
+  const std::string broken = headway.push({.number = 1});
+  headway.run(work_on({"--drain"}, R"(echo '"it is broken"' >$HEADWAY_PUBLISH_FILE; exit 65)"));
+  CHECK(headway.state(broken) == "failed");
+  CHECK(publications_of(headway).text("/items/0/from_item") == broken);
+
+  const std::array ids{headway.push({.number = 2}), headway.push({.number = 3})};
+  write_file(headway.folder() / "said", fmt::format(R"({{"id":{},"outcome":"completed","verdict":"failed"}}
+                                                       {{"id":{},"outcome":"skipped"}})",
+                                                    ids[0], ids[1]));
+  headway.run(work_on({"--drain", "--batch", "2"}, "cat said >$HEADWAY_RESULTS"));
+  CHECK(headway.item(ids[0]).text("/verdict") == "failed");
+  CHECK(headway.state(ids[1]) == "skipped");
+}
+
+TEST_CASE("publish uses the claim's subject, unless it is given another or none") {
+  const bool none = GENERATE(false, true);
+  const server headway;
   const std::string label = headway.push({.action = "labeled"});
-  headway.run(work_on({"--drain"}, "echo 1 | headway publish"));
-  CHECK(publications_of(headway).text("/items/0/subject") == (subject.empty() ? "" : label));
+  headway.run(
+      work_on({"--drain"}, none ? "echo 1 | headway publish --subject ''" : "echo 1 | headway publish"));
+  CHECK(publications_of(headway).text("/items/0/subject") == (none ? "" : label));
   CHECK(publications_of(headway).text("/items/0/from_item") == label);
   headway.run(publish_with({"--subject", "Lint"}), {.input = "1"});
   CHECK(publications_of(headway).text("/items/0/key") == "acme/app#7/Lint");

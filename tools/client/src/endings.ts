@@ -22,9 +22,20 @@ export class Retry extends Error {
   }
 }
 
-/** Throw it to fail the item with no further attempt. */
+/** Throw it to fail the item with no further attempt. A `result` is published, as if it had been returned. */
 export class Fail extends Error {
   override readonly name = "Fail";
+  readonly result: unknown;
+
+  constructor(message?: string, options: { result?: unknown; cause?: unknown } = {}) {
+    super(message, options);
+    this.result = options.result;
+  }
+}
+
+/** Throw it to say that there was nothing to do. */
+export class Skip extends Error {
+  override readonly name = "Skip";
 }
 
 /** Throw it to give the attempt back, and keep the item's whole group or lane waiting for `inMs`. */
@@ -51,11 +62,11 @@ export class RateLimited extends Error {
   }
 }
 
-/** Return it in place of a bare payload, to say where the result goes. */
+/** Return it in place of a bare payload, to say where the result goes, or that the work found fault. */
 export class Result {
   constructor(
     readonly payload: unknown,
-    readonly address: Partial<Omit<Schemas["ReportedResult"], "payload">>,
+    readonly address: Partial<Omit<Schemas["ReportedResult"], "payload">> & Pick<Report, "verdict">,
   ) {}
 }
 
@@ -80,24 +91,37 @@ function delayOf(ms: number | undefined): number | undefined {
   return ms === undefined || Number.isNaN(ms) ? undefined : Math.min(Math.max(Math.ceil(ms), 0), maxDelayMs);
 }
 
-/** Throws if the result cannot be published. */
-export function reportOfReturn(returned: unknown, publishTo: string | undefined): Report {
-  const { payload, address } = returned instanceof Result ? returned : new Result(returned, {});
-  const lane = address.lane ?? publishTo;
-  if (lane === undefined && returned instanceof Result)
-    throw new Error("its result has no lane; give the worker `publishTo`");
-  if (lane === undefined || payload === undefined || payload === null) return { outcome: "completed" };
-  // The copy is known to be JSON, and is the same in every repeat of the report.
-  return {
-    outcome: "completed",
-    publish: { ...address, lane, payload: JSON.parse(JSON.stringify(payload)) },
-  };
+/** A result that cannot be sent fails its item, since another run would end alike. */
+function withResult(report: Report, result: unknown, publishTo: string | undefined): Report {
+  const { payload, address } = result instanceof Result ? result : new Result(result, {});
+  const { verdict, lane = publishTo, ...rest } = address;
+  const judged = report.outcome === "completed" ? { ...report, verdict } : report;
+  if (payload === undefined || payload === null) return judged;
+  try {
+    if (lane === undefined && result instanceof Result)
+      throw new Error("it has no lane; give the worker `publishTo`");
+    if (lane === undefined) return judged;
+    // The copy is known to be JSON, and is the same in every repeat of the report.
+    return { ...judged, publish: { ...rest, lane, payload: JSON.parse(JSON.stringify(payload)) } };
+  } catch (cause) {
+    return withoutResult(report, `its result cannot be sent: ${describe(cause)}`);
+  }
 }
 
-export function reportOfThrow(thrown: unknown): Report {
+export function withoutResult(report: Report, cause: string): Report {
+  const error = report.error ? `${cause}\n${report.error}` : cause;
+  return { ...report, outcome: "failed", error, verdict: undefined, publish: undefined };
+}
+
+export function reportOfReturn(returned: unknown, publishTo: string | undefined): Report {
+  return withResult({ outcome: "completed" }, returned, publishTo);
+}
+
+export function reportOfThrow(thrown: unknown, publishTo: string | undefined): Report {
+  if (thrown instanceof Skip) return { outcome: "skipped" };
   // The server would keep the end, but the cause comes first. Three bytes are for a character cut in two.
   const error = Buffer.from(describe(thrown)).toString("utf8", 0, maxErrorBytes - 3);
-  if (thrown instanceof Fail) return { outcome: "failed", error };
+  if (thrown instanceof Fail) return withResult({ outcome: "failed", error }, thrown.result, publishTo);
   if (thrown instanceof RateLimited)
     return { outcome: "release", error, retry_in_ms: thrown.inMs, hold: thrown.hold };
   return { outcome: "retry", error, retry_in_ms: thrown instanceof Retry ? delayOf(thrown.inMs) : undefined };

@@ -8,6 +8,8 @@ import type { Schemas } from "./types.js";
 /** Work that is done sooner needs no heartbeat. */
 const firstHeartbeatMs = 100;
 const minSilenceMs = 1000;
+/** We learn of a renewal only when its heartbeat has waited, so an outage may cost two waits of the period. */
+const heartbeatsPerPeriod = 8;
 /** The server writes all that it keeps each time, so a long output is sent less often. */
 const outputGapMs = (kept: number) => Math.min(5000, 500 + kept / 16);
 
@@ -16,11 +18,15 @@ export interface Terms {
   path: string;
   periodMs: number;
   expiresInMs: number;
+  /** When the claim was sent. */
+  askedAt: number;
 }
 
 export class Heartbeats {
   /** The server has said that the lease is over. */
   lost = false;
+  /** Is settled once the lease is known to hold, or `lost` has been heard. */
+  readonly confirmed: Promise<void>;
 
   readonly #ended = new AbortController();
   readonly #loops: Promise<unknown>;
@@ -33,8 +39,8 @@ export class Heartbeats {
     private readonly progress: Progress,
     private readonly hear: (news: Interrupted["why"]) => void,
   ) {
-    this.#extendTo(now() + terms.expiresInMs);
-    this.#loops = Promise.all([this.#renew(), this.#sendProgress()]);
+    this.confirmed = this.#confirm();
+    this.#loops = this.confirmed.then(() => Promise.all([this.#renew(), this.#sendProgress()]));
   }
 
   async end(): Promise<void> {
@@ -43,8 +49,31 @@ export class Heartbeats {
     clearTimeout(this.#timer);
   }
 
+  /** Sends the output that there is by now, in as many pieces as the server needs. */
+  async flush(): Promise<void> {
+    for (let more = true; more; ) {
+      const piece: Piece | undefined = this.progress.unsent();
+      if (!piece) return;
+      more = this.progress.backlogged;
+      const failure = await this.#beat(piece);
+      if (failure?.transient) return;
+      if (failure?.status === 413 && this.progress.wasTooLarge(piece)) more = true;
+      else this.progress.wasSent(piece);
+    }
+  }
+
+  /** A process that was frozen while its claim waited finds an answer whose item another has by now. */
+  async #confirm(): Promise<void> {
+    const { askedAt, periodMs, expiresInMs } = this.terms;
+    if (now() < askedAt + periodMs / heartbeatsPerPeriod)
+      return this.#extendTo(Math.min(askedAt + periodMs, now() + expiresInMs));
+    const latest = now() + expiresInMs;
+    while (await this.#beat({ wait_ms: 0 }))
+      if (now() >= latest || !(await this.#lastsUntil(now() + firstHeartbeatMs))) return this.hear("lost");
+  }
+
   async #renew(): Promise<void> {
-    const waitMs = Math.floor(Math.min(this.terms.periodMs / 3, longPollMs));
+    const waitMs = Math.floor(Math.min(this.terms.periodMs / heartbeatsPerPeriod, longPollMs));
     // Only a heartbeat that follows an answered one waits. Any other is needed at once.
     let answered = false;
     let next = now() + Math.min(waitMs, firstHeartbeatMs);
@@ -58,10 +87,7 @@ export class Heartbeats {
 
   /** Apart from the long poll, so that output does not wait for it. */
   async #sendProgress(): Promise<void> {
-    while (await this.#lastsUntil(now() + outputGapMs(this.progress.kept))) {
-      const piece: Piece | undefined = this.progress.unsent();
-      if (piece && !(await this.#beat(piece))?.transient) this.progress.wasSent(piece);
-    }
+    while (await this.#lastsUntil(now() + outputGapMs(this.progress.kept))) await this.flush();
   }
 
   async #lastsUntil(time: number): Promise<boolean> {

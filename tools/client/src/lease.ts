@@ -2,7 +2,7 @@
 import { format } from "node:util";
 
 import { type Connection, HeadwayError, insist, lanePath } from "./connection.js";
-import { Interrupted, type Report, reportOfInterruption, reportOfReturn, reportOfThrow } from "./endings.js";
+import { Interrupted, type Report, reportOfInterruption, reportOfReturn, reportOfThrow, withoutResult } from "./endings.js";
 import { Heartbeats } from "./heartbeats.js";
 import { Progress } from "./progress.js";
 import type { Shutdown } from "./shutdown.js";
@@ -40,10 +40,7 @@ export type Grant = { [Field in keyof Schemas["Grant"]]-?: NonNullable<Schemas["
 function insteadOf(report: Report, { code, message, transient }: HeadwayError): Report | undefined {
   if (transient || code === "lease_lost" || code === "already_finished") return undefined;
   if (code === "not_covered") return { ...report, outcome: "release" };
-  if (code === "too_large" && report.output)
-    return { ...report, output: undefined, output_offset: undefined };
-  const error = `its result was refused: ${message}`;
-  return report.publish && { ...report, outcome: "retry", error, publish: undefined };
+  return report.publish && withoutResult(report, `its result was refused: ${message}`);
 }
 
 export class Lease<Payload> {
@@ -54,6 +51,7 @@ export class Lease<Payload> {
   constructor(
     private readonly place: Workplace<Payload>,
     private readonly grant: Grant,
+    private readonly askedAt: number,
   ) {
     this.#item = grant.items[0] as Item<Payload>;
     this.#progress = new Progress(grant.keep_output);
@@ -67,17 +65,15 @@ export class Lease<Payload> {
     const interrupt = (why: Interrupted["why"]) => {
       if (running && (why !== "stale" || cancelStale)) this.#interruption.abort(new Interrupted(why));
     };
-    const terms = { path: this.#path("heartbeat"), periodMs, expiresInMs };
+    const terms = { path: this.#path("heartbeat"), periodMs, expiresInMs, askedAt: this.askedAt };
     const heartbeats = new Heartbeats(connection, terms, this.#progress, interrupt);
     const forget = shutdown.onBegin(() => interrupt("stopping"));
     try {
+      await heartbeats.confirmed;
       const report = await this.#run();
       running = false;
-      if (heartbeats.lost) this.#warn("its lease is lost, so nothing is reported");
-      else
-        await shutdown.allowing((outOfTime) =>
-          this.#send({ ...report, ...this.#progress.unsent() }, outOfTime),
-        );
+      // Even of a lease that is lost: it tells the server that the run has ended, which frees the lineage.
+      await shutdown.allowing((outOfTime) => this.#report(report, heartbeats, outOfTime));
     } finally {
       forget();
       await heartbeats.end();
@@ -97,16 +93,32 @@ export class Lease<Payload> {
       return reportOfReturn(await this.place.handler(this.#item, run), this.place.publishTo);
     } catch (thrown) {
       if (signal.aborted) return reportOfInterruption(signal.reason as Interrupted);
-      const report = reportOfThrow(thrown);
-      if (thrown instanceof Error && thrown.stack && report.outcome !== "release")
+      const report = reportOfThrow(thrown, this.place.publishTo);
+      if (thrown instanceof Error && thrown.stack && ["retry", "failed"].includes(report.outcome))
         run.log("%s", thrown.stack);
       return report;
     }
   }
 
-  async #send(report: Report, outOfTime: AbortSignal): Promise<void> {
+  async #report(report: Report, heartbeats: Heartbeats, outOfTime: AbortSignal): Promise<void> {
     // An error's first line gives the cause. The rest may quote the payload.
-    if (report.error) this.#warn(`${report.outcome}: ${report.error.split("\n")[0]}`);
+    if (report.error && !heartbeats.lost) this.#warn(`${report.outcome}: ${report.error.split("\n")[0]}`);
+    if (this.#progress.backlogged) await heartbeats.flush();
+    const piece = this.#progress.unsent();
+    let failure = await this.#send({ ...report, ...piece }, outOfTime);
+    if (failure?.status === 413 && piece?.output) {
+      await heartbeats.flush();
+      failure = await this.#send(report, outOfTime);
+    }
+    if (!failure) return;
+    const instead = insteadOf(report, failure);
+    if (instead) await this.#report(instead, heartbeats, outOfTime);
+    else if (failure.code === "lease_lost") this.#warn("its lease is lost, so its report does not count");
+    else this.#warn(`cannot report: ${failure.message}`);
+  }
+
+  /** Returns the refusal, if there is one. */
+  async #send(report: Report, outOfTime: AbortSignal): Promise<HeadwayError | undefined> {
     let failures = 0;
     try {
       await insist(
@@ -116,11 +128,10 @@ export class Lease<Payload> {
           return !outOfTime.aborted;
         },
       );
+      return undefined;
     } catch (failure) {
       if (!(failure instanceof HeadwayError)) throw failure;
-      const instead = insteadOf(report, failure);
-      if (instead) await this.#send(instead, outOfTime);
-      else this.#warn(`cannot report: ${failure.message}`);
+      return failure;
     }
   }
 

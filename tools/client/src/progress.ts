@@ -5,6 +5,7 @@ import type { Schemas } from "./types.js";
 export type Piece = Pick<Schemas["Heartbeat"], "output" | "output_offset" | "url">;
 
 const maxUrlBytes = 2048;
+const minPieceBytes = 256;
 
 const continuesCharacter = (byte = 0) => (byte & 0xc0) === 0x80;
 
@@ -17,6 +18,7 @@ export class Progress {
   #start = 0;
   #end = 0;
   #url: string | undefined;
+  #maxPiece = Infinity;
 
   constructor(keep: number) {
     this.#keep = keep;
@@ -42,8 +44,24 @@ export class Progress {
     this.#url = url;
   }
 
+  /** Whether what is unsent is more than one piece. */
+  get backlogged(): boolean {
+    return this.#end - this.#start > this.#maxPiece;
+  }
+
+  /** Makes the pieces smaller. False if that is not worth trying. */
+  wasTooLarge({ output = "" }: Piece): boolean {
+    const size = Buffer.byteLength(output);
+    this.#maxPiece = Math.max(size >> 1, minPieceBytes);
+    return size > minPieceBytes;
+  }
+
+  /** The next piece. */
   unsent(): Piece | undefined {
-    const output = this.#dropBefore(this.#end - this.#keep).toString();
+    const held = this.#dropBefore(this.#end - this.#keep);
+    let cut = Math.min(held.length, this.#maxPiece);
+    while (continuesCharacter(held[cut])) --cut;
+    const output = held.toString("utf8", 0, cut);
     if (output === "") return this.#url === undefined ? undefined : { url: this.#url };
     return { output, output_offset: this.#start, url: this.#url };
   }

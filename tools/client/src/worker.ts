@@ -26,6 +26,8 @@ export interface WorkOptions {
   cancelStale?: boolean;
   /** By default the lane's `lease`. */
   leaseMs?: number;
+  /** How long a handler may need to end once it is interrupted. Its lineage waits that long. By default 5 s. */
+  graceMs?: number;
   /** For the items' history. By default the host's name and the process id. */
   name?: string;
   /** Stops the worker, in place of SIGTERM and SIGINT. */
@@ -43,15 +45,17 @@ export class Worker<Payload> {
   #serverAway = false;
 
   constructor(connection: Connection, options: WorkOptions, handler: Handler<Payload>) {
-    const { lane, publishTo, concurrency = 1, cancelStale = true } = options;
+    const { lane, publishTo, concurrency = 1, cancelStale = true, graceMs = 5000 } = options;
     if (!Number.isInteger(concurrency) || concurrency < 1)
       throw new RangeError(`concurrency is ${concurrency}, and must be a whole number from 1`);
+    if (!(graceMs >= 0)) throw new RangeError(`graceMs is ${graceMs}, and must be 0 or more`);
     const sink = options.warn ?? ((line) => console.error("headway: %s", line));
     const warn = (line: string) => sink(`${lane}: ${line}`);
     const shutdown = new Shutdown(options.signal);
     this.#place = { connection, lane, handler, publishTo, cancelStale, shutdown, warn };
     this.#concurrency = concurrency;
-    this.#claim = { worker: options.name ?? `${hostname()}:${process.pid}`, lease_ms: options.leaseMs };
+    const worker = options.name ?? `${hostname()}:${process.pid}`;
+    this.#claim = { worker, lease_ms: options.leaseMs, grace_ms: Math.ceil(graceMs) };
   }
 
   async run(): Promise<void> {
@@ -76,7 +80,7 @@ export class Worker<Payload> {
         continue;
       }
       ++this.#running;
-      void new Lease(this.#place, grant as Grant)
+      void new Lease(this.#place, grant as Grant, asked)
         .work()
         .catch(fail)
         .finally(() => {

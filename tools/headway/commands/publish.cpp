@@ -24,7 +24,7 @@ struct publish_options {
   std::string run_id;
   std::optional<std::int64_t> run_attempt;
   std::string delivery_id;
-  std::string subject;
+  std::vector<std::string> subjects;  ///< A list, so that an empty one differs from none.
   bool text = false;
   bool json = false;
 };
@@ -51,11 +51,10 @@ void add_origin(boost::json::object& fields, const publish_options& given) {
   const auto add = [&](const char* field, const char* variable) {
     if (const auto value = environment_variable(variable)) fields[field] = *value;
   };
-  // In a lane without a subject, a script's results stay under the fence that they have always had.
-  if (!given.subject.empty())
-    fields["subject"] = given.subject;
-  else if (environment_variable("HEADWAY_LANE_SUBJECT"))
+  if (given.subjects.empty())
     add("subject", "HEADWAY_SUBJECT");
+  else if (!given.subjects.back().empty())
+    fields["subject"] = given.subjects.back();
   if (given.lease_revision) return;
   add("from_item", "HEADWAY_ID");
   add("head", "HEADWAY_HEAD");
@@ -149,34 +148,32 @@ int publish_result(const publish_options& given) {
 
 cli::command publish_command() {
   const auto given = std::make_shared<publish_options>();
-  return {
-      .name = "publish",
-      .group = "Send and work",
-      .summary =
-          "Enqueue a review's result, to be published once\n\n"
-          "Inside `headway work` it needs no options and no token. Sending a result again is harmless.\n"
-          "A command that writes to HEADWAY_PUBLISH_FILE instead cannot publish and then run again.",
-      .examples =
-          "./review.sh >\"$result\" && headway publish \"$result\"    # in a worker's command\n"
-          "headway publish --text --repository acme/app --number 7 \\\n"
-          "  --lease-revision 3 --claim-generation 1 plan.txt",
-      .options = client::with_api_options(
-          given->server,
-          {{"file", "FILE", "The result, as JSON (default: standard input)", &given->file},
-           {"--text", "", "The result is plain text; send it as one JSON string", &given->text},
-           {"--lane", "NAME", "A publication lane (default: publications)", &given->lane},
-           {"--repository", "OWNER/REPO", "Default: HEADWAY_REPOSITORY", &given->repository},
-           {"--number", "N", "The pull request (default: HEADWAY_NUMBER)", &given->number},
-           {"--lease-revision", "N", "Default: HEADWAY_LEASE_REVISION", &given->lease_revision},
-           {"--claim-generation", "N", "Default: HEADWAY_CLAIM_GENERATION", &given->claim_generation},
-           {"--subject", "TEXT",
-            "Results of other subjects never supersede it (default: the claim's, if its lane has a subject)",
-            &given->subject},
-           {"--run-id", "DIGITS", "The run that made it (default: GITHUB_RUN_ID, or 0)", &given->run_id},
-           {"--run-attempt", "N", "Default: GITHUB_RUN_ATTEMPT, or 1", &given->run_attempt},
-           {"--delivery-id", "ID", "Makes a later request with this id a duplicate", &given->delivery_id},
-           {"--json", "", "Print the server's reply", &given->json}}),
-      .run = [given] { return publish_result(*given); }};
+  return {.name = "publish",
+          .group = "Send and work",
+          .summary =
+              "Enqueue a review's result, to be published once\n\n"
+              "Inside `headway work` it needs no options and no token. Sending a result again is harmless.\n"
+              "A command that writes to HEADWAY_PUBLISH_FILE instead cannot publish and then run again.",
+          .examples =
+              "./review.sh >\"$result\" && headway publish \"$result\"    # in a worker's command\n"
+              "headway publish --text --repository acme/app --number 7 \\\n"
+              "  --lease-revision 3 --claim-generation 1 plan.txt",
+          .options = client::with_api_options(
+              given->server,
+              {{"file", "FILE", "The result, as JSON (default: standard input)", &given->file},
+               {"--text", "", "The result is plain text; send it as one JSON string", &given->text},
+               {"--lane", "NAME", "A publication lane (default: publications)", &given->lane},
+               {"--repository", "OWNER/REPO", "Default: HEADWAY_REPOSITORY", &given->repository},
+               {"--number", "N", "The pull request (default: HEADWAY_NUMBER)", &given->number},
+               {"--lease-revision", "N", "Default: HEADWAY_LEASE_REVISION", &given->lease_revision},
+               {"--claim-generation", "N", "Default: HEADWAY_CLAIM_GENERATION", &given->claim_generation},
+               {"--subject", "TEXT",
+                "Results of other subjects never supersede it (default: HEADWAY_SUBJECT)", &given->subjects},
+               {"--run-id", "DIGITS", "The run that made it (default: GITHUB_RUN_ID, or 0)", &given->run_id},
+               {"--run-attempt", "N", "Default: GITHUB_RUN_ATTEMPT, or 1", &given->run_attempt},
+               {"--delivery-id", "ID", "Makes a later request with this id a duplicate", &given->delivery_id},
+               {"--json", "", "Print the server's reply", &given->json}}),
+          .run = [given] { return publish_result(*given); }};
 }
 
 }  // namespace headway::commands

@@ -31,6 +31,8 @@ std::expected<report, std::string> read_report(const http::json_view& line) {
       said.url = *value.string();
     } else if (name == "hold" && value.string().and_then(enum_named<hold_scope>)) {
       said.hold = enum_named<hold_scope>(*value.string());
+    } else if (name == "verdict" && value.string().and_then(enum_named<verdict>)) {
+      said.found = enum_named<verdict>(*value.string());
     } else if (name == "publish" && value.kind() == http::json_kind::object) {
       said.publish = value.text();
     } else {

@@ -80,6 +80,7 @@ std::string reporter::body_for(const std::vector<entry>& entries) const {
     boost::json::object fields = printed;
     fields["id"] = id;
     fields["outcome"] = name_of(said.result);
+    if (said.found && said.result == outcome::completed) fields["verdict"] = name_of(*said.found);
     if (!said.url.empty()) fields["url"] = said.url;
     std::string error = said.error;
     if (!said.quoted.empty() && work_.printed->keeps_any())

@@ -98,7 +98,7 @@ boost::json::object worker::claim_fields(const runner& doer, int batch) const {
   return {{"worker", settings_.name},
           {"claim_id", random_hex(16)},
           {"max_items", batch},
-          {"grace_ms", (doer.grace() + grace_margin).count()}};
+          {"grace_ms", std::min(doer.grace() + grace_margin, max_grace).count()}};
 }
 
 task<std::optional<granted_claim>> worker::claim(boost::json::object fields, std::stop_token interrupted) {
