@@ -47,11 +47,11 @@ TEST_CASE("input that never ends, or is too large, is refused before it fills th
   const server headway;
   write_file(headway.folder() / "huge", "");
   resize_file(headway.folder() / "huge", std::uintmax_t{1} << 40U);
-  std::vector<std::string> command =
-      GENERATE(values<std::vector<std::string>>({{"import"},
-                                                 {"send", "--to", "http://127.0.0.1:1", "--config", "headway.toml"},
-                                                 {"publish", "--repository", "a/b", "--number", "1",
-                                                  "--lease-revision", "1", "--claim-generation", "1"}}));
+  std::vector<std::string> command = GENERATE(
+      values<std::vector<std::string>>({{"import"},
+                                        {"send", "--to", "http://127.0.0.1:1", "--config", "headway.toml"},
+                                        {"publish", "--repository", "a/b", "--number", "1",
+                                         "--lease-revision", "1", "--claim-generation", "1"}}));
   const run_options with_secret{.variables = {{"GITHUB_WEBHOOK_SECRET", std::string{hook_secret}}}};
   command.emplace_back("/dev/zero");
   CHECK_THAT(headway.run(command, with_secret).err,
