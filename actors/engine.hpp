@@ -120,7 +120,7 @@ public:
   void set_paused(const lane_name& lane, bool paused, reply<void> answer) const;
 
   /// Replaces a group's overrides; empty ones drop them.
-  void override_group(const lane_name& lane, std::string name, limits overrides, reply<void> answer) const;
+  void override_group(const lane_name& lane, std::string name, overrides_edit edit, reply<void> answer) const;
 
   /// Commits changes that are about no lineage, such as notes, in the order of the calls.
   void save(store::transaction changes, reply<void> answer) const;

@@ -63,8 +63,8 @@ struct group_query {
   std::int64_t waiting_in_lane = 0;  ///< Those that no named group has are in the group without a name.
   group_sort sort = group_sort::name;
   std::string from;  ///< In the order of names, the first to list.
+  std::size_t skip = 0;
   std::size_t limit = 0;
-  bool count_limited = false;  ///< This looks at every group.
 };
 
 struct group_reading {
@@ -80,6 +80,7 @@ struct group_reading {
 struct groups_reading {
   std::vector<group_reading> groups;
   per<limit_kind, std::int64_t> limited;  ///< Waiting items, by the limit that their group or the lane is at.
+  std::optional<rules::blockage> lane_blocked;
 };
 
 BOOST_DEFINE_ENUM_CLASS(lineage_activity, idle, reading, writing, asking_forge, proposing, resting)

@@ -17,6 +17,9 @@ namespace headway {
 
 inline constexpr std::size_t max_batch_items = 256;
 
+/// Gives a group's new overrides from its present ones, at the moment that they change.
+using overrides_edit = std::function<limits(const limits&)>;
+
 /// How long a request may wait for something to happen.
 struct wait_limit {
   duration limit{};

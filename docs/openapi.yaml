@@ -669,7 +669,6 @@ paths:
         - $ref: "#/components/parameters/lane"
         - name: sort
           in: query
-          description: Only the order of names has further pages.
           schema: { type: string, enum: [name, waiting, oldest], default: name }
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
         - { name: cursor, in: query, description: The `next` of the page before., schema: { type: string } }
@@ -706,6 +705,33 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Group" }
         default: { $ref: "#/components/responses/Refused" }
+    patch:
+      operationId: changeGroup
+      tags: [Lanes]
+      summary: Change some of a group's overrides, and leave the others as they are
+      security: [{ token: [admin] }]
+      parameters:
+        - $ref: "#/components/parameters/lane"
+        - { name: name, in: path, required: true, schema: { type: string, maxLength: 256 } }
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Null drops an override.
+              properties:
+                weight: { type: [integer, "null"], minimum: 1, maximum: 1000 }
+                max_running: { type: [integer, "null"], minimum: 1, maximum: 1000000 }
+                rate: { type: [string, "null"] }
+                burst: { type: [integer, "null"], minimum: 1, maximum: 1000000 }
+                paused: { type: [boolean, "null"] }
+      responses:
+        "200":
+          description: The group as it is now.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Group" }
+        default: { $ref: "#/components/responses/Refused" }
     delete:
       operationId: resetGroup
       tags: [Lanes]
@@ -732,26 +758,27 @@ paths:
         - name: q
           in: query
           required: true
-          description: A key, a forge's URL, a delivery id, an item's id, or four or more characters of a head.
+          description: >-
+            A key under any name that its repository has had, `app#7`, `#7`, a forge's URL, a delivery id, an
+            item's id, or four or more characters of a head. A URL with a commit in it matches only that commit.
           schema: { type: string, maxLength: 2048 }
         - $ref: "#/components/parameters/inLane"
       responses:
         "200":
-          description: Up to 50 lineages, each with its newest matching item.
+          description: Up to 50 lineages.
           content:
             application/json:
               schema:
                 type: object
-                required: [matches]
+                required: [matches, more, ignored]
                 properties:
-                  matches:
-                    type: array
-                    items:
-                      type: object
-                      required: [by, item]
-                      properties:
-                        by: { type: string, enum: [key, delivery_id, head, id] }
-                        item: { $ref: "#/components/schemas/Item" }
+                  matches: { $ref: "#/components/schemas/Matches" }
+                  more: { type: boolean, description: Whether other lineages match too. }
+                  commit: { type: string, description: If the text was taken to name one. }
+                  without_commit:
+                    $ref: "#/components/schemas/Matches"
+                    description: The lineages of the URL's pull request, if none of them has its commit.
+                  ignored: { $ref: "#/components/schemas/Ignored" }
                   downtime:
                     $ref: "#/components/schemas/Downtime"
                     description: That of the last seven days, if nothing matches.
@@ -799,7 +826,7 @@ paths:
           schema: { type: string, default: 5m }
       responses:
         "200":
-          description: The totals of each step, and how many items waited.
+          description: The totals of each step, and the most items that waited in it.
           content:
             application/json:
               schema:
@@ -807,7 +834,7 @@ paths:
                 required: [step_ms, until, totals, waiting]
                 properties:
                   step_ms: { type: integer }
-                  until: { type: string, format: date-time }
+                  until: { type: string, format: date-time, description: When the last step will end. }
                   totals:
                     type: object
                     propertyNames: { $ref: "#/components/schemas/Total" }
@@ -831,6 +858,7 @@ paths:
           schema: { type: string }
         - name: sort
           in: query
+          description: The most first, but for `key`.
           schema: { type: string, enum: [key, mailbox, handled, restarts, idle, items], default: mailbox }
         - name: limit
           in: query
@@ -862,11 +890,11 @@ paths:
     get:
       operationId: listTurnedAway
       tags: [Inspect]
-      summary: List the webhooks that were refused or ignored since the server started
+      summary: List the webhooks that were refused, or ignored by every lane, since the server started
       security: [{ token: [read] }]
       responses:
         "200":
-          description: Up to 100 kinds of refused webhook and as many of ignored, the latest first.
+          description: Up to 80 kinds of refusal, 20 unknown paths and 100 kinds of ignored webhook, the latest first.
           content:
             application/json:
               schema:
@@ -1069,6 +1097,36 @@ components:
 
     ExplanationCode:
       type: string
+      description: |
+        A waiting item's `why` is the first of these that applies.
+
+        - `not_configured`: the configuration does not have its lane.
+        - `covered`: a claim will supersede it, because something covers it or it is a repeat.
+        - `paused`: its lane is paused.
+        - `lease`: it waits for the item that its lineage is running.
+        - `earlier_item`: it waits for its turn.
+        - `retry_delay`, `deferred`, `debounce`: it waits out a retry delay, a delay that its sender or worker
+          asked for, or the debounce.
+        - `paused`, `held`, `max_running`, `rate`: it is ready, and its group or its lane is at that limit.
+        - `bot_away`: it is ready, and the bot that its lane forwards to cannot be reached.
+        - `busy_workers`: it is ready, other items are running, and no worker is waiting.
+        - `next_claim`: it is ready, and a worker is waiting or has claimed in the last 30 s.
+        - `no_worker`: it is ready, and nobody is asking.
+
+        Other items have `running`, `stale` (running, and covered), `cancelling` (running, and told to stop),
+        `expiring` (its lease has run out, and its run may still be ending), or the name of their state.
+
+        `kept` says why an item was not superseded, or why it ran out of its turn.
+
+        - `unreadable`: its payload lacks a fact that it needs to coalesce. The text names that.
+        - `overtaken`: it is a barrier that came after a later push or close had been handed out.
+        - `reopened`: it runs again, because an older item ran after it.
+        - `several_refs`: it pushed other refs too, so nothing can stand in for it.
+        - `live_head`: it has the head that the forge reported to `verify_head`.
+        - `forced`: an operator forced it.
+        - `barrier`: a barrier between it and a newer item needs it.
+        - `tied`: it and another item on the page have the same version, or no time and no commit that links them.
+        - `incomparable`: its version cannot be compared with that of another item on the page.
       enum:
         [covered, paused, lease, earlier_item, retry_delay, deferred, debounce, held, max_running, rate, next_claim,
          bot_away, busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
@@ -1427,8 +1485,17 @@ components:
       allOf:
         - $ref: "#/components/schemas/Item"
         - type: object
-          required: [why]
+          required: [why, may_retry]
           properties:
+            may_retry: { type: boolean, description: False if a retry would be refused. }
+            publication:
+              type: object
+              description: The item that stands for its result, in the lane of `result_in`.
+              required: [id, state]
+              properties:
+                id: { type: string }
+                state: { $ref: "#/components/schemas/State" }
+                error: { type: string }
             why: { $ref: "#/components/schemas/Explanation" }
             kept: { $ref: "#/components/schemas/Explanation" }
 
@@ -1441,22 +1508,53 @@ components:
         item: { type: string, description: The other item that the text names. }
         until: { type: string, format: date-time, description: The end of a timed wait. }
 
+    Matches:
+      type: array
+      items:
+        type: object
+        required: [by, item]
+        properties:
+          by: { type: string, enum: [key, delivery_id, head, id] }
+          item:
+            $ref: "#/components/schemas/Item"
+            description: For a key, its lineage's `focus`. For a head, the run of that commit.
+
+    Ignored:
+      type: array
+      description: Up to 20 pushes and 20 other webhooks that a lane has ignored, the latest first.
+      items:
+        type: object
+        required: [at, lane, by, push, source]
+        properties:
+          at: { type: string, format: date-time }
+          lane: { type: string }
+          by: { type: string, description: "The rule or the setting, for people." }
+          push: { type: boolean, description: "It moved a head, or would have been replaceable or closing." }
+          source: { type: string }
+          key: { type: string, description: The one that it would have had. }
+          delivery_id: { type: string }
+          event: { type: string }
+          action: { type: string }
+          head: { type: string }
+
     Lineage:
       type: object
-      required: [lane, key, paused, focus, items, next]
+      required: [lane, key, paused, focus, items, ignored, next]
       properties:
         lane: { type: string }
         key: { type: string }
         paused: { type: boolean }
         fence: { $ref: "#/components/schemas/Tuple" }
         focus:
-          description: The item asked for, or else the newest push that is not superseded.
+          description: The item asked for, if the lineage has it. Or else the newest push that is not superseded.
           oneOf:
             - $ref: "#/components/schemas/ExplainedItem"
             - type: "null"
         items:
           type: array
+          description: Newest first.
           items: { $ref: "#/components/schemas/ExplainedItem" }
+        ignored: { $ref: "#/components/schemas/Ignored" }
         downtime:
           $ref: "#/components/schemas/Downtime"
           description: That since its latest webhook, if a later push may have been missed.
@@ -1466,7 +1564,7 @@ components:
 
     Lane:
       type: object
-      required: [name, kind, configured, paused, depth, totals, ended, oldest_ready_ms]
+      required: [name, kind, configured, paused, depth, totals, ended, oldest_ready_ms, limited]
       properties:
         name: { type: string }
         kind: { type: string, enum: [coalescing, publication] }
@@ -1492,6 +1590,13 @@ components:
             skipped: { type: integer, format: int64 }
             saved: { type: integer, format: int64, description: Superseded or deduplicated. }
         oldest_ready_ms: { type: integer, format: int64, description: 0 if nothing is ready. }
+        limit: { type: string, enum: [held, max_running, rate], description: That the whole lane is at. }
+        limited_until: { type: string, format: date-time }
+        limited:
+          type: object
+          description: Waiting items, by the limit that their group or the lane is at.
+          propertyNames: { enum: [paused, held, max_running, rate] }
+          additionalProperties: { type: integer, format: int64 }
         outage:
           type: object
           description: Present while the bot that the lane forwards to cannot be reached.
@@ -1538,9 +1643,10 @@ components:
             name: { type: string, description: Empty for the lineages that have no group. }
             waiting: { type: integer }
             running: { type: integer }
-            oldest_ready_ms: { type: integer }
+            oldest_ready_ms: { type: integer, description: "The longest wait, also behind its own lineage's run." }
             overrides: { $ref: "#/components/schemas/Limits" }
             limit: { type: string, enum: [paused, held, max_running, rate], description: That it or its lane is at. }
+            limit_of: { type: string, enum: [group, lane] }
             limited_until: { type: string, format: date-time }
 
     Pass:
@@ -1600,7 +1706,7 @@ components:
     TurnedAway:
       type: object
       description: Webhooks that are alike share an entry. All but `first_at` and `count` are of the latest.
-      required: [at, first_at, source, code, detail, count]
+      required: [at, first_at, source, code, detail, count, warns]
       properties:
         at: { type: string, format: date-time }
         first_at: { type: string, format: date-time }
@@ -1611,6 +1717,8 @@ components:
             - { type: string, const: ignored }
         detail: { type: string, description: For people. }
         count: { type: integer, format: int64 }
+        warns: { type: boolean, description: Whether somebody should still look into it. }
+        verified_at: { type: string, format: date-time, description: When a right signature followed the wrong one. }
         path: { type: string, description: Of a refused webhook. The fields below are of an ignored one. }
         delivery_id: { type: string }
         event: { type: string }

@@ -92,6 +92,10 @@ std::vector<chart_hour> view::charts() {
   return scan_part<chart_hour>(*snapshot_, table::charts, {.limit = no_limit}, "").found;
 }
 
+std::vector<ignored_webhook> view::ignored_webhooks() {
+  return scan_part<ignored_webhook>(*snapshot_, table::ignored, {.limit = no_limit}, "").found;
+}
+
 std::vector<named_limit_record> view::limits_of(const lane_name& lane) {
   return scan_part<named_limit_record>(*snapshot_, table::limits, under(key_of(lane), no_limit), "").found;
 }

@@ -47,6 +47,12 @@ struct ended_item {
   lineage_key key;
 };
 
+struct found_lineage {
+  lane_name lane;
+  lineage_key key;
+  time_point active_at;
+};
+
 /// Reads records from one snapshot, under that snapshot's conditions. Asking for one record throws
 /// `damaged` if it is; asking for many leaves the damaged ones out, so that they block nothing.
 class view {
@@ -61,6 +67,8 @@ public:
   [[nodiscard]] std::optional<std::string> find_note(std::string_view name);
   [[nodiscard]] std::vector<repository_name> repository_names();
   [[nodiscard]] std::vector<chart_hour> charts();
+  /// Oldest first.
+  [[nodiscard]] std::vector<ignored_webhook> ignored_webhooks();
   [[nodiscard]] std::vector<named_limit_record> limits_of(const lane_name& lane);
   [[nodiscard]] std::optional<std::int64_t> find_meta(std::string_view key);
   [[nodiscard]] std::map<lane_name, lane_record> lanes();
@@ -86,6 +94,13 @@ public:
 
   /// Nothing if no lineage has that key for its results.
   [[nodiscard]] std::optional<result_row> result_owner(const lineage_key& spelled);
+
+  /// Those of the keys that each of the lanes has, in their order.
+  [[nodiscard]] std::vector<found_lineage> lineages_among(std::span<const lane_name> lanes,
+                                                          std::span<const lineage_key> keys);
+  /// Looks at the key of every lineage, and reads the records of the first `limit` that are wanted.
+  [[nodiscard]] std::vector<found_lineage> lineages_where(
+      const std::function<bool(const lane_name&, const lineage_key&)>& wanted, std::size_t limit);
 
   // Long scans. `from` is empty, or the `next` of the part before.
   [[nodiscard]] part<ready_row> ready(const lane_name& lane, const std::string& from, std::size_t limit);

@@ -241,10 +241,11 @@ void lane_claims::override_group(const msg::override_group& asked) {
     return replaced;
   };
   // It takes effect at once, as a pause does.
-  const limits replaced = set(asked.overrides);
-  save({}, [this, asked, set, replaced](const store::commit_result& written) {
+  const limits wanted = asked.edit(turns_.record_of(asked.name).overrides);
+  const limits replaced = set(wanted);
+  save({}, [this, asked, set, wanted, replaced](const store::commit_result& written) {
     const bool done = written.status == store::commit_status::done;
-    if (!done && turns_.record_of(asked.name).overrides == asked.overrides) set(replaced);
+    if (!done && turns_.record_of(asked.name).overrides == wanted) set(replaced);
     asked.answer(status_of(written));
   });
 }

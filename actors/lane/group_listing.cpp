@@ -1,39 +1,64 @@
 #include "actors/lane/group_listing.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <ranges>
 
 namespace headway::actors {
+namespace {
+
+using rules::turn_group;
+
+/// Takes no longer with more groups.
+void count_limited(const rules::turn_queue& turns, std::int64_t unnamed, time_point now,
+                   groups_reading& out) {
+  out.limited = turns.limited_in_named_groups();
+  out.lane_blocked = turns.blockage_of_lane(now);
+  const auto no_group = turns.groups().find("");
+  if (const auto own = no_group == turns.groups().end() ? std::nullopt : no_group->second.limit.blocks(now)) {
+    out.limited[own->kind] += unnamed;
+    // To hold the group of a lane that has no others is to hold the lane.
+    if (own->kind == limit_kind::held && turns.groups().size() == 1 && !out.lane_blocked)
+      out.lane_blocked = own;
+  }
+  if (!out.lane_blocked) return;
+  const std::int64_t counted = std::reduce(out.limited.values.begin(), out.limited.values.end());
+  out.limited[out.lane_blocked->kind] += unnamed + turns.waiting_in_named_groups() - counted;
+}
+
+bool is_worth_listing(const turn_group& group, time_point now) {
+  const limit_record& record = group.limit.record();
+  return group.lineages > 0 || group.limit.running > 0 || record.held_until > now ||
+         record.overrides != limits{};
+}
+
+}  // namespace
 
 groups_reading read_groups(const rules::turn_queue& turns, const group_query& query, time_point now) {
-  using rules::turn_group;
-  const auto& all = turns.groups();
   // A start learns how many items wait only of the lineages that have a named group.
   const std::int64_t unnamed =
       std::max<std::int64_t>(0, query.waiting_in_lane - turns.waiting_in_named_groups());
   const auto waiting = [&](const turn_group& group) { return group.name->empty() ? unnamed : group.waiting; };
   const auto oldest = [&](const turn_group& group) {
-    return group.ready_since.empty() ? now : std::min(now, *group.ready_since.begin());
+    return group.waits_since.empty() ? now : std::min(now, *group.waits_since.begin());
   };
 
   groups_reading out;
+  count_limited(turns, unnamed, now, out);
   std::vector<const turn_group*> listed;
   const bool by_name = query.sort == group_sort::name;
-  for (auto each = all.lower_bound(query.from); each != all.end(); ++each) {
-    if (by_name && !query.count_limited && listed.size() == query.limit) break;
-    const turn_group& group = each->second;
-    const limit_record& record = group.limit.record();
-    if (const auto blocked = turns.blockage_of(group, now)) out.limited[blocked->kind] += waiting(group);
-    if (group.lineages > 0 || group.limit.running > 0 || record.held_until > now ||
-        record.overrides != limits{})
-      listed.push_back(&group);
-  }
-  const auto end = listed.begin() + static_cast<std::ptrdiff_t>(std::min(listed.size(), query.limit));
+  const std::size_t wanted = query.skip + query.limit;
+  const auto& all = turns.groups();
+  for (auto each = all.lower_bound(query.from); each != all.end() && (!by_name || listed.size() < wanted);
+       ++each)
+    if (is_worth_listing(each->second, now)) listed.push_back(&each->second);
+  const auto end = listed.begin() + static_cast<std::ptrdiff_t>(std::min(listed.size(), wanted));
   if (!by_name)
     std::ranges::partial_sort(listed, end, {}, [&](const turn_group* group) {
       const std::int64_t backlog = query.sort == group_sort::waiting ? waiting(*group) : 0;
       return std::tuple<std::int64_t, time_point, const std::string&>{-backlog, oldest(*group), *group->name};
     });
-  for (const turn_group* group : std::ranges::subrange{listed.begin(), end})
+  for (const turn_group* group : std::ranges::subrange{listed.begin(), end} | std::views::drop(query.skip))
     out.groups.push_back({*group->name, waiting(*group), group->limit.running,
                           std::chrono::floor<duration>(now - oldest(*group)), group->limit.in_force(),
                           group->limit.record().overrides, turns.blockage_of(*group, now)});

@@ -20,15 +20,6 @@ std::unexpected<refusal> wrong_state(const item& x, std::string_view but) {
                 fmt::format("item {} is {}; {}{}", to_string(x.id), name_of(x.state), but, remedy));
 }
 
-/// Why a finished publication must stay so, if it must.
-std::optional<std::string_view> bar_to_publishing(const lineage& state, const item& x) {
-  if (!x.publishes || x.live()) return std::nullopt;
-  if (below_fence(state, *x.publishes)) return "its tuple is below the fence";
-  if (is_published(state, *x.publishes)) return "its tuple has been published";
-  if (state.ranked().first(same_tuple(trait::live, *x.publishes))) return "its tuple has a live item";
-  return std::nullopt;
-}
-
 }  // namespace
 
 result<answer> apply(lineage_edit& next, const retry& asked) {

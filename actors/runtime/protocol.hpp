@@ -159,7 +159,7 @@ struct hold {
 
 struct override_group {
   std::string name;
-  limits overrides;
+  overrides_edit edit;
   reply<void> answer;
 };
 

@@ -89,10 +89,10 @@ void engine::set_paused(const lane_name& lane, bool paused, reply<void> answer) 
     caf::anon_send(*to, msg::set_paused{paused, std::move(answer)});
 }
 
-void engine::override_group(const lane_name& lane, std::string name, limits overrides,
+void engine::override_group(const lane_name& lane, std::string name, overrides_edit edit,
                             reply<void> answer) const {
   if (const auto* to = working_lane_or_refuse(*context_, lane, answer))
-    caf::anon_send(*to, msg::override_group{std::move(name), overrides, std::move(answer)});
+    caf::anon_send(*to, msg::override_group{std::move(name), std::move(edit), std::move(answer)});
 }
 
 void engine::inspect_groups(const lane_name& lane, group_query query, reply<groups_reading> answer) const {

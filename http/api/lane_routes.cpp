@@ -45,6 +45,10 @@ task<boost::json::object> lane_json(const async_engine& api, const lane_name& na
                           {"totals", counts_json(record.totals)},
                           {"ended", ended_json(record)},
                           {"oldest_ready_ms", reading.oldest_ready.value_or(duration{}).count()}};
+  const group_query no_groups;
+  const groups_reading groups = co_await read_groups(api, name, record, no_groups);
+  out["limited"] = counts_json(groups.limited);
+  add_blockage(out, groups.lane_blocked);
   if (const auto outage = api.outages().find(name))
     out["outage"] = {{"cause", outage->cause},
                      {"since", format_time(outage->since)},

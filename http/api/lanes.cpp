@@ -17,6 +17,11 @@ task<lane_reading> read_lane(const async_engine& api, lane_name lane, lineage_qu
       [&](auto answer) { api.queue().inspect_lane(lane, query, std::move(answer)); }));
 }
 
+void add_blockage(boost::json::object& to, const std::optional<rules::blockage>& by) {
+  if (by) to["limit"] = name_of(by->kind);
+  if (by && by->until) to["limited_until"] = format_time(*by->until);
+}
+
 void narrow_to_tenant(store::item_filter& filter, std::optional<std::string> group,
                       const std::optional<std::string>& repository) {
   filter.also = [also = std::move(filter.also), group = std::move(group),

@@ -4,6 +4,8 @@
 #include <map>
 #include <vector>
 
+#include <boost/json/object.hpp>
+
 #include "http/api/call.hpp"
 
 namespace headway::http {
@@ -15,6 +17,9 @@ namespace headway::http {
 
 [[nodiscard]] task<groups_reading> read_groups(const async_engine& api, lane_name lane, lane_record stored,
                                                group_query query);
+
+/// As `limit` and `limited_until`.
+void add_blockage(boost::json::object& to, const std::optional<rules::blockage>& by);
 
 /// Keeps only the items of that group, and of that repository in any letter case.
 void narrow_to_tenant(store::item_filter& filter, std::optional<std::string> group,

@@ -13,11 +13,15 @@ struct page_file {
   std::string_view bytes;
 };
 
+// The API's description is longer than the 64 KiB that the standard asks every compiler to take.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 constexpr std::array page_files{
 #define HEADWAY_FILE(path, bytes) page_file{path, bytes},
 #include "console_page.inc"
 #undef HEADWAY_FILE
 };
+#pragma GCC diagnostic pop
 
 /// The page runs only its own scripts, talks only to this server, and cannot turn text into markup.
 constexpr auto content_policy =

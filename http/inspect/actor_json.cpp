@@ -67,9 +67,11 @@ boost::json::object actor_json(actor_kind kind, const vitals& read, const std::o
 boost::json::object state_json(const supervisor_reading& read, std::span<const lane_policy> lanes,
                                const std::map<lane_name, duration>& timers) {
   boost::json::array leased;
+  std::size_t members = 0;
   for (const lease_reading& lease : read.leases) {
     const auto policy = std::ranges::find(lanes, lease.lane, &lane_policy::name);
     if (policy == lanes.end()) continue;
+    members += lease.members.size();
     for (const item_ptr& x : lease.members | std::views::take(max_listed - leased.size()))
       leased.push_back(leased_item_json(lease, *x, *policy));
   }
@@ -85,7 +87,10 @@ boost::json::object state_json(const supervisor_reading& read, std::span<const l
         {"next_timer_ms",
          timer == timers.end() ? boost::json::value() : boost::json::value(timer->second.count())}});
   }
-  return {{"leases", read.lease_count}, {"leased_items", std::move(leased)}, {"budgets", std::move(budgets)}};
+  boost::json::object state{
+      {"leases", read.lease_count}, {"leased_items", std::move(leased)}, {"budgets", std::move(budgets)}};
+  if (members > max_listed || read.lease_count > read.leases.size()) state["leased_items_left_out"] = true;
+  return state;
 }
 
 boost::json::object state_json(const writer_reading& read) {
@@ -129,6 +134,7 @@ boost::json::object state_json(const lineage_reading& read) {
   }
   boost::json::array& held = state["items_in_memory"].emplace_array();
   for (const item_ptr& x : read.state->in_order().highest({}, max_listed)) held.push_back(held_item_json(*x));
+  if (read.state->size() > max_listed) state["items_in_memory_left_out"] = true;
   return state;
 }
 

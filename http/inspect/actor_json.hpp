@@ -14,7 +14,7 @@ namespace headway::http {
 
 BOOST_DEFINE_ENUM_CLASS(actor_kind, supervisor, writer, lane, lineage)
 
-/// The most records in one of a state's lists.
+/// The most records in one of a state's lists. If there are more, the state has `LIST_left_out`.
 inline constexpr std::size_t max_listed = 100;
 
 [[nodiscard]] boost::json::object actor_json(actor_kind kind, const vitals& read,

@@ -7,6 +7,7 @@
 #include <boost/json/value.hpp>
 
 #include "actors/rules/explain.hpp"
+#include "actors/rules/publication/tuples.hpp"
 #include "http/engine/item_json.hpp"
 
 namespace headway::http {
@@ -30,10 +31,20 @@ boost::json::object explanation_json(const rules::explanation& said) {
   return out;
 }
 
-boost::json::object explained_json(const rules::explainer& judge, const item_ptr& x) {
-  boost::json::object out = item_json(*x);
-  out["why"] = explanation_json(judge.why(x));
-  if (const auto kept = judge.why_kept(x)) out["kept"] = explanation_json(*kept);
+/// What stands for the result of the item's latest claim, and not for that of a later review.
+item_ptr publication_of(store::view& stored, const item& x) {
+  constexpr std::size_t max_duplicates = 8;
+  item_ptr found;
+  for (const item_ptr& each :
+       stored.from_tuple(x.result_in->lane, x.result_in->key, *x.issued, max_duplicates))
+    if (!each->removed && each->publishes == x.issued && (!found || found->state == item_state::superseded))
+      found = each;
+  return found;
+}
+
+boost::json::object publication_json(const item& x) {
+  boost::json::object out{{"id", to_string(x.id)}, {"state", name_of(x.state)}};
+  if (!x.error.empty() && x.state != item_state::completed) out["error"] = x.error;
   return out;
 }
 
@@ -50,41 +61,68 @@ std::vector<item_ptr> neighbourhood(store::view& stored, const rules::lineage& s
   return items;
 }
 
+/// A page of a lineage's items, and what explains them.
+struct explained_page {
+  explained_page(store::view& stored, const lane_policy& lane, rules::lane_situation live,
+                 const lineage_request& asked)
+      : ends{stored.lineage(lane.name, asked.key, max_read_at_each_end)},
+        state{lane, asked.key, ends},
+        page{stored.list({.lanes = std::vector{lane.name},
+                          .key = asked.key,
+                          .before = asked.before,
+                          .limit = asked.limit})},
+        focus{asked.focus ? stored.find_item(*asked.focus) : nullptr} {
+    if (focus && (focus->lane != lane.name || focus->key != asked.key)) focus = nullptr;
+    std::vector<item_ptr> shown = page.items;
+    if (focus) shown.push_back(focus);
+    if (ends.partial) add_live(state, shown, stored.leased(lane.name));
+    live.partly_known = ends.partial;
+    judge.emplace(state, neighbourhood(stored, state, std::move(shown)), std::move(live));
+    if (!focus) focus = judge->the_one_that_counts();
+    if (!focus && !page.items.empty()) focus = page.items.front();
+  }
+
+  stored_lineage ends;
+  rules::lineage state;
+  store::item_page page;
+  item_ptr focus;
+  std::optional<rules::explainer> judge;
+};
+
 }  // namespace
+
+item_ptr item_that_counts(store::view& stored, const lane_policy& lane, const lineage_key& key) {
+  return explained_page{stored, lane, {}, {.key = key}}.focus;
+}
 
 std::optional<lineage_page> lineage_json(store::view& stored, const lane_policy& lane,
                                          rules::lane_situation live, const lineage_request& asked) {
-  const stored_lineage ends = stored.lineage(lane.name, asked.key, max_read_at_each_end);
-  rules::lineage state{lane, asked.key, ends};
-  const store::item_page page = stored.list(
-      {.lanes = std::vector{lane.name}, .key = asked.key, .before = asked.before, .limit = asked.limit});
-  if (state.record().stamp == 0 && page.items.empty()) return std::nullopt;
-
-  item_ptr focus = asked.focus ? stored.find_item(*asked.focus) : nullptr;
-  if (focus && (focus->lane != lane.name || focus->key != asked.key)) focus = nullptr;
-  std::vector<item_ptr> shown = page.items;
-  if (focus) shown.push_back(focus);
-  if (ends.partial) add_live(state, shown, stored.leased(lane.name));
-  live.partly_known = ends.partial;
-  const std::vector<item_ptr> neighbours = neighbourhood(stored, state, std::move(shown));
-
   const lane_record record = stored.lanes()[lane.name];
   live.paused = record.paused;
   live.running = record.depth[item_state::processing];
-  const rules::explainer judge{state, neighbours, std::move(live)};
-  if (!focus) focus = judge.the_one_that_counts();
-  if (!focus && !page.items.empty()) focus = page.items.front();
+  const explained_page read{stored, lane, std::move(live), asked};
+  const store::item_page& page = read.page;
+  if (read.state.record().stamp == 0 && page.items.empty()) return std::nullopt;
 
+  const auto explained_json = [&](const item_ptr& x) {
+    boost::json::object out = item_json(*x);
+    out["why"] = explanation_json(read.judge->why(x));
+    if (const auto kept = read.judge->why_kept(x)) out["kept"] = explanation_json(*kept);
+    out["may_retry"] = !x->lease && x->payload.body && !rules::bar_to_publishing(read.state, *x);
+    if (x->result_in && x->issued && asked.may_see(x->result_in->lane))
+      if (const item_ptr result = publication_of(stored, *x)) out["publication"] = publication_json(*result);
+    return out;
+  };
   boost::json::object out{{"lane", lane.name.value},
                           {"key", asked.key.value},
                           {"paused", record.paused},
                           {"focus", nullptr},
                           {"next", nullptr}};
-  if (const auto& fence = state.record().greatest) out["fence"] = tuple_json(fence->tuple);
-  if (focus) out["focus"] = explained_json(judge, focus);
+  if (const auto& fence = read.state.record().greatest) out["fence"] = tuple_json(fence->tuple);
+  if (read.focus) out["focus"] = explained_json(read.focus);
   if (page.next) out["next"] = to_string(*page.next);
   boost::json::array& items = out["items"].emplace_array();
-  for (const item_ptr& x : page.items) items.push_back(explained_json(judge, x));
+  for (const item_ptr& x : page.items) items.push_back(explained_json(x));
   // Only a later push makes up for one that was missed.
   const auto latest = std::ranges::find_if(page.items, [](const item_ptr& x) { return x->facts.ordered(); });
   const bool awaits = !asked.before && latest != page.items.end() && !(*latest)->facts.source.empty() &&

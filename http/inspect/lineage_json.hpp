@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 
 #include <boost/json/object.hpp>
@@ -17,6 +18,7 @@ struct lineage_request {
   std::optional<item_id> focus;
   std::optional<item_id> before;  ///< The cursor.
   std::size_t limit = 50;
+  std::function<bool(const lane_name&)> may_see;  ///< Other lanes, which have its results.
 };
 
 struct lineage_page {
@@ -30,5 +32,8 @@ struct lineage_page {
 [[nodiscard]] std::optional<lineage_page> lineage_json(store::view& stored, const lane_policy& lane,
                                                        rules::lane_situation live,
                                                        const lineage_request& asked);
+
+/// The focus of a lineage's first page. Null if it has no item.
+[[nodiscard]] item_ptr item_that_counts(store::view& stored, const lane_policy& lane, const lineage_key& key);
 
 }  // namespace headway::http

@@ -1,4 +1,6 @@
 // Why has my push not run? Find its lineage, and have that explained.
+#include <algorithm>
+
 #include <boost/json/array.hpp>
 #include <fmt/core.h>
 
@@ -15,23 +17,59 @@ namespace {
 /// Room for the longest key, or a URL with one in it.
 constexpr std::size_t max_search_size = 2 * max_lineage_key_size;
 
+boost::json::array matches_json(const std::vector<match>& matches) {
+  boost::json::array out;
+  for (const match& each : matches)
+    out.push_back(boost::json::object{{"by", name_of(each.by)}, {"item", item_json(*each.found)}});
+  return out;
+}
+
+boost::json::array ignored_json(const std::vector<ignored_webhook>& traces) {
+  boost::json::array out;
+  for (const ignored_webhook& each : traces) {
+    boost::json::object one{{"at", format_time(each.at)},
+                            {"lane", each.lane.value},
+                            {"by", each.by},
+                            {"push", each.push},
+                            {"source", each.source}};
+    for (const auto& [name, text] : {std::pair{"key", each.key.value},
+                                     {"delivery_id", each.delivery_id},
+                                     {"event", each.event},
+                                     {"action", each.action},
+                                     {"head", each.head}})
+      if (!text.empty()) one[name] = text;
+    out.push_back(std::move(one));
+  }
+  return out;
+}
+
 task<response> get_search(call& asked, const std::vector<std::string>& sources, const metrics& counted) {
   asked.expect_query({"q", "lane"});
   const std::string text = required("q", asked.parameter("q"));
   if (text.size() > max_search_size)
     fields::reject("q", fmt::format("must be at most {} bytes", max_search_size));
-  search_scope scope{.sources = sources, .names = &asked.api.names()};
-  for (const lane_policy& lane : lanes_in_view(asked)) scope.lanes.push_back(lane.name);
+  const search_scope scope{lanes_in_view(asked), sources, &asked.api.names(), &counted.webhooks_ignored};
 
-  const std::vector<match> found =
+  const findings found =
       must(co_await asked.api.read([&](store::view& stored) { return search(stored, scope, text); }));
-  boost::json::array matches;
-  for (const match& each : found)
-    matches.push_back(boost::json::object{{"by", name_of(each.by)}, {"item", item_json(*each.found)}});
-  boost::json::object out;
-  if (matches.empty()) out["downtime"] = downtime_json(counted, wall_time() - activity_log::max_period);
-  out["matches"] = std::move(matches);
+  boost::json::object out{{"matches", matches_json(found.matches)},
+                          {"more", found.more},
+                          {"ignored", ignored_json(found.ignored)}};
+  if (!found.commit.empty()) out["commit"] = found.commit;
+  if (!found.without_commit.empty()) out["without_commit"] = matches_json(found.without_commit);
+  if (found.matches.empty()) out["downtime"] = downtime_json(counted, wall_time() - activity_log::max_period);
   co_return ok(out);
+}
+
+/// A trace has its repository's name as the payload gave it, which may be a later one than the key's.
+std::vector<ignored_webhook> ignored_in(const call& asked, const lineage_key& key, const ignored_log& log) {
+  const std::string ending = key.value.substr(std::min(key.value.find_first_of("#@"), key.value.size()));
+  return log.find(
+      [&](const ignored_webhook& trace) {
+        return trace.lane == asked.lane->name && trace.key.value.ends_with(ending) &&
+               std::ranges::count(asked.api.names().spellings_of(trace.key.value), key) > 0;
+      },
+      max_ignored_shown);
 }
 
 std::optional<item_id> id_parameter(const call& asked, std::string_view name, std::string_view complaint) {
@@ -48,6 +86,7 @@ task<response> get_lineage(call& asked, const metrics& counted) {
   lineage_request wanted{.key = key,
                          .focus = id_parameter(asked, "item", "must be an item's id"),
                          .before = id_parameter(asked, "cursor", "must be the `next` of an earlier page")};
+  wanted.may_see = [&asked](const lane_name& lane) { return asked.caller.reaches(lane); };
   if (const auto limit = asked.number("limit", 1, max_lineage_page)) wanted.limit = *limit;
 
   const lineage_query this_one{.key = key};
@@ -66,6 +105,7 @@ task<response> get_lineage(call& asked, const metrics& counted) {
         refusal_code::not_found,
         fmt::format("lane {} has no lineage of that key; finished items are removed after its retention",
                     asked.lane->name.value)};
+  found->page["ignored"] = ignored_json(ignored_in(asked, key, counted.webhooks_ignored));
   // A webhook that was sent in a downtime since the latest arrival may be what somebody is looking for.
   if (found->awaits_more_since) found->page["downtime"] = downtime_json(counted, *found->awaits_more_since);
   co_return ok(found->page);

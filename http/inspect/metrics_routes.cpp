@@ -26,8 +26,8 @@ task<response> get_metrics(call& asked, const metrics& counted) {
   const auto records = co_await read_lane_records(asked.api);
   for (auto& [name, lane] : read.lanes) {
     lane.stored = records.at(name);
-    const group_query all{.count_limited = true};
-    const groups_reading groups = co_await read_groups(asked.api, name, lane.stored, all);
+    const group_query no_groups;
+    const groups_reading groups = co_await read_groups(asked.api, name, lane.stored, no_groups);
     lane.limited = groups.limited;
     if (const auto own = shaping->find(name); own != shaping->end())
       for (const event_rule& rule : own->second.event_rules)
@@ -55,7 +55,7 @@ boost::json::object chart_json(const activity_chart& chart) {
   return {{"step_ms", chart.step.count()},
           {"until", format_time(chart.until)},
           {"totals", std::move(totals)},
-          {"waiting", series([](const activity_step& step) { return step.waiting; })}};
+          {"waiting", series([](const activity_step& step) { return step.peak; })}};
 }
 
 task<response> get_activity(call& asked, const metrics& counted) {

@@ -1,17 +1,16 @@
 #include "http/inspect/search.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <optional>
+#include <ranges>
 #include <set>
+#include <tuple>
+#include <unordered_set>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/algorithm/string/trim.hpp>
-#include <boost/url/pct_string_view.hpp>
 #include <fmt/core.h>
-#include <re2/re2.h>
 
+#include "http/inspect/lineage_json.hpp"
+#include "http/inspect/search_text.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
@@ -19,139 +18,161 @@ namespace {
 
 /// As in git. Fewer characters would match by chance.
 constexpr std::size_t min_head_prefix = 4;
+constexpr std::size_t max_items_of_head = 500;
+/// With more pairs of a lane and a key than this, one pass over all keys takes the place of looking each up.
+constexpr std::size_t max_lookups = 5000;
+/// The most lineages among which the most recently active are chosen.
+constexpr std::size_t max_candidates = 2000;
 
-/// The most lineages of a lane that are looked through for a number without its repository.
-constexpr std::size_t max_scanned_lineages = 100'000;
+/// People ask about the run of a commit. A label or a review has its head too, and so has a later reopening,
+/// which may have been dropped as a repeat.
+auto likeness_to_its_run(const item_ptr& x) {
+  return std::tuple{x->facts.role == item_role::replaceable, x->state != item_state::superseded,
+                    !x->facts.reopens, x->id};
+}
 
-/// `owner/repo#7`, in each way that a URL or a shorthand may mean it. A forge can have a path of its own
-/// before the repository, and GitLab any number of groups in it.
-std::vector<std::string> subjects_in(const std::string& text) {
-  static const re2::RE2 url{
-      R"(^<?(?:\w+://)?([^?#]+?)(?:/-)?/(merge_requests|pulls?|pull-?requests?|issues)/(\d+))"};
-  std::string path;
-  std::string kind;
-  std::string number;
-  if (!re2::RE2::PartialMatch(text, url, &path, &kind, &number)) {
-    std::string subject = text;
-    // GitLab writes a merge request as `group/project!7`.
-    re2::RE2::Replace(&subject, R"(\s*[#!](\d+)$)", R"(#\1)");
-    return {subject};
+class searcher {
+public:
+  searcher(store::view& stored, const search_scope& scope, search_text text)
+      : stored_{stored}, scope_{scope}, text_{std::move(text)} {
+    for (const lane_policy& lane : scope.lanes) {
+      lanes_.push_back(lane.name);
+      policies_[lane.name] = &lane;
+    }
+    add_spellings(text_.whole);
+    for (const std::string& subject : text_.subjects) {
+      add_spellings(subject);
+      for (const std::string& source : scope.sources) add_spellings(fmt::format("{}:{}", source, subject));
+    }
+    for (const std::string& source : scope.sources) add_spellings(fmt::format("{}:{}", source, text_.whole));
+
+    if (!text_.commit.empty())
+      heads_ = {text_.commit};
+    else if (text_.whole.size() >= min_head_prefix && !text_.in_pull_request)
+      heads_ = {text_.whole, lower_case(text_.whole)};
+    out_.commit = text_.commit;
   }
-  const auto encoded = boost::urls::make_pct_string_view(path);
-  std::string plain = encoded ? encoded->decode() : path;
-  // Bitbucket Data Center and Azure DevOps put a word between the project and the repository.
-  if (kind.starts_with("pull") && kind.contains("request"))
-    re2::RE2::Replace(&plain, "/(repos|_git)/([^/]+)$", R"(/\2)");
 
-  constexpr std::size_t max_segments = 12;
-  std::vector<std::string> subjects;
-  for (std::size_t slash = plain.rfind('/');
-       slash != std::string::npos && slash > 0 && subjects.size() < 2 * max_segments;) {
-    slash = plain.rfind('/', slash - 1);
-    if (kind == "issues") subjects.push_back(fmt::format("{}#issue-{}", plain.substr(slash + 1), number));
-    subjects.push_back(fmt::format("{}#{}", plain.substr(slash + 1), number));
+  findings run() && {
+    for (const item_ptr& x : stored_.list({.lanes = lanes_, .delivery_id = text_.whole}).items)
+      add(matched_by::delivery_id, x);
+    for (const std::string& head : heads_) add_runs_of(head);
+    if (!names_both() || out_.matches.empty()) {
+      add_by_key();
+      if (names_both()) out_.matches.swap(out_.without_commit);
+    }
+    if (const auto id = parse_item_id(text_.whole))
+      if (const item_ptr x = stored_.find_item(*id); x && policies_.contains(x->lane)) add(matched_by::id, x);
+    out_.ignored =
+        scope_.ignored->find([this](const auto& trace) { return means(trace); }, max_ignored_shown);
+    return std::move(out_);
   }
-  return subjects;
-}
 
-std::string head_in(const std::string& text) {
-  static const re2::RE2 url{"/commits?/([0-9a-fA-F]+)"};
-  std::string head = text;
-  re2::RE2::PartialMatch(text, url, &head);
-  return head;
-}
+private:
+  [[nodiscard]] bool names_both() const { return text_.in_pull_request && !text_.commit.empty(); }
 
-/// The letter case of a repository does not count, but that of a ref or of a producer's own key does.
-std::vector<std::string> keys_for(const std::string& text, const search_scope& scope) {
-  std::vector<std::string> keys{text};
-  const auto add_spellings = [&](const std::string& key) {
-    for (lineage_key& spelling : scope.names->spellings_of(key))
-      if (std::ranges::count(keys, spelling.value) == 0) keys.push_back(std::move(spelling.value));
-  };
-  add_spellings(text);
-  for (const std::string& subject : subjects_in(text)) {
-    const std::size_t ref = std::min(subject.find('@'), subject.size());
-    const std::string folded = lower_case(subject.substr(0, ref)) + subject.substr(ref);
-    keys.push_back(folded);
-    for (const std::string& source : scope.sources) add_spellings(fmt::format("{}:{}", source, folded));
+  void add_spellings(const std::string& key) {
+    for (lineage_key& each : scope_.names->spellings_of(key))
+      if (key_set_.insert(each).second) keys_.push_back(std::move(each));
   }
-  for (const std::string& source : scope.sources) add_spellings(fmt::format("{}:{}", source, text));
-  return keys;
-}
 
-/// The keys that `#7` or `app#7` may mean, the most recently active first. No index has them.
-std::vector<std::string> keys_ending_like(store::view& stored, const lane_name& lane,
-                                          const std::string& text) {
-  constexpr std::size_t rows_per_read = 5000;
-  std::string name;
-  std::string number;
-  if (!re2::RE2::FullMatch(text, R"(([\w.-]*)\s*[#!](\d+))", &name, &number)) return {};
-  const std::string ending = fmt::format("{}{}#{}", name.empty() ? "" : "/", lower_case(name), number);
-  std::multimap<time_point, std::string, std::greater<>> found;
-  std::optional<std::string> from = "";
-  for (std::size_t read = 0; from && read < max_scanned_lineages; read += rows_per_read) {
-    auto [rows, next] = stored.lineages(lane, *from, rows_per_read);
-    for (auto& [key, record] : rows)
-      if (key.value.ends_with(ending)) found.emplace(record.active_at, std::move(key.value));
-    from = std::move(next);
+  [[nodiscard]] bool means(const lineage_key& key) const {
+    return text_.ending.empty() ? key_set_.contains(key) : key.value.ends_with(text_.ending);
   }
-  std::vector<std::string> keys;
-  std::ranges::copy(found | std::views::values | std::views::take(max_matches), std::back_inserter(keys));
-  return keys;
-}
 
-/// A result with a subject has a key of its own, to which only the items that made it lead.
-std::vector<item_ptr> results_of(store::view& stored, const search_scope& scope,
-                                 const std::vector<match>& matches) {
-  std::vector<item_ptr> found;
-  const auto latest = [&](const lane_name& lane, const lineage_key& key, std::size_t limit) {
-    return stored.list({.lanes = std::vector{lane}, .key = key, .limit = limit}).items;
-  };
-  for (const auto& [by, named] : matches)
-    for (const item_ptr& x :
-         by == matched_by::key ? latest(named->lane, named->key, max_matches) : std::vector<item_ptr>{})
-      if (x->result_in && std::ranges::count(scope.lanes, x->result_in->lane) > 0)
-        std::ranges::copy(latest(x->result_in->lane, x->result_in->key, 1), std::back_inserter(found));
-  return found;
-}
+  /// A rule or a result's subject may have given it another key than its pull request's.
+  [[nodiscard]] bool means(const lineage_key& key, const std::string& repository,
+                           std::optional<std::int64_t> number) const {
+    return means(key) ||
+           (number && means(lineage_key{fmt::format("{}#{}", lower_case(repository), *number)}));
+  }
+
+  [[nodiscard]] bool means(const ignored_webhook& trace) const {
+    if (!policies_.contains(trace.lane)) return false;
+    const bool has_head = std::ranges::any_of(heads_, [&](const std::string& head) {
+      return trace.head.starts_with(head) || same_commit(trace.head, head);
+    });
+    if (names_both()) return has_head && means(trace.key, trace.repository, trace.number);
+    return has_head || trace.delivery_id == text_.whole || means(trace.key, trace.repository, trace.number);
+  }
+
+  void add(matched_by by, const item_ptr& x) {
+    if (!x || !matched_.emplace(x->lane, x->key).second) return;
+    if (out_.matches.size() < max_matches)
+      out_.matches.push_back({by, x});
+    else
+      out_.more = true;
+  }
+
+  void add_runs_of(const std::string& head) {
+    std::vector<item_ptr> found;
+    // Pushes are listed by themselves, so that no number of other events can bury them.
+    for (const bool pushes : {true, false}) {
+      const auto wanted = [&](const item& x) {
+        return (x.facts.role == item_role::replaceable) == pushes &&
+               (!names_both() || means(x.key, x.facts.repository, x.facts.number));
+      };
+      const store::item_filter filter{
+          .lanes = lanes_, .head_prefix = head, .also = wanted, .limit = max_items_of_head};
+      std::ranges::copy(stored_.list(filter).items, std::back_inserter(found));
+    }
+    std::ranges::sort(found, std::greater{}, likeness_to_its_run);
+    for (const item_ptr& x : found) add(matched_by::head, x);
+    if (!found.empty()) out_.commit = head;
+  }
+
+  /// No index leads from the end of a key to its lineage.
+  std::vector<store::found_lineage> lineages_meant() {
+    if (text_.ending.empty() && lanes_.size() * keys_.size() <= max_lookups)
+      return stored_.lineages_among(lanes_, keys_);
+    std::vector<store::found_lineage> found = stored_.lineages_where(
+        [this](const lane_name& lane, const lineage_key& key) {
+          return means(key) && policies_.contains(lane);
+        },
+        max_candidates);
+    out_.more = out_.more || found.size() == max_candidates;
+    std::ranges::stable_sort(found, std::greater{}, &store::found_lineage::active_at);
+    return found;
+  }
+
+  void add_lineage(const lane_name& lane, const lineage_key& key) {
+    const auto policy = policies_.find(lane);
+    if (policy != policies_.end() && !matched_.contains({lane, key}))
+      add(matched_by::key, item_that_counts(stored_, *policy->second, key));
+  }
+
+  void add_by_key() {
+    const std::size_t earlier = out_.matches.size();
+    for (const store::found_lineage& each : lineages_meant()) {
+      if (out_.more && out_.matches.size() == max_matches) return;
+      add_lineage(each.lane, each.key);
+    }
+    // A result with a subject has a key of its own, to which only the items that made it lead.
+    for (std::size_t at = earlier, end = out_.matches.size(); at < end; ++at) {
+      const item_ptr named = out_.matches[at].found;
+      for (const item_ptr& x :
+           stored_.list({.lanes = std::vector{named->lane}, .key = named->key, .limit = max_matches}).items)
+        if (x->result_in) add_lineage(x->result_in->lane, x->result_in->key);
+    }
+  }
+
+  store::view& stored_;
+  const search_scope& scope_;
+  search_text text_;
+  std::vector<lane_name> lanes_;
+  std::map<lane_name, const lane_policy*> policies_;
+  std::vector<lineage_key> keys_;  ///< The likeliest first.
+  std::unordered_set<lineage_key> key_set_;
+  std::set<std::string> heads_;
+  std::set<std::pair<lane_name, lineage_key>> matched_;
+  findings out_;
+};
 
 }  // namespace
 
-std::vector<match> search(store::view& stored, const search_scope& scope, std::string_view text) {
-  const std::string wanted = boost::algorithm::trim_copy(std::string{text});
-  std::vector<match> matches;
-  const auto add = [&](matched_by by, const std::vector<item_ptr>& items) {
-    for (const item_ptr& x : items) {
-      const auto same_lineage = [&](const match& m) {
-        return m.found->lane == x->lane && m.found->key == x->key;
-      };
-      if (matches.size() < max_matches && std::ranges::none_of(matches, same_lineage))
-        matches.push_back({by, x});
-    }
-  };
-  if (wanted.empty()) return matches;
-
-  add(matched_by::delivery_id, stored.list({.lanes = scope.lanes, .delivery_id = wanted}).items);
-  const std::string head = head_in(wanted);
-  // A label or a review has the head too, but it is the push that people look for.
-  const std::function<bool(const item&)> is_push = [](const item& x) {
-    return x.facts.role == item_role::replaceable;
-  };
-  if (head.size() >= min_head_prefix)
-    for (const auto& also : {is_push, {}})
-      for (const std::string& spelling : std::set{head, lower_case(head)})
-        add(matched_by::head,
-            stored.list({.lanes = scope.lanes, .head_prefix = spelling, .also = also}).items);
-  for (const lane_name& lane : scope.lanes)
-    for (const auto& keys : {keys_for(wanted, scope), keys_ending_like(stored, lane, wanted)})
-      for (const std::string& key : keys)
-        add(matched_by::key,
-            stored.list({.lanes = std::vector{lane}, .key = lineage_key{key}, .limit = 1}).items);
-  add(matched_by::key, results_of(stored, scope, matches));
-  if (const auto id = parse_item_id(wanted))
-    if (const item_ptr x = stored.find_item(*id); x && std::ranges::count(scope.lanes, x->lane) > 0)
-      add(matched_by::id, {x});
-  return matches;
+findings search(store::view& stored, const search_scope& scope, std::string_view text) {
+  search_text read = read_search_text(text);
+  return read.whole.empty() ? findings{} : searcher{stored, scope, std::move(read)}.run();
 }
 
 }  // namespace headway::http

@@ -69,6 +69,8 @@ boost::json::object turned_away_json(const turned_away::entry& event) {
   boost::json::object out{{"at", format_time(event.at)}, {"first_at", format_time(event.first_at)},
                           {"source", event.source},      {"code", event.code},
                           {"detail", event.detail},      {"count", event.count}};
+  out["warns"] = event.warns(wall_time());
+  if (event.verified_at) out["verified_at"] = format_time(*event.verified_at);
   const item_facts& facts = event.facts;
   for (const auto& [name, text] : {std::pair{"path", event.path},
                                    {"delivery_id", facts.delivery_id},

@@ -36,7 +36,7 @@ void activity_log::restore(const chart_hour& stored) {
 
 void activity_log::add(const activity_step& done, time_point at) {
   if (done == activity_step{}) return;
-  slots_[std::chrono::sys_seconds{at.time_since_epoch() / resolution * resolution}].add(done);
+  slots_[std::chrono::sys_seconds{at.time_since_epoch() / resolution * resolution}].append(done);
   changed_.insert(std::chrono::floor<std::chrono::hours>(at));
 }
 
@@ -49,9 +49,14 @@ activity_chart activity_log::chart(duration period, std::int64_t waiting, time_p
   auto slot = slots_.rbegin();
   for (auto& each : std::views::reverse(out.steps)) {
     activity_step during;
-    for (start -= step; slot != slots_.rend() && slot->first >= start; ++slot) during.add(slot->second);
-    each = {during.totals, std::max<std::int64_t>(waiting, 0)};
-    waiting -= during.waiting;
+    for (start -= step; slot != slots_.rend() && slot->first >= start; ++slot) {
+      const activity_step later = std::exchange(during, {});
+      during.append(slot->second);
+      during.append(later);
+    }
+    const std::int64_t at_end = std::exchange(waiting, waiting - during.waiting);
+    each = {during.totals, std::max<std::int64_t>(at_end, 0),
+            std::max<std::int64_t>(waiting + during.peak, 0)};
   }
   return out;
 }
@@ -67,7 +72,7 @@ std::map<activity_log::hour, activity_log::slots> activity_log::take_changed(tim
       ++each;
       continue;
     }
-    slots_[minute].add(each->second);
+    slots_[minute].append(each->second);
     changed_.insert(std::chrono::floor<std::chrono::hours>(minute));
     each = slots_.erase(each);
   }

@@ -5,6 +5,7 @@
 
 #include "actors/observer.hpp"
 #include "http/metrics/chronicle.hpp"
+#include "http/metrics/ignored_log.hpp"
 #include "http/metrics/turned_away.hpp"
 #include "store/model/policy.hpp"
 #include "store/model/refusal.hpp"
@@ -41,6 +42,7 @@ public:
   // What is kept for people, and not for Prometheus.
   chronicle history;
   turned_away webhooks_turned_away;
+  ignored_log webhooks_ignored;
 
 private:
   struct state;

@@ -1,6 +1,8 @@
 #include "http/webhooks/inbox.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <span>
 #include <utility>
 
 #include <boost/json/serialize.hpp>
@@ -23,6 +25,49 @@ bool could_be_taken_for_missed(const source& from, const delivery& ignored) {
   const item_facts& facts = ignored.facts;
   return from.head_reconciler && !facts.shaped_by.empty() && ignored.key && facts.number &&
          !facts.head.empty() && !facts.draft && (facts.push || facts.role == item_role::replaceable);
+}
+
+ignored_webhook trace_of(const delivery& ignored, time_point now) {
+  const item_facts& facts = ignored.facts;
+  return {.at = now,
+          .lane = ignored.lane,
+          .key = ignored.key.value_or(lineage_key{}),
+          .by = ignored.ignored_by,
+          .push = ignored.brings_head || (facts.ordered() && !facts.command),
+          .source = facts.source,
+          .delivery_id = facts.delivery_id,
+          .event = facts.event,
+          .action = facts.action,
+          .repository = facts.repository,
+          .number = facts.number,
+          .head = facts.head};
+}
+
+/// For a webhook that every lane has ignored.
+std::string what_ignored(std::span<const delivery> all) {
+  constexpr std::size_t max_named = 3;
+  std::string text;
+  for (const delivery& each : all | std::views::take(max_named))
+    if (!each.ignored_by.empty())
+      text += fmt::format("{} in lane {} by {}", text.empty() ? "" : ",", each.lane.value, each.ignored_by);
+  if (text.empty() || all.size() <= max_named) return text;
+  return fmt::format("{}, and in {}", text, counted(std::ssize(all) - std::int64_t{max_named}, "more lane"));
+}
+
+/// Leaves traces for whoever asks why a push did not run. None of them waits for the store.
+void note_fate(std::span<const delivery> verified, metrics& counted) {
+  const time_point now = wall_time();
+  const delivery& first = verified.front();
+  // A ping proves nothing, since some forges do not sign theirs.
+  if (!first.ignored || !first.ignored_by.empty())
+    counted.webhooks_turned_away.note_verified(first.facts.source, now);
+  for (const delivery& each : verified)
+    if (!each.ignored_by.empty()) counted.webhooks_ignored.add(trace_of(each, now));
+  if (!std::ranges::all_of(verified, &delivery::ignored)) return;
+  const item_facts& facts = first.facts;
+  spdlog::info("source {} ignored delivery {}: {:.100}{}{:.100}", facts.source, facts.delivery_id,
+               facts.event, facts.action.empty() ? "" : ".", facts.action);
+  counted.webhooks_turned_away.note_ignored(facts, what_ignored(verified), now);
 }
 
 rules::command command_for(delivery& made) {
@@ -68,8 +113,8 @@ result<const source*> source_of(const std::vector<source>& sources, const reques
   return &*found;
 }
 
-inbox::inbox(const async_engine& api, std::vector<source> sources, bool open, turned_away& ignored)
-    : api_{api}, sources_{std::move(sources)}, open_{open}, ignored_{ignored} {}
+inbox::inbox(const async_engine& api, std::vector<source> sources, bool open, metrics& counted)
+    : api_{api}, sources_{std::move(sources)}, open_{open}, counted_{counted} {}
 
 result<handler> inbox::admit(const request& head) const {
   if (auto local = open_ ? check_local(head.headers) : result<void>{}; !local)
@@ -97,11 +142,7 @@ task<response> inbox::take(const source& from, request message) const {
     for (const event_rule* rule : each.matched) ++*rule->matches;
     if (repeated) each.reopens_completed = false;
   }
-  if (const item_facts& facts = verified.front().facts; std::ranges::all_of(verified, &delivery::ignored)) {
-    spdlog::info("source {} ignored delivery {}: {:.100}{}{:.100}", from.name, facts.delivery_id, facts.event,
-                 facts.action.empty() ? "" : ".", facts.action);
-    ignored_.note_ignored(facts, wall_time());
-  }
+  note_fate(verified, counted_);
   std::erase_if(verified,
                 [&](const delivery& each) { return each.ignored && !could_be_taken_for_missed(from, each); });
   co_return reply_with(must(co_await enqueue(api_, std::move(verified))));

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "http/engine/async_engine.hpp"
-#include "http/metrics/turned_away.hpp"
+#include "http/metrics/metrics.hpp"
 #include "http/webhooks/receive.hpp"
 #include "http/wire/handler.hpp"
 
@@ -16,7 +16,7 @@ namespace headway::http {
 class inbox {
 public:
   /// An `open` inbox checks no signature.
-  inbox(const async_engine& api, std::vector<source> sources, bool open, turned_away& ignored);
+  inbox(const async_engine& api, std::vector<source> sources, bool open, metrics& counted);
 
   /// The port's admission.
   [[nodiscard]] result<handler> admit(const request& head) const;
@@ -27,7 +27,7 @@ private:
   const async_engine& api_;
   std::vector<source> sources_;
   bool open_;
-  turned_away& ignored_;
+  metrics& counted_;
 };
 
 /// Spells the delivery's key with the name that its repository has in keys. Gives what must be stored first.

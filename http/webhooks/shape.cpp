@@ -70,6 +70,14 @@ void give_key(delivery& made, const parsed_webhook& read, const std::optional<st
   if (!made.subject.empty()) made.key = key_in(facts.source, lower_case(facts.repository), made.subject);
 }
 
+/// The first rule that says anything about it decides.
+std::string what_ignores(const shaping& how, const source& from) {
+  const auto rule =
+      std::ranges::find_if(how.matched, [](const event_rule* x) { return x->sets.ignore.has_value(); });
+  return rule == how.matched.end() ? fmt::format("the setting sources.{}.ignore", from.name)
+                                   : fmt::format(R"(the rule "{}")", (*rule)->name);
+}
+
 delivery shape_for(const lane_name& lane, const source& from, const parsed_webhook& read, event_view& event) {
   const auto own = from.shaping->find(lane);
   shaping how =
@@ -82,6 +90,8 @@ delivery shape_for(const lane_name& lane, const source& from, const parsed_webho
   };
 
   delivery made{.ignored = read.ping || *chosen.ignore,
+                .ignored_by = *chosen.ignore && !read.ping ? what_ignores(how, from) : "",
+                .brings_head = read.facts.push || read.facts.ordered(),
                 .lane = lane,
                 .facts = read.facts,
                 .repository_id = read.repository_id,

@@ -10,7 +10,9 @@ namespace headway::http {
 
 /// A verified webhook, ready to enqueue in one lane.
 struct delivery {
-  bool ignored = false;  ///< Then it has no body.
+  bool ignored = false;      ///< Then it has no body.
+  std::string ignored_by;    ///< As in `the rule "no drafts"`. Empty for a ping.
+  bool brings_head = false;  ///< As its provider reads it, whatever role the lane gives it.
   lane_name lane;
   std::optional<lineage_key> key;  ///< Without one it stands alone, and is plain.
   item_facts facts;                ///< `delivery_id` is empty if the sender gives none.

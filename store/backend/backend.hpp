@@ -20,7 +20,7 @@ namespace headway::store {
 /// Backups and the journal store these by number, so a new table goes last.
 BOOST_DEFINE_ENUM_CLASS(table, meta, lanes, lineages, items, bodies, deliveries, aliases, imported, notes,
                         ready, dormant, by_state, by_lineage, by_head, by_tuple, by_lease, by_end, outputs,
-                        handovers, limits, repositories, charts, by_result)
+                        handovers, limits, repositories, charts, by_result, ignored)
 
 /// The first store format that has a table. Opening an earlier store for writing adds it, empty.
 [[nodiscard]] constexpr std::int64_t first_format_with(table which) {

@@ -156,11 +156,16 @@ void fields(auto& archive, a<repository_name> auto& x) {
 }
 
 void fields(auto& archive, a<activity_step> auto& x) {
-  archive(x.totals, x.waiting);
+  archive(x.totals, x.waiting, x.peak);
 }
 
 void fields(auto& archive, a<chart_hour> auto& x) {
   archive(x.lane, x.start, x.steps);
+}
+
+void fields(auto& archive, a<ignored_webhook> auto& x) {
+  archive(x.order, x.at, x.lane, x.key, x.by, x.push);
+  archive(x.source, x.delivery_id, x.event, x.action, x.repository, x.number, x.head);
 }
 
 void fields(auto& archive, a<delivery_record> auto& x) {
@@ -205,6 +210,7 @@ HEADWAY_STORED(delivery_alias);
 HEADWAY_STORED(handover);
 HEADWAY_STORED(repository_name);
 HEADWAY_STORED(chart_hour);
+HEADWAY_STORED(ignored_webhook);
 HEADWAY_STORED(result_row);
 
 }  // namespace headway::store

@@ -199,6 +199,14 @@ void append_rows(std::vector<row>& out, const chart_hour& hour) {
   if (hour.steps.empty()) out.back().value.reset();
 }
 
+void append_rows(std::vector<row>& out, const ignored_webhook& trace) {
+  out.push_back(row_of(table::ignored, key_of(trace.order), trace));
+}
+
+void append_rows(std::vector<row>& out, const ignored_removal& change) {
+  out.push_back({table::ignored, key_of(change.order), std::nullopt});
+}
+
 void append_rows(std::vector<row>& out, const alias_removal& change) {
   out.push_back({table::deliveries, delivery_key(change.alias.delivery_id, {}, change.lane), std::nullopt});
   out.push_back({table::aliases, alias_key(change.lane, change.alias), std::nullopt});

@@ -36,5 +36,7 @@ void append_rows(std::vector<row>& out, const handover_removal& change);
 void append_rows(std::vector<row>& out, const repository_name& known);
 void append_rows(std::vector<row>& out, const repository_removal& change);
 void append_rows(std::vector<row>& out, const chart_hour& hour);
+void append_rows(std::vector<row>& out, const ignored_webhook& trace);
+void append_rows(std::vector<row>& out, const ignored_removal& change);
 
 }  // namespace headway::store

@@ -11,6 +11,7 @@
 #include "store/model/body.hpp"
 #include "store/model/chart.hpp"
 #include "store/model/handover.hpp"
+#include "store/model/ignored.hpp"
 #include "store/model/limits.hpp"
 #include "store/model/lineage.hpp"
 #include "store/model/repository.hpp"
@@ -115,8 +116,13 @@ struct repository_removal {
   repository_sighting seen;
 };
 
+struct ignored_removal {
+  std::int64_t order = 0;
+};
+
 using change = std::variant<lineage_change, lane_change, pause_change, note_change, limit_change,
-                            alias_removal, handover_removal, repository_name, repository_removal, chart_hour>;
+                            alias_removal, handover_removal, repository_name, repository_removal, chart_hour,
+                            ignored_webhook, ignored_removal>;
 
 /// Changes that happen together or not at all.
 using transaction = std::vector<change>;

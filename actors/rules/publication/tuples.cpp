@@ -39,6 +39,14 @@ item_ptr item_for(const lineage& state, const review_tuple& tuple) {
   return state.ranked().last(same_tuple(trait::finished, tuple));
 }
 
+std::optional<std::string_view> bar_to_publishing(const lineage& state, const item& x) {
+  if (!x.publishes || x.live()) return std::nullopt;
+  if (below_fence(state, *x.publishes)) return "its tuple is below the fence";
+  if (is_published(state, *x.publishes)) return "its tuple has been published";
+  if (state.ranked().first(same_tuple(trait::live, *x.publishes))) return "its tuple has a live item";
+  return std::nullopt;
+}
+
 std::optional<retirement> redundancy_of(const lineage& state, const item_ptr& x) {
   if (!x->publishes) return std::nullopt;
   if (below_fence(state, *x->publishes))

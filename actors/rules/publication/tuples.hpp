@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "actors/rules/core/lineage.hpp"
@@ -21,6 +22,9 @@ namespace headway::rules {
 /// The item that stands for a tuple which is not below the fence: the first there is of the
 /// published one, the leased one, the oldest waiting one, the oldest parked one, the last failed one.
 [[nodiscard]] item_ptr item_for(const lineage& state, const review_tuple& tuple);
+
+/// Why a finished publication must stay so, if it must.
+[[nodiscard]] std::optional<std::string_view> bar_to_publishing(const lineage& state, const item& x);
 
 /// Why a live item would be retired if no lease stood in the way.
 [[nodiscard]] std::optional<retirement> redundancy_of(const lineage& state, const item_ptr& x);

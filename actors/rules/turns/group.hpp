@@ -34,6 +34,7 @@ struct queued_lineage {
   turn_group* taken_in = nullptr;  ///< While a claim is visiting it.
   turn_group* leased_in = nullptr;
   std::int64_t leases = 0;
+  std::optional<time_point> behind_since;  ///< While an item waits behind its own lineage's run.
 };
 
 struct turn_group {
@@ -53,9 +54,10 @@ struct turn_group {
   std::int64_t lineages = 0;
   std::int64_t waiting = 0;
   std::set<queued_lineage*, queued_lineage::by_place> ready;
-  std::multiset<time_point> ready_since;
+  std::multiset<time_point> waits_since;  ///< Of its lineages that are ready, or wait behind their own run.
   std::int64_t turn = 0;  ///< On the lane's count of turns, which a turn advances less for a greater weight.
   bool eligible = false;
+  std::optional<limit_kind> at_limit;
   std::optional<time_point> look_again;
 };
 

@@ -17,8 +17,11 @@ lineage_load load_of(const lineage& state) {
   const std::vector<item_ptr> leased = state.leased();
   // At most one was claimed, and its group counts. Any others were imported, and have none.
   const auto claimed = std::ranges::find_if(leased, [](const item_ptr& x) { return !x->claimed_in.empty(); });
-  return {record.next, record.group, record.waiting, std::ssize(leased),
-          claimed == leased.end() ? "" : (*claimed)->claimed_in};
+  lineage_load load{record.next, record.group, record.waiting, std::ssize(leased),
+                    claimed == leased.end() ? "" : (*claimed)->claimed_in};
+  if (const item_ptr next = leased.empty() ? nullptr : state.in_order().first({trait::waiting}))
+    load.behind_since = next->not_before.value_or(next->changed_at);
+  return load;
 }
 
 /// A group is in the sets that fit it, and they are ordered by what a change may alter. It may be gone after.
@@ -35,6 +38,13 @@ void turn_queue::edit_group(turn_group& group, time_point now, const auto& chang
 
   if (was_idle) group.turn = turns_ + whole_turn / group.limit.weight();
   const std::optional<blockage> blocked = group.limit.blocks(now);
+  if (const auto kind = blocked.transform([](const blockage& by) { return by.kind; });
+      kind != group.at_limit) {
+    const std::int64_t waiting = group.waiting;
+    count_waiting(group, -waiting);
+    group.at_limit = kind;
+    count_waiting(group, waiting);
+  }
   group.eligible = !group.ready.empty() && !blocked;
   group.look_again = blocked ? blocked->until : std::nullopt;
   const bool unused = group.lineages == 0 && group.limit.running == 0 && record.overrides == limits{};
@@ -50,10 +60,11 @@ void turn_queue::edit_group(turn_group& group, time_point now, const auto& chang
 void turn_queue::list(queued_lineage& it, time_point now) {
   turn_group& group = *it.group;
   with_work_ += it.due ? 1 : 0;
+  if (it.behind_since) group.waits_since.insert(*it.behind_since);
   it.ready = it.due && *it.due <= now && it.taken_in == nullptr;
   if (it.ready) {
     group.ready.insert(&it);
-    for (auto* times : {&group.ready_since, &ready_since_}) times->insert(it.since);
+    for (auto* times : {&group.waits_since, &ready_since_}) times->insert(it.since);
   } else if (it.due && it.taken_in == nullptr) {
     delayed_.emplace(*it.due, &it);
   }
@@ -61,10 +72,11 @@ void turn_queue::list(queued_lineage& it, time_point now) {
 
 void turn_queue::unlist(queued_lineage& it) {
   turn_group& group = *it.group;
+  if (it.behind_since) group.waits_since.erase(group.waits_since.find(*it.behind_since));
   if (it.due) delayed_.erase({*it.due, &it});
   if (it.ready) {
     group.ready.erase(&it);
-    for (auto* times : {&group.ready_since, &ready_since_}) times->erase(times->find(it.since));
+    for (auto* times : {&group.waits_since, &ready_since_}) times->erase(times->find(it.since));
   }
   with_work_ -= it.due ? 1 : 0;
 }
@@ -102,7 +114,9 @@ turn_group& turn_queue::group_named(const std::string& name) {
 
 void turn_queue::count_waiting(turn_group& group, std::int64_t more) {
   group.waiting += more;
-  if (!group.name->empty()) waiting_in_named_ += more;
+  if (group.name->empty()) return;
+  waiting_in_named_ += more;
+  if (group.at_limit) limited_[*group.at_limit] += more;
 }
 
 void turn_queue::count_running(turn_group* group, std::int64_t more, time_point now) {
@@ -125,6 +139,7 @@ void turn_queue::update(const lineage_key& key, const lineage_load& load, time_p
     ++it.leases;
     edit_lineage(it, now, [&] {
       it.due.reset();
+      it.behind_since.reset();
       it.waiting = 0;
     });
     --it.leases;
@@ -134,6 +149,7 @@ void turn_queue::update(const lineage_key& key, const lineage_load& load, time_p
 
   queued_lineage after = it;
   after.waiting = load.waiting;
+  after.behind_since = load.behind_since;
   after.due.reset();
   if (const auto& next = load.next) {
     after.due = clock_went_back(next->as_of, now) ? std::min(next->due, now) : next->due;
@@ -143,7 +159,9 @@ void turn_queue::update(const lineage_key& key, const lineage_load& load, time_p
     after.arrival = next->place;
   }
   // Most arrivals join a backlog, which keeps its place.
-  const auto standing = [](const queued_lineage& x) { return std::tie(x.since, x.place, x.arrival); };
+  const auto standing = [](const queued_lineage& x) {
+    return std::tie(x.since, x.place, x.arrival, x.behind_since);
+  };
   if (it.ready && after.due && *after.due <= now && standing(after) == standing(it)) {
     count_waiting(*it.group, after.waiting - it.waiting);
     it = after;
@@ -302,9 +320,13 @@ std::optional<time_point> turn_queue::oldest_ready() const {
   return ready_since_.empty() ? std::nullopt : std::optional{*ready_since_.begin()};
 }
 
+std::optional<blockage> turn_queue::blockage_of_lane(time_point now) const {
+  return lane_.blocks(now).transform([](blockage found) { return blockage{found.kind, found.until, true}; });
+}
+
 std::optional<blockage> turn_queue::blockage_of(const turn_group& group, time_point now) const {
   if (auto own = group.limit.blocks(now)) return own;
-  return lane_.blocks(now).transform([](blockage found) { return blockage{found.kind, found.until, true}; });
+  return blockage_of_lane(now);
 }
 
 const turn_group* turn_queue::group_of(const lineage_key& key) const {

@@ -19,6 +19,7 @@ struct lineage_load {
   std::int64_t waiting = 0;
   std::int64_t leases = 0;
   std::string leased_in;
+  std::optional<time_point> behind_since;  ///< Of the first item that waits behind those leases.
 };
 
 [[nodiscard]] lineage_load load_of(const lineage& state);
@@ -71,7 +72,10 @@ public:
   [[nodiscard]] std::size_t lineages_with_work() const { return with_work_; }
 
   [[nodiscard]] std::int64_t waiting_in_named_groups() const { return waiting_in_named_; }
+  /// Those of them whose group is itself at a limit.
+  [[nodiscard]] const per<limit_kind, std::int64_t>& limited_in_named_groups() const { return limited_; }
 
+  [[nodiscard]] std::optional<blockage> blockage_of_lane(time_point now) const;
   [[nodiscard]] std::optional<blockage> blockage_of(const turn_group& group, time_point now) const;
   [[nodiscard]] const turn_group* group_of(const lineage_key& key) const;
 
@@ -99,6 +103,7 @@ private:
   std::set<std::optional<std::string>> unsaved_;
   std::size_t with_work_ = 0;
   std::int64_t waiting_in_named_ = 0;
+  per<limit_kind, std::int64_t> limited_;
   std::int64_t turns_ = 0;
   time_point latest_;  ///< That the clock has shown.
 };

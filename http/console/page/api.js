@@ -93,6 +93,11 @@ export async function post(path, body = {}) {
   return parsed(await send(path, "POST", body));
 }
 
+/** @template T @param {string} path @param {object} body @returns {Promise<T>} */
+export async function patch(path, body) {
+  return parsed(await send(path, "PATCH", body));
+}
+
 /** Makes a handler for a refusal that the caller can do without. An outage is passed on.
  * @template T @param {(problem: Problem) => T} instead @returns {(error: unknown) => T} */
 export function ifRefused(instead) {
@@ -102,9 +107,9 @@ export function ifRefused(instead) {
   };
 }
 
-/** @param {string} lane @param {string} rest */
+/** @param {string} lane @param {string} [rest] */
 export function lanePath(lane, rest) {
-  return `lanes/${encodeURIComponent(lane)}/${rest}`;
+  return `lanes/${encodeURIComponent(lane)}${rest ? `/${rest}` : ""}`;
 }
 
 /** @param {string} id @param {string} [rest] */

@@ -52,6 +52,11 @@ function create(parent, wanted) {
   return document.createElementNS(space, wanted.tag);
 }
 
+/** @param {Element} box */
+export function isAtEnd(box) {
+  return box.scrollHeight - box.scrollTop - box.clientHeight < 8;
+}
+
 /** @param {ChildNode} node @param {Tag | string} wanted */
 function update(node, wanted) {
   if (typeof wanted === "string") {
@@ -59,7 +64,7 @@ function update(node, wanted) {
     if (wanted.startsWith(node.data)) node.appendData(wanted.slice(node.length));
     else node.data = wanted;
   } else if (node instanceof Element) {
-    const follows = wanted.props["data-follow"] && node.scrollHeight - node.scrollTop - node.clientHeight < 8;
+    const follows = wanted.props["data-follow"] && isAtEnd(node);
     apply(node, wanted.props);
     applied.set(node, wanted);
     render(node, wanted.children);

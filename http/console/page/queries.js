@@ -1,12 +1,17 @@
 // What several screens read.
 
-import { get } from "./api.js";
+import { get, lanePath } from "./api.js";
 
 /** @typedef {import("./types.js").ItemPage} ItemPage */
 /** @typedef {Partial<Record<"lane" | "state" | "key" | "group" | "repository" | "delivery_id", string>>} Filter */
 
 export async function getLanes() {
   return /** @type {{lanes: import("./types.js").Lane[]}} */ (await get("lanes")).lanes;
+}
+
+/** @param {string} name @returns {Promise<import("./types.js").Lane>} */
+export function getLane(name) {
+  return get(lanePath(name));
 }
 
 export async function getTurnedAway() {
@@ -18,13 +23,17 @@ export function cursorAt(id) {
   return String(BigInt(id) + 1n);
 }
 
-/** The stored keys that a URL or a shorthand such as `app#7` may mean. @param {Filter} filter */
-async function storedKeys({ key, lane }) {
-  if (!key) return [key];
+/** The stored keys that a URL or a shorthand such as `app#7` may mean, and the commit that it names.
+ * @param {Filter} filter @returns {Promise<{keys: (string | undefined)[], head?: string, cut?: boolean}>} */
+async function meantBy({ key, lane }) {
+  if (!key) return { keys: [key] };
   /** @type {import("./types.js").Found} */
-  const { matches } = await get("search", { q: key, lane });
-  const keys = new Set(matches.filter(({ by }) => by === "key").map(({ item }) => item.key));
-  return keys.size > 0 ? [...keys] : [key];
+  const { matches, more, commit } = await get("search", { q: key, lane });
+  const keysBy = (/** @type {string} */ how) => [
+    ...new Set(matches.filter(({ by }) => by === how).map(({ item }) => item.key)),
+  ];
+  if (keysBy("key").length > 0) return { keys: keysBy("key"), cut: more };
+  return keysBy("head").length > 0 ? { keys: keysBy("head"), head: commit, cut: more } : { keys: [key] };
 }
 
 /** One page of several, newest first. It ends where the first of them does, or items would be missed.
@@ -40,7 +49,8 @@ function merged(pages, limit) {
 /** A page of the items that match, where the key may be in any form that a search takes.
  * @param {Filter} filter @param {number} limit @param {string | null} [cursor] */
 export async function findItems(filter, limit, cursor) {
+  const { keys, head, cut } = await meantBy(filter);
   const pageOf = (/** @type {string | undefined} */ key) =>
-    /** @type {Promise<ItemPage>} */ (get("items", { ...filter, key, cursor, limit }));
-  return merged(await Promise.all((await storedKeys(filter)).map(pageOf)), limit);
+    /** @type {Promise<ItemPage>} */ (get("items", { ...filter, key, head, cursor, limit }));
+  return { ...merged(await Promise.all(keys.map(pageOf)), limit), cut };
 }

@@ -6,6 +6,7 @@ import { capitalised } from "./format.js";
 import { unlessAimedAt } from "./parts/aim.js";
 import { recoverFocus } from "./parts/focus.js";
 import { frame } from "./parts/frame.js";
+import { leavePlace, takePlace } from "./parts/place.js";
 import { failure } from "./views/failure.js";
 import { signInForm } from "./views/sign-in.js";
 
@@ -45,11 +46,10 @@ export function draw() {
 /** @param {Shown} next */
 function put(next) {
   const arriving = shown?.address !== next.address;
+  if (arriving) leavePlace();
   shown = next;
   draw();
-  if (!arriving) return;
-  scrollTo(0, 0);
-  document.querySelector("main [aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  if (arriving) takePlace();
 }
 
 /** @param {Screen} screen @param {boolean} prompted Whether the user expects the screen to change. */

@@ -15,7 +15,12 @@ export type Total =
   | "failed"
   | "skipped";
 
-export interface Lane {
+export interface Blockage {
+  limit?: string;
+  limited_until?: string;
+}
+
+export interface Lane extends Blockage {
   name: string;
   kind: string;
   configured: boolean;
@@ -24,6 +29,7 @@ export interface Lane {
   totals: Record<Total, number>;
   ended: { completed: number; failed: number; skipped: number; saved: number };
   oldest_ready_ms: number | null;
+  limited: Record<"paused" | "held" | "max_running" | "rate", number>;
   bot_trouble?: { cause: string; since: string };
   outage?: { cause: string; since: string; next_try_at: string };
 }
@@ -92,6 +98,8 @@ export interface Item {
   result_in?: { lane: string; key: string };
   why?: Explanation;
   kept?: Explanation;
+  may_retry?: boolean;
+  publication?: { id: string; state: State; error?: string };
 }
 
 export interface ItemPage {
@@ -99,11 +107,24 @@ export interface ItemPage {
   next: string | null;
 }
 
+export interface Ignored {
+  at: string;
+  lane: string;
+  by: string;
+  push: boolean;
+  key?: string;
+  delivery_id?: string;
+  event?: string;
+  action?: string;
+  head?: string;
+}
+
 export interface Lineage extends ItemPage {
   lane: string;
   key: string;
   paused: boolean;
   focus: Item | null;
+  ignored: Ignored[];
   fence?: { lease_revision: number; claim_generation: number };
   downtime?: Downtime[];
 }
@@ -115,6 +136,10 @@ export interface Match {
 
 export interface Found {
   matches: Match[];
+  more: boolean;
+  ignored: Ignored[];
+  commit?: string;
+  without_commit?: Match[];
   downtime?: Downtime[];
 }
 
@@ -161,6 +186,8 @@ export interface TurnedAway {
   code: string;
   detail: string;
   count: number;
+  warns: boolean;
+  verified_at?: string;
   path?: string;
   delivery_id?: string;
   repository?: string;
@@ -210,11 +237,11 @@ export interface Limits {
   paused?: boolean;
 }
 
-export interface Group extends Limits {
+export interface Group extends Limits, Blockage {
   name: string;
   waiting: number;
   running: number;
   oldest_ready_ms: number;
   overrides: Limits;
-  limit?: string;
+  limit_of?: "lane" | "group";
 }

@@ -95,8 +95,10 @@ limits any_limits(std::mt19937& random) {
 }
 
 rules::lineage_load load_like(const plain_queue::lineage& x, time_point now) {
-  rules::lineage_load load{
-      .group = x.group, .leases = x.running_in ? 1 : 0, .leased_in = x.running_in.value_or("")};
+  rules::lineage_load load{.group = x.group,
+                           .waiting = x.due ? 3 : 0,
+                           .leases = x.running_in ? 1 : 0,
+                           .leased_in = x.running_in.value_or("")};
   if (x.due)
     load.next = {.due = *x.due,
                  .ready_at = *x.due,
@@ -136,6 +138,14 @@ void step_both(plain_queue& plain, rules::turn_queue& real, std::mt19937& random
   plain.note_who_is_ready();
 }
 
+per<limit_kind, std::int64_t> limited_by_looking(const rules::turn_queue& real, time_point now) {
+  per<limit_kind, std::int64_t> limited;
+  for (const auto& [name, group] : real.groups())
+    if (const auto blocked = group.limit.blocks(now); blocked && !name.empty())
+      limited[blocked->kind] += group.waiting;
+  return limited;
+}
+
 TEST_CASE("the queue of turns agrees with looking at every lineage") {
   for (unsigned seed = 0; seed < 150; ++seed) {
     INFO("seed " << seed);
@@ -147,7 +157,11 @@ TEST_CASE("the queue of turns agrees with looking at every lineage") {
       plain.accounts[name].set = policy.group_limits[name] = any_limits(random);
     rules::turn_queue real{policy};
 
-    for (int step = 0; step < 200; ++step) step_both(plain, real, random);
+    for (int step = 0; step < 200; ++step) {
+      step_both(plain, real, random);
+      std::ignore = real.has_due(plain.now);
+      REQUIRE(real.limited_in_named_groups() == limited_by_looking(real, plain.now));
+    }
 
     for (const auto& [key, x] : plain.lineages) real.update({key}, {}, plain.now);
     CHECK_FALSE(real.has_due(plain.now + 1h));

@@ -3,7 +3,6 @@
 #include <catch2/catch.hpp>
 
 #include "http/metrics/chronicle.hpp"
-#include "http/metrics/turned_away.hpp"
 #include "store/format/rows.hpp"
 #include "store/open.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -116,19 +115,16 @@ TEST_CASE_METHOD(kept_chronicle, "a week is kept, and then erased although its l
   CHECK(store::view{*disk}.charts().empty());
 }
 
-TEST_CASE("a flood of refusals is one entry, and displaces nothing") {
-  turned_away log;
-  log.note_refused("github", {refusal_code::bad_signature, "wrong"}, "/hooks/github", midnight);
-  for (int n = 0; n < 1000; ++n) {
-    log.note_refused("", {refusal_code::not_found, "no"}, std::string(1000, 'x') + std::to_string(n),
-                     midnight + 1s);
-    log.note_ignored({.source = "github", .event = std::to_string(n)}, midnight + 2s);
-  }
-  const std::vector<turned_away::entry> all = log.read();
-  REQUIRE(all.size() == turned_away::max_entries + 2);
-  CHECK(all.back().code == "bad_signature");
-  CHECK(all.end()[-2].count == 1000);
-  CHECK(all.end()[-2].path.size() == 100);
+TEST_CASE("a step's peak is the most that waited in it, also once it has been merged with others") {
+  activity_log log;
+  for (const auto& [after, more] : {std::pair{1s, 5}, {2s, -4}, {7s, 2}, {8s, -3}})
+    log.add({.waiting = more}, midnight + after);
+  const activity_chart fine = log.chart(5min, 0, midnight + 12s);
+  CHECK(std::array{fine.steps[57]->peak, fine.steps[58]->peak, fine.steps[59]->peak} ==
+        std::array<std::int64_t, 3>{5, 3, 0});
+  CHECK(log.chart(1h, 0, midnight + 12s).steps[59]->peak == 5);
+  CHECK(log.take_changed(midnight + 4h).begin()->second.size() == 1);
+  CHECK(log.chart(24h, 0, midnight + 4h).steps[49]->peak == 5);
 }
 
 }  // namespace headway::http

@@ -125,6 +125,8 @@ class Replies(unittest.TestCase):
         call("overrideGroup", {"weight": 2, "max_running": 1, "rate": "2/1m", "burst": 2, "paused": True},
              name="acme", **WEBHOOKS)
         self.assertTrue(call("listGroups", sort="waiting", limit=5, **WEBHOOKS)["groups"])
+        self.assertEqual(call("changeGroup", {"weight": 3, "rate": None, "burst": None}, name="acme", **WEBHOOKS)
+                         ["overrides"], {"weight": 3, "max_running": 1, "paused": True})
         call("resetGroup", name="acme", **WEBHOOKS)
         self.assertEqual(call("cancelLane", {"group": "acme", "apply": True}, **WEBHOOKS)["changed"], 1)
 
@@ -144,6 +146,8 @@ class Replies(unittest.TestCase):
         call("listItems", cursor=call("listItems", limit=1)["next"])
         call("listItems", key="site", state="pending", delivery_id="d", head="b", **WEBHOOKS)
         self.assertTrue(call("search", q="acme/app#7")["matches"])
+        self.assertTrue(call("search", q="acme/app/pull/7/files/ffff")["without_commit"])
+        self.assertTrue(call("search", q="1" * 40)["ignored"])
         call("getLane", **WEBHOOKS)
         self.assertEqual(call("search", q="acme/none#1")["downtime"], [])
         call("getActivity", period="7d", **WEBHOOKS)

@@ -125,6 +125,80 @@ TEST_CASE("a key may be given as explain takes it") {
   CHECK(headway.run({"items", "--key", "acme/app#8"}).out == "No items.\n");
 }
 
+TEST_CASE("explain answers about the commit in a URL, also if it was refused or ignored") {
+  const server headway{
+      "[lanes.webhooks]\nrules = [{ name = 'no drafts', when = { draft = true }, ignore = true }]"};
+  const std::string url = "https://github.com/acme/app/pull/7/files/";
+  headway.push({.head = "aaaaaaa", .second = 1});
+  headway.push({.head = "bbbbbbb", .second = 2});
+  headway.hook(pull_request{.head = "ccccccc", .second = 3, .draft = true}.json());
+  fetch(headway.hook_url(), {"POST", "/hooks/github"});
+
+  CHECK_THAT(headway.run({"explain", url + "aaaaaaa"}).out,
+             Contains("> pending pull_request.synchronize aaaaaaa"));
+  CHECK_THAT(headway.run({"items", "--key", url + "aaaaaaa"}).out,
+             Contains("aaaaaaa") && !Contains("bbbbbbb"));
+  for (const std::string& text : {url + "ccccccc", std::string{"acme/app#7"}}) {
+    const run_result said = headway.run({"explain", text});
+    CHECK(said.status == 0);
+    CHECK_THAT(said.out, Contains("Lane webhooks ignored pull_request.synchronize ccccccc") &&
+                             Contains(R"(by the rule "no drafts".)"));
+  }
+  const run_result missing = headway.run({"explain", url + "ddddddd"});
+  CHECK(missing.status == 1);
+  CHECK_THAT(missing.err,
+             Contains("no item has the commit ddddddd") && Contains("Refused 1 webhook for /hooks/github"));
+}
+
+TEST_CASE("retry takes a pull request, and asks which lane if several have it") {
+  const server headway{
+      "[sources.github]\nsecret = 'env:GITHUB_WEBHOOK_SECRET'\nlanes = ['webhooks', 'lint']\n"
+      "[lanes.webhooks]\n[lanes.lint]"};
+  const std::string push = headway.push({});
+  fail_all(headway, "no");
+  headway.push({.second = 2, .action = "labeled"});
+  const run_result unclear = headway.run({"retry", "acme/app#7"});
+  CHECK(unclear.status == 1);
+  CHECK_THAT(unclear.err,
+             Contains("add --lane") && Contains("item " + push + ", of github:acme/app#7 in lane webhooks"));
+  CHECK(headway.state(push) == "failed");
+  CHECK_THAT(headway.run({"retry", "acme/app#7", "--lane", "webhooks"}).out,
+             Contains("Item " + push + " is now pending."));
+  CHECK_THAT(headway.run({"retry", "acme/app#8"}).err, Contains("no item matches"));
+}
+
+TEST_CASE("a review tells of its failed publication, and a retry of its pull request runs the review") {
+  const server headway;
+  const std::string review = headway.push({});
+  const auto report = [&](const std::string& lane, const char* body) {
+    const std::string lease = headway.post("/v1/lanes/" + lane + "/claim").text("/lease");
+    REQUIRE(headway.post("/v1/lanes/" + lane + "/leases/" + lease + "/finish", body).status == 200);
+  };
+  report("webhooks", R"({"outcome":"completed","publish":{"lane":"publications","payload":1}})");
+  report("publications", R"({"outcome":"failed","error":"the forge said 422"})");
+  CHECK_THAT(headway.run({"show", review}).out, Contains("which has failed.\n  | the forge said 422"));
+  CHECK_THAT(headway.run({"items", "--key", "acme/app#7"}).out,
+             Contains("It may also mean github:acme/app#7."));
+  CHECK_THAT(headway.run({"retry", "acme/app#7"}).out, Contains("Item " + review + " is now pending."));
+}
+
+TEST_CASE("status, groups and resume say what stops a lane, and for how long") {
+  const server headway{"[lanes.webhooks]\ngroup = '{owner}'"};
+  for (const char* repository : {"acme/app", "globex/app"}) headway.push({.repository = repository});
+  const std::string lease = headway.post("/v1/lanes/webhooks/claim").text("/lease");
+  headway.post("/v1/lanes/webhooks/leases/" + lease + "/finish",
+               R"({"outcome":"release","retry_in_ms":3600000,"hold":"lane"})");
+  CHECK_THAT(headway.run({"status"}).out, Contains("A worker has put lane webhooks on hold for "));
+  CHECK_THAT(headway.run({"groups", "webhooks", "--limit", "1"}).out,
+             Contains("lane: held, ") && Contains("--cursor 1"));
+  headway.run({"groups", "webhooks", "acme", "--pause"});
+  CHECK(headway.run({"resume", "webhooks"}).out ==
+        "Lane webhooks is resumed, but not all of its work can run.\nPaused groups have 1 waiting item.\n");
+  headway.run({"pause", "webhooks"});
+  CHECK_THAT(headway.run({"groups", "webhooks", "acme", "--resume"}).out,
+             Contains("Lane webhooks is paused"));
+}
+
 TEST_CASE("explain points at the newest push when that has failed, with the end of its error") {
   const server headway;
   headway.push({.head = "B", .second = 2});

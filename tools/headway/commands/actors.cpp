@@ -29,7 +29,7 @@ cli::command actors_command() {
         const bool few = !given->key.empty() || (!given->kind.empty() && given->kind != "lineage");
         const std::string filter = client::query({{"kind", given->kind},
                                                   {"lane", given->lane},
-                                                  {"key", api.key_for(given->key, given->lane)},
+                                                  {"key", api.lineage_for(given->key, given->lane).key},
                                                   {"sort", given->sort},
                                                   {"detail", few ? "true" : ""},
                                                   {"limit", std::to_string(given->limit)},

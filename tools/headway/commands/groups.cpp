@@ -1,4 +1,3 @@
-#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
@@ -12,6 +11,7 @@ struct group_arguments {
   std::string lane;
   std::string name;
   std::string sort = "waiting";
+  std::string cursor;
   std::int64_t limit = 20;
   std::optional<std::int64_t> weight, max_running, burst;
   std::string rate;
@@ -20,13 +20,25 @@ struct group_arguments {
   bool reset = false;
 };
 
+/// As in `lane: rate, 40s more`.
+std::string limit_in(const http::json_view& group) {
+  std::string text = group.text_at("/limit");
+  if (group.text_at("/limit_of") == "lane") text = "lane: " + text;
+  if (group.at("/limited_until")) text += ", " + terminal::time_left_at(group, "/limited_until") + " more";
+  return text;
+}
+
 terminal::row group_row(const http::json_view& group) {
   const std::string name = group.text_at("/name");
   const duration oldest{group.integer_at("/oldest_ready_ms").value_or(0)};
-  return {name.empty() ? "(none)" : name, group.text_at("/waiting"),
-          group.text_at("/running"),      oldest > duration{} ? format_duration(oldest) : "",
-          group.text_at("/limit"),        group.text_at("/weight"),
-          group.text_at("/max_running"),  group.text_at("/rate"),
+  return {name.empty() ? "(none)" : name,
+          group.text_at("/waiting"),
+          group.text_at("/running"),
+          oldest > duration{} ? format_duration(oldest) : "",
+          limit_in(group),
+          group.text_at("/weight"),
+          group.text_at("/max_running"),
+          group.text_at("/rate"),
           group.text_at("/burst")};
 }
 
@@ -40,6 +52,8 @@ void draw_groups(terminal::page& out, const http::json_view& reply) {
     out.table(
         {"GROUP", ">WAITING", ">RUNNING", ">OLDEST", "AT LIMIT", ">WEIGHT", ">MAX RUNNING", "RATE", ">BURST"},
         rows);
+  if (const std::string next = reply.text_at("/next"); !next.empty())
+    out.line({{"For the next ones, add --cursor " + next, terminal::tone::faint}});
 }
 
 /// A page that starts with the group, if that has work, a hold or an override.
@@ -49,17 +63,15 @@ std::optional<client::document> find_group(terminal::session& api, const group_a
   return found->string_at("/groups/0/name") == given.name ? std::optional{std::move(found)} : std::nullopt;
 }
 
-/// What the flags set, on top of the overrides that the group has.
-boost::json::object overrides_for(terminal::session& api, const group_arguments& given) {
+/// Only what the flags set, so that what somebody else changes meanwhile stays.
+boost::json::object overrides_for(const group_arguments& given) {
   boost::json::object set;
-  if (const auto found = given.reset ? std::nullopt : find_group(api, given))
-    set = boost::json::parse((*found)->at("/groups/0/overrides")->text()).as_object();
   if (given.weight) set["weight"] = *given.weight;
   if (given.max_running) set["max_running"] = *given.max_running;
   if (given.burst) set["burst"] = *given.burst;
   if (!given.rate.empty()) set["rate"] = given.rate;
   if (given.pause) set["paused"] = true;
-  if (given.resume) set.erase("paused");
+  if (given.resume) set["paused"] = nullptr;
   return set;
 }
 
@@ -76,13 +88,23 @@ void run_groups(terminal::session& api, const group_arguments& given) {
     return;
   }
   if (!changes) {
-    api.show(*api->get(path + client::query({{"sort", given.sort}, {"limit", std::to_string(given.limit)}})),
+    api.show(*api->get(path + client::query({{"sort", given.sort},
+                                             {"limit", std::to_string(given.limit)},
+                                             {"cursor", given.cursor}})),
              draw_groups);
     return;
   }
   const std::string group = path + '/' + boost::urls::encode(given.name, boost::urls::unreserved_chars);
-  api.show(*client::document{api->send({"PUT", group, {}, serialize(overrides_for(api, given))})},
+  api.show(*client::document{api->send(
+               {given.reset ? "PUT" : "PATCH", group, {}, serialize(overrides_for(given))})},
            draw_groups);
+}
+
+/// No row shows that.
+void draw_pause(terminal::page& out, const http::json_view& lane) {
+  if (lane.boolean_at("/paused") == true)
+    out.line({{"Lane " + lane.text_at("/name") + " is paused, so none of its groups runs.",
+               terminal::tone::yellow}});
 }
 
 }  // namespace
@@ -101,6 +123,7 @@ cli::command groups_command() {
                    {"name", "NAME", "The group to show or change.", &given->name},
                    {"--sort", "BY", "waiting (the default), oldest or name.", &given->sort},
                    {"--limit", "N", "How many to list, up to 1000. Default 20.", &given->limit},
+                   {"--cursor", "CURSOR", "Go on where a list ended.", &given->cursor},
                    {"--weight", "N", "Its share of the workers.", &given->weight},
                    {"--max-running", "N", "How many of its items may be leased at once.",
                     &given->max_running},
@@ -109,7 +132,10 @@ cli::command groups_command() {
                    {"--pause", "", "Hand out none of its items.", &given->pause},
                    {"--resume", "", "End that.", &given->resume},
                    {"--reset", "", "Drop all that was changed here.", &given->reset}}},
-      [given](terminal::session& api) { run_groups(api, *given); });
+      [given](terminal::session& api) {
+        run_groups(api, *given);
+        if (!api.json()) api.show(*api->get(client::lane_path(given->lane, "")), draw_pause);
+      });
 }
 
 }  // namespace headway::commands

@@ -1,5 +1,8 @@
 #include <memory>
 
+#include <fmt/format.h>
+
+#include "store/base/text.hpp"
 #include "tools/headway/terminal/session.hpp"
 
 namespace headway::commands {
@@ -17,7 +20,7 @@ cli::command items_command() {
        .examples = "headway items --state failed\n"
                    "headway items --lane webhooks --key 'github:acme/app#7' --json",
        .options = {{"--lane", "LANE", "Only this lane's.", &given->lane},
-                   {"--key", "KEY", "Only this lineage's, such as acme/app#7.", &given->key},
+                   {"--key", "KEY", "Only this lineage's, as acme/app#7 or a forge's URL.", &given->key},
                    {"--state", "STATE", "Only those in this state.", &given->state},
                    {"--delivery-id", "TEXT", "Only the one that came with this id.", &given->delivery_id},
                    {"--group", "NAME", "Only this group's.", &given->group},
@@ -25,8 +28,10 @@ cli::command items_command() {
                    {"--limit", "N", "How many, up to 1000. Default 20.", &given->limit},
                    {"--cursor", "CURSOR", "Go on where a list ended.", &given->cursor}}},
       [given](terminal::session& api) {
+        const auto [key, commit, others] = api.lineage_for(given->key, given->lane);
         const std::string filter = client::query({{"lane", given->lane},
-                                                  {"key", api.key_for(given->key, given->lane)},
+                                                  {"key", key},
+                                                  {"head", commit},
                                                   {"state", given->state},
                                                   {"delivery_id", given->delivery_id},
                                                   {"group", given->group},
@@ -34,6 +39,9 @@ cli::command items_command() {
                                                   {"limit", std::to_string(given->limit)},
                                                   {"cursor", given->cursor}});
         api.show(*api->get("/v1/items" + filter), terminal::draw_items);
+        if (!others.empty() && !api.json())
+          fmt::print("That is the key {}. It may also mean {}.\n", printable(key),
+                     printable(fmt::to_string(fmt::join(others, ", "))));
       });
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "store/base/text.hpp"
+#include "tools/headway/terminal/output_filter.hpp"
 #include "tools/headway/terminal/session.hpp"
 
 namespace headway::commands {
@@ -19,26 +20,11 @@ struct logs_arguments {
   bool follow = false;
 };
 
-/// A terminal must show it and not obey it. A file or a pipe gets it as it is.
-void print_output(std::string_view text) {
-  if (isatty(STDOUT_FILENO) != 1) {
-    fmt::print("{}", text);
-  } else {
-    while (!text.empty()) {
-      const std::size_t end = std::min(text.find_first_of("\n\t"), text.size());
-      const std::string_view words = text.substr(0, end);
-      fmt::print("{}{}", printable(words.ends_with('\r') ? words.substr(0, end - 1) : words),
-                 text.substr(end, 1));
-      text.remove_prefix(std::min(end + 1, text.size()));
-    }
-  }
-  std::fflush(stdout);
-}
-
 /// How far the output of a run has been printed.
 struct reading_place {
   std::int64_t run = 0;
   std::int64_t end = 0;
+  terminal::output_filter filter;
 
   void print_what_is_new(http::response reply) {
     const auto number = [&reply](const char* name) {
@@ -51,8 +37,12 @@ struct reading_place {
     const auto fresh =
         static_cast<std::size_t>(std::max<std::int64_t>(0, now.end - (now.run == run ? end : 0)));
     if (fresh > tail.size()) fmt::print(stderr, "-- {} were not kept --\n", format_size(fresh - tail.size()));
-    print_output(std::string_view{tail}.substr(tail.size() - std::min(fresh, tail.size())));
-    *this = now;
+    const std::string text = tail.substr(tail.size() - std::min(fresh, tail.size()));
+    // A terminal must show it and not obey it. A file or a pipe gets it as it is.
+    fmt::print("{}", isatty(STDOUT_FILENO) == 1 ? filter.pass(text) : text);
+    std::fflush(stdout);
+    run = now.run;
+    end = now.end;
   }
 };
 

@@ -5,7 +5,7 @@ namespace headway::commands {
 cli::command resume_command() {
   return terminal::pause_switch_command({.name = "resume",
                                          .group = "Operate",
-                                         .summary = "Hand out a paused lane's work again.",
+                                         .summary = "Hand out a paused lane's work again, and end its holds.",
                                          .examples = "headway resume webhooks"});
 }
 

@@ -70,7 +70,7 @@ open_queue::open_queue(server_context given, std::shared_ptr<store::backend> sto
 }
 
 open_queue::front open_queue::front_for(const config::settings& settings) {
-  return {{api_, settings.sources, settings.open, given_.counted->webhooks_turned_away},
+  return {{api_, settings.sources, settings.open, *given_.counted},
           {api_, {settings.tokens, settings.open}, all_routes(settings, given_, nodes_)}};
 }
 
@@ -84,6 +84,7 @@ engine_options open_queue::first_options(store::backend& store,
   store::prepare(store);
   given_.counted->history.resume(store::view{store}, wall_time(),
                                  given_.port_outlives_us ? longest_bridge : duration{});
+  given_.counted->webhooks_ignored.resume(store::view{store});
   engine_options options{engine_settings_for(*given_.settings.get())};
   for (const lane_policy& lane : options.lanes) given_.counted->add_lane(lane);
   options.watcher = given_.counted;
@@ -133,9 +134,10 @@ http::task<> open_queue::keep_chronicle(std::stop_token stop) {
   for (bool last = false; !last; co_await pause_until(from_now(http::chronicle::save_interval), stop)) {
     last = stop.stop_requested();
     store::transaction notes = given_.counted->history.take_unsaved(wall_time(), last);
+    std::ranges::move(given_.counted->webhooks_ignored.take_unsaved(wall_time()), std::back_inserter(notes));
     if (notes.empty()) continue;
     if (const result<void> saved = co_await api_.save(std::move(notes)); !saved)
-      spdlog::debug("cannot store the charts: {}", saved.error().detail);
+      spdlog::debug("cannot store the charts and what was ignored: {}", saved.error().detail);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "tools/headway/terminal/fields.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "actors/rules/explain.hpp"
@@ -19,6 +21,13 @@ std::string age_at(const json_view& from, std::string_view pointer) {
   if (!time) return {};
   const auto age = std::chrono::floor<std::chrono::seconds>(wall_time() - to_time_point(*time));
   return age.count() < 1 ? "just now" : format_duration(age) + " ago";
+}
+
+std::string time_left_at(const json_view& from, std::string_view pointer) {
+  const auto time = parse_time(from.text_at(pointer));
+  if (!time) return {};
+  const auto left = std::chrono::ceil<std::chrono::seconds>(to_time_point(*time) - wall_time());
+  return format_duration(std::max(left, std::chrono::seconds{1}));
 }
 
 cell state_of(const json_view& item) {

@@ -16,6 +16,8 @@ using http::json_view;
 [[nodiscard]] std::string span_at(const json_view& from, std::string_view pointer);
 /// A time as `3m 5s ago`.
 [[nodiscard]] std::string age_at(const json_view& from, std::string_view pointer);
+/// The time until then, as `3m 5s`.
+[[nodiscard]] std::string time_left_at(const json_view& from, std::string_view pointer);
 
 /// The member `state`, in its colour.
 [[nodiscard]] cell state_of(const json_view& item);

@@ -21,6 +21,12 @@ void draw_explanations(page& out, const json_view& item, std::string_view margin
   out.block(item.text_at("/why/text"), margin, tone::plain);
   out.block(item.text_at("/kept/text"), margin, tone::yellow);
   if (item.text_at("/state") != "completed") out.block(error, margin, tone::red);
+  if (!item.at("/publication")) return;
+  const std::string state = item.text_at("/publication/state");
+  out.block(fmt::format("Its publication is item {}, which {} {}.", item.text_at("/publication/id"),
+                        state == "failed" ? "has" : "is", state),
+            margin, state == "failed" ? tone::red : tone::plain);
+  out.block(gist_of(item.text_at("/publication/error")), std::string{margin} + "  | ", tone::red);
 }
 
 std::string last_line_of(const std::string& text) {
@@ -95,6 +101,8 @@ void draw_item(page& out, const json_view& item) {
   for (const json_view& step : item.elements_at("/history"))
     history.push_back({step.text_at("/at"), state_of(step), step.text_at("/cause"), step.text_at("/worker"),
                        step.text_at("/by"), last_line_of(step.text_at("/note"))});
+  if (const std::string first = item.text_at("/history/0/cause"); first != "arrived" && first != "imported")
+    out.line({{"Its earlier changes are not kept.", tone::faint}});
   out.table({"TIME", "STATE", "CAUSE", "WORKER", "BY ITEM", "NOTE"}, history);
 }
 
@@ -134,6 +142,9 @@ void draw_lineage(page& out, const json_view& reply) {
   const bool listed = std::ranges::any_of(items, [&](const auto& x) { return x.text_at("/id") == focus; });
   if (!listed && !focus.empty()) draw(*reply.at("/focus"));
   for (const json_view& item : items | std::views::reverse) draw(item);
+  const std::vector<json_view> ignored = reply.elements_at("/ignored");
+  if (!ignored.empty()) out.line();
+  for (const json_view& trace : ignored | std::views::reverse) draw_ignored(out, trace);
   if (const std::string gap = downtime_in(reply); !gap.empty()) {
     out.line();
     out.line({{"Is a later push missing? " + gap, tone::yellow}});

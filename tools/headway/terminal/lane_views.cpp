@@ -12,6 +12,18 @@ cell count_at(const json_view& lane, std::string_view pointer, tone look = tone:
   return {std::to_string(count), count == 0 ? tone::faint : look};
 }
 
+/// Empty if no worker has asked for a hold.
+std::string hold_in(const json_view& lane) {
+  const std::string name = lane.text_at("/name");
+  if (lane.text_at("/limit") == "held")
+    return fmt::format("A worker has put lane {} on hold for {} more.", name,
+                       time_left_at(lane, "/limited_until"));
+  const std::int64_t held = lane.integer_at("/limited/held").value_or(0);
+  if (held == 0) return "";
+  return fmt::format("In lane {}, workers have put groups with {} on hold.", name,
+                     counted(held, "waiting item"));
+}
+
 void draw_warnings(page& out, const json_view& lane) {
   const std::string name = lane.text_at("/name");
   const auto warn = [&out](const std::string& text, const std::string& remedy) {
@@ -19,6 +31,8 @@ void draw_warnings(page& out, const json_view& lane) {
     out.line({{text, tone::red}});
     if (!remedy.empty()) out.line({remedy});
   };
+  if (const std::string hold = hold_in(lane); !hold.empty())
+    warn(hold, fmt::format("`headway resume {}` ends that.", name));
   if (lane.at("/outage"))
     warn(fmt::format("The bot of lane {} went away {}: {}", name, age_at(lane, "/outage/since"),
                      lane.text_at("/outage/cause")),
@@ -37,12 +51,29 @@ void draw_warnings(page& out, const json_view& lane) {
 
 }  // namespace
 
+std::vector<std::string> obstacles_in(const json_view& lane) {
+  std::vector<std::string> found;
+  const std::string name = lane.text_at("/name");
+  if (lane.boolean_at("/paused") == true) found.push_back(fmt::format("Lane {} is paused.", name));
+  if (lane.text_at("/limit") == "held") found.push_back(hold_in(lane));
+  if (lane.text_at("/limit") == "rate")
+    found.push_back(
+        fmt::format("Lane {} has used up its rate for {} more.", name, time_left_at(lane, "/limited_until")));
+  if (lane.text_at("/limit") == "max_running")
+    found.push_back(fmt::format("Lane {} is at its max_running.", name));
+  if (const std::int64_t paused = lane.integer_at("/limited/paused").value_or(0); paused > 0)
+    found.push_back(fmt::format("Paused groups have {}.", counted(paused, "waiting item")));
+  if (lane.at("/outage")) found.push_back(fmt::format("The bot of lane {} is away.", name));
+  return found;
+}
+
 void draw_lanes(page& out, const json_view& reply) {
   std::vector<row> now;
   std::vector<row> ever;
   for (const json_view& lane : reply.elements_at("/lanes")) {
     const cell name{lane.text_at("/name"), tone::bold};
-    const char* const pause = lane.boolean_at("/paused") == true ? "paused" : "";
+    const char* const hold = lane.text_at("/limit") == "held" ? "on hold" : "";
+    const char* const pause = lane.boolean_at("/paused") == true ? "paused" : hold;
     const bool ready = lane.integer_at("/oldest_ready_ms") > 0;
     now.push_back({name,
                    count_at(lane, "/depth/pending"),

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "store/base/text.hpp"
 #include "tools/headway/terminal/views.hpp"
 
 namespace headway::terminal {
@@ -29,13 +30,35 @@ client::document session::explained(const client::document& item) {
   return lineage->text_at("/focus/id") == id ? client::document{{.body = lineage->text_at("/focus")}} : item;
 }
 
-std::string session::key_for(const std::string& text, const std::string& lane) {
-  if (text.empty()) return text;
+session::lineage_meant session::lineage_for(const std::string& text, const std::string& lane) {
+  if (text.empty()) return {};
   const client::document found = api_.get("/v1/search" + client::query({{"q", text}, {"lane", lane}}));
   std::vector<std::string> keys;
-  for (const json_view& match : found->elements_at("/matches"))
-    if (match.text_at("/by") == "key") keys.push_back(match.text_at("/item/key"));
-  return keys.empty() || std::ranges::count(keys, text) > 0 ? text : keys.front();
+  for (const json_view& match : found->elements_at("/matches")) {
+    const std::string by = match.text_at("/by");
+    std::string key = match.text_at("/item/key");
+    if ((by == "key" || by == "head") && std::ranges::count(keys, key) == 0) keys.push_back(std::move(key));
+  }
+  if (keys.empty() || std::erase(keys, text) > 0) return {text, "", keys};
+  return {keys.front(), found->text_at("/commit"), {keys.begin() + 1, keys.end()}};
+}
+
+std::string session::item_for(const std::string& text, const std::string& lane) {
+  const client::document found = api_.get("/v1/search" + client::query({{"q", text}, {"lane", lane}}));
+  std::vector<json_view> matches = found->elements_at("/matches");
+  // A pull request means its work, and not the publication of that work's result.
+  const auto is_publication = [](const json_view& match) { return !match.at("/item/role"); };
+  if (!std::ranges::all_of(matches, is_publication)) std::erase_if(matches, is_publication);
+  if (matches.size() == 1) return matches.front().text_at("/item/id");
+  if (matches.empty())
+    throw cli::failure{
+        fmt::format(R"(no item matches "{}"; `headway explain` says what is known of it)", text)};
+  std::string choices;
+  for (const json_view& match : matches)
+    choices += fmt::format("\n  item {}, of {} in lane {}", match.text_at("/item/id"),
+                           printable(match.text_at("/item/key")), match.text_at("/item/lane"));
+  throw cli::failure{
+      fmt::format(R"("{}" may mean several items; add --lane, or give an id:{})", text, choices)};
 }
 
 cli::command with_session(cli::command declared, std::function<void(session&)> act) {
@@ -79,7 +102,13 @@ cli::command pause_switch_command(cli::command declared) {
   declared.options = {{"lane", "LANE", "The lane's name.", lane.get(), true}};
   auto act = [lane, verb = declared.name](session& api) {
     api.show(*api->post(client::lane_path(*lane, '/' + verb)), [&](page& out, const json_view& reply) {
-      out.line({"Lane " + *lane, reply.boolean_at("/paused") == true ? " is paused." : " is running."});
+      const std::vector<std::string> obstacles = obstacles_in(reply);
+      if (reply.boolean_at("/paused") == true || obstacles.empty()) {
+        out.line({"Lane " + *lane, reply.boolean_at("/paused") == true ? " is paused." : " is running."});
+        return;
+      }
+      out.line({"Lane " + *lane + " is resumed, but not all of its work can run."});
+      for (const std::string& each : obstacles) out.line({{each, tone::yellow}});
     });
   };
   return with_session(std::move(declared), std::move(act));

@@ -25,8 +25,16 @@ public:
 
   /// The item with its explanations, if there are any.
   [[nodiscard]] client::document explained(const client::document& item);
-  /// The key that a person means by something like `acme/app#7`; the text itself if it is one, or finds none.
-  [[nodiscard]] std::string key_for(const std::string& text, const std::string& lane);
+
+  struct lineage_meant {
+    std::string key;                  ///< The text itself if it is one, or finds none.
+    std::string commit;               ///< If the text names one.
+    std::vector<std::string> others;  ///< Keys that it means too.
+  };
+  /// What a person means by something like `acme/app#7`, or a forge's URL.
+  [[nodiscard]] lineage_meant lineage_for(const std::string& text, const std::string& lane);
+  /// The id of the item that `explain` points out. Throws `cli::failure` unless there is just one.
+  [[nodiscard]] std::string item_for(const std::string& text, const std::string& lane);
 
 private:
   client::blocking api_;

@@ -2,11 +2,19 @@
 #include <fmt/format.h>
 
 #include "store/base/text.hpp"
-#include "store/base/time.hpp"
 #include "tools/headway/terminal/fields.hpp"
 #include "tools/headway/terminal/views.hpp"
 
 namespace headway::terminal {
+namespace {
+
+std::string refusal_line(const json_view& event) {
+  return fmt::format("Refused {} for {}, the last {}: {}",
+                     counted(event.integer_at("/count").value_or(0), "webhook"), event.text_at("/path"),
+                     age_at(event, "/at"), event.text_at("/detail"));
+}
+
+}  // namespace
 
 void draw_recovery(page& out, const json_view& reply) {
   bool first = true;
@@ -35,14 +43,26 @@ void draw_recovery(page& out, const json_view& reply) {
 void draw_refusals(page& out, const json_view& reply) {
   bool first = true;
   for (const json_view& event : reply.elements_at("/events")) {
-    const auto at = parse_time(event.text_at("/at")).transform(to_time_point);
-    if (event.text_at("/code") == "ignored" || at < wall_time() - std::chrono::days{1}) continue;
+    if (event.boolean_at("/warns") != true) continue;
     if (std::exchange(first, false)) out.line();
-    out.line({{fmt::format("Refused {} for {}, the last {}: {}",
-                           counted(event.integer_at("/count").value_or(0), "webhook"), event.text_at("/path"),
-                           age_at(event, "/at"), event.text_at("/detail")),
-               tone::yellow}});
+    out.line({{refusal_line(event), tone::yellow}});
   }
+}
+
+std::string refusals_in(const json_view& reply) {
+  std::string lines;
+  for (const json_view& event : reply.elements_at("/events"))
+    if (event.text_at("/code") != "ignored") lines += '\n' + printable(refusal_line(event));
+  return lines;
+}
+
+void draw_ignored(page& out, const json_view& trace) {
+  const std::string head = head_of(trace);
+  const std::string key = trace.text_at("/key");
+  out.line({{fmt::format("Lane {} ignored {}{}{} {}, by {}.", trace.text_at("/lane"), subject_of(trace),
+                         head.empty() ? "" : ' ' + head, key.empty() ? "" : " of " + key,
+                         age_at(trace, "/at"), trace.text_at("/by")),
+             trace.boolean_at("/push") == true ? tone::yellow : tone::faint}});
 }
 
 std::string downtime_in(const json_view& reply) {

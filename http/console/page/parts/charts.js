@@ -5,6 +5,7 @@ import { clock, count, span } from "../format.js";
 
 /** A value for each step, oldest first; null where the server was not running.
  * @typedef {{label: string, tone: string, values: (number | null)[]}} Series */
+/** @typedef {{step_ms: number, until: string}} Axis */
 
 /** The least of 2, 4, 10, 20, 40... that holds the value; its half is whole too. @param {number} value */
 function roundUp(value) {
@@ -26,16 +27,30 @@ function column(series, step, top, time) {
   return h("g", {}, h("title", {}, [time, ...lines].join("\n")), slot, parts);
 }
 
-/** The series, stacked.
- * @param {string} title @param {Series[]} series @param {{step_ms: number, until: string}} axis */
-export function chart(title, series, { step_ms, until }) {
+/** The last step is still going on: `until` is when it will end.
+ * @param {Axis} axis @param {number} steps @param {number} step */
+function timeOf({ step_ms, until }, steps, step) {
+  const start = (/** @type {number} */ i) => clock(Date.parse(until) - (steps - i) * step_ms);
+  return `${start(step)} to ${step + 1 < steps ? start(step + 1) : "now"}`;
+}
+
+/** What the charts show, for a finger, a keyboard or a screen reader. @param {Series[]} series @param {Axis} axis */
+export function chartValues(series, axis) {
+  const steps = series[0]?.values ?? [];
+  const lines = steps.flatMap((_, i) => {
+    const said = series.flatMap(({ label, values }) => (values[i] ? `${count(values[i])} ${label}` : []));
+    return said.length > 0 ? h("li", {}, `${timeOf(axis, steps.length, i)}: ${said.join(", ")}`) : [];
+  });
+  const list = lines.length > 0 ? h("ol", {}, lines.reverse()) : h("p", {}, "All are zero.");
+  return h("details.values", {}, h("summary", {}, "The charts' values"), list);
+}
+
+/** The series, stacked. @param {string} title @param {Series[]} series @param {Axis} axis */
+export function chart(title, series, axis) {
   const sums = (series[0]?.values ?? []).map((_, i) => series.reduce((n, s) => n + (s.values[i] ?? 0), 0));
   const peak = Math.max(0, ...sums);
   const top = roundUp(peak);
-  // The last step is still going on: `until` is when it will end.
-  const start = (/** @type {number} */ i) => clock(Date.parse(until) - (sums.length - i) * step_ms);
-  const time = (/** @type {number} */ i) => `${start(i)} to ${i + 1 < sums.length ? start(i + 1) : "now"}`;
-  const columns = sums.map((_, i) => column(series, i, top, time(i)));
+  const columns = sums.map((_, i) => column(series, i, top, timeOf(axis, sums.length, i)));
   const box = { viewBox: `0 0 ${sums.length} 100`, preserveAspectRatio: "none" };
   const legend = series.map(({ label, tone }) => h("span", { class: `dot ${tone}` }, label));
   if (series[0]?.values.includes(null)) legend.push(h("span.dot.down", {}, "server not running"));
@@ -45,7 +60,7 @@ export function chart(title, series, { step_ms, until }) {
     h("figcaption", {}, h("span.label", {}, title), series.length > 1 && h("span.legend", {}, legend)),
     h("div.scale", { "aria-hidden": "true" }, ...[top, top / 2, 0].map((n) => h("span", {}, count(n)))),
     h("svg", { ...box, role: "img", "aria-label": `${title}: at most ${peak}` }, columns),
-    h("div.axis", {}, h("span", {}, `${span(step_ms * sums.length)} ago`), h("span", {}, "now")),
+    h("div.axis", {}, h("span", {}, `${span(axis.step_ms * sums.length)} ago`), h("span", {}, "now")),
   );
 }
 

@@ -35,9 +35,17 @@ function webhookStep(server) {
   ];
 }
 
+/** Empty where the commands look by themselves. */
+function apiFlag() {
+  const url = new URL(".", location.href).href.slice(0, -1);
+  if (/^http:\/\/(127\.0\.0\.1|localhost):8081$/.test(url)) return "";
+  return ` --api ${/^[\w:/.-]+$/.test(url) ? url : `'${url.replaceAll("'", "%27")}'`}`;
+}
+
 /** @param {Server} server @param {string} lane */
 function workerFor({ workers }, lane) {
-  if (!Object.hasOwn(workers, lane)) return command(`headway work --lane ${lane} -- ./your-script.sh`);
+  if (!Object.hasOwn(workers, lane))
+    return command(`headway work --lane ${lane}${apiFlag()} -- ./your-script.sh`);
   const how = workers[lane] === "forward" ? "forwards its items to your bot" : "runs its command";
   return h("p", {}, `Lane ${lane} needs none: the server ${how}.`);
 }

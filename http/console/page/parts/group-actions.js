@@ -1,10 +1,15 @@
-// What an operator can do to a group.
+// What an operator can do to a group. Each action sends only what it changes, so that what somebody else
+// has changed meanwhile stays.
 
-import { lanePath, send } from "../api.js";
+import { ifRefused, lanePath, patch } from "../api.js";
 import { h } from "../dom.js";
+import { getLane } from "../queries.js";
 import { action, buttons } from "./action.js";
 import { cancelAllAction } from "./bulk-actions.js";
 import { ask } from "./dialogs.js";
+import { laneStop, limitPhrase } from "./limits.js";
+
+/** @typedef {import("../types.js").Group} Group */
 
 const limitFields = /** @type {const} */ ([
   ["weight", "number"],
@@ -13,28 +18,54 @@ const limitFields = /** @type {const} */ ([
   ["burst", "number"],
 ]);
 
-/** @param {string} lane @param {import("../types.js").Group} group */
-export function groupActions(lane, { name, paused, waiting, overrides }) {
-  /** @param {import("../types.js").Limits} limits */
-  const override = (limits) => send(lanePath(lane, `groups/${encodeURIComponent(name)}`), "PUT", limits);
+/** @param {string} lane @param {string} name @param {object} changes @returns {Promise<Group>} */
+function change(lane, name, changes) {
+  return patch(lanePath(lane, `groups/${encodeURIComponent(name)}`), changes);
+}
+
+/** @param {string} lane @param {string} name */
+async function resume(lane, name) {
+  const group = await change(lane, name, { paused: null });
+  const stop = laneStop(await getLane(lane));
+  if (group.limit_of === "group") return `Group ${name} is resumed, but it is ${limitPhrase(group)}.`;
+  return stop ? `Group ${name} is resumed, but its lane is ${stop}.` : `Group ${name} is running again.`;
+}
+
+/** After a refusal it asks again, with all that was typed.
+ * @param {string} lane @param {Group} group @param {Record<string, string>} [typed] @param {string} [refusal]
+ * @returns {Promise<string | undefined>} */
+async function limit(lane, group, typed, refusal) {
+  const { name, overrides } = group;
+  const fields = limitFields.map(([name, type]) =>
+    h("label", {}, name, h("input", { name, type, min: "1", value: (typed ?? overrides)[name] })),
+  );
+  const body = [
+    h("p", {}, "A rate is like 20/1h. What is left empty follows the configuration."),
+    h("div.fields", {}, fields),
+    refusal && h("p.refused", { role: "alert" }, refusal),
+  ];
+  const answer = await ask(`Limits of ${name}`, body, "Set them");
+  if (!answer) return undefined;
+  const changes = limitFields
+    .filter(([name]) => answer[name] !== overrides[name]?.toString())
+    .map(([name, type]) => [name, (type === "number" ? Number(answer[name]) : answer[name]) || null]);
+  return change(lane, name, Object.fromEntries(changes)).then(
+    ({ paused }) => `Group ${name} has its new limits${paused ? ", and is paused" : ""}.`,
+    ifRefused(({ message }) => limit(lane, group, answer, message)),
+  );
+}
+
+/** @param {string} lane @param {Group} group */
+export function groupActions(lane, group) {
+  const { name, paused, waiting } = group;
   const pause = async () => {
-    await override({ ...overrides, paused: paused ? undefined : true });
-    return `Group ${name} is ${paused ? "running again" : "paused"}.`;
+    await change(lane, name, { paused: true });
+    return `Group ${name} is paused.`;
   };
-  const limit = async () => {
-    const fields = limitFields.map(([name, type]) =>
-      h("label", {}, name, h("input", { name, type, min: "1", value: overrides[name] })),
-    );
-    const help = h("p", {}, "A rate is like 20/1h. What is left empty follows the configuration.");
-    const answer = await ask(`Limits of ${name}`, [help, h("div.fields", {}, fields)], "Set them");
-    if (!answer) return;
-    const given = Object.entries(answer).map(([name, text]) => [name, name === "rate" ? text : Number(text)]);
-    await override({ paused: overrides.paused, ...Object.fromEntries(given) });
-    return `Group ${name} has its new limits.`;
-  };
+  const meaning = "A paused group accepts work and hands out none";
   return buttons(
-    action(paused ? "Resume" : "Pause", "A paused group accepts work and hands out none", pause),
-    action("Limit", "Set its weight and limits", limit),
+    paused ? action("Resume", meaning, () => resume(lane, name)) : action("Pause", meaning, pause),
+    action("Limit", "Set its weight and limits", () => limit(lane, group)),
     waiting > 0 && cancelAllAction({ lane, group: name }, ["pending", "retryable"]),
   );
 }

@@ -2,7 +2,8 @@
 
 import { h } from "../dom.js";
 import { to } from "../links.js";
-import { outsideLink, timeOfDay } from "./widgets.js";
+import { plainText } from "./terminal-text.js";
+import { badge, outsideLink, timeOfDay } from "./widgets.js";
 
 /** @typedef {import("../types.js").Item} Item */
 /** @typedef {import("../types.js").Transition} Transition */
@@ -48,6 +49,22 @@ export function sentence({ text, item }, lineage) {
   return [text.slice(0, at), link, text.slice(at + name.length)];
 }
 
+/** Green is only for work that found no fault, and whose result has not failed. @param {Item} item */
+export function toneOf({ state, verdict, publication }) {
+  return verdict === "failed" || publication?.state === "failed" ? "failed" : state;
+}
+
+/** From a review to its publication, and back. @param {Item} item */
+export function resultLinks({ publication, from_item }) {
+  const link = (/** @type {string} */ id) => h("a", { href: to.item(id) }, `item ${id}`);
+  return [
+    publication && h("p.link", {}, "Its publication: ", link(publication.id), " ", badge(publication.state)),
+    publication?.error &&
+      h("pre.error", { tabindex: 0, "data-key": "publication" }, plainText(publication.error)),
+    from_item && h("p.link", {}, "Its review: ", link(from_item)),
+  ];
+}
+
 /** @param {Item} item */
 export function explanations(item) {
   const error = item.state !== "completed" && item.error;
@@ -55,7 +72,8 @@ export function explanations(item) {
     item.why && h("p.why", {}, sentence(item.why, item)),
     item.kept && h("p.kept", {}, sentence(item.kept, item)),
     error && item.state !== "failed" && h("span.label", {}, "The last error"),
-    error && h("pre.error", { tabindex: 0 }, error),
+    error && h("pre.error", { tabindex: 0 }, plainText(error)),
     item.url && h("p.link", {}, "Its worker's link: ", outsideLink(item.url)),
+    ...resultLinks(item),
   ];
 }

@@ -9,27 +9,30 @@ import { banner, table, timeAgo, timeOfDay } from "./widgets.js";
 /** @typedef {import("../types.js").Source} Source */
 /** @typedef {import("../types.js").TurnedAway} TurnedAway */
 
-const warningMs = 24 * 3600 * 1000;
 const maxWarnings = 3;
 
 function details() {
   return h("a.button", { href: to.sources() }, "Details");
 }
 
-/** The latest refusals, each for a day. @param {TurnedAway[]} events */
+/** @param {TurnedAway} event */
+function refusalBanner({ source, path, count, at, detail }) {
+  const what = `${plural(count, "webhook")} for ${source ? `source ${source}` : path}`;
+  const text = [what, count > 1 ? ", the last " : ", ", timeAgo(at), `: ${detail}`];
+  return banner("failed", "refused", text, details());
+}
+
+/** Each wrong secret has one, whatever else was refused since. @param {TurnedAway[]} events */
 export function refusalBanners(events) {
-  const recent = events.filter(
-    ({ code, at }) => code !== "ignored" && Date.now() - Date.parse(at) < warningMs,
-  );
-  return recent.slice(0, maxWarnings).map(({ source, path, count, at, detail }) => {
-    const what = `${plural(count, "webhook")} for ${source ? `source ${source}` : path}`;
-    return banner(
-      "failed",
-      "refused",
-      [what, count > 1 ? ", the last " : ", ", timeAgo(at), `: ${detail}`],
-      details(),
-    );
-  });
+  const open = events.filter(({ warns }) => warns);
+  const secrets = open.filter(({ code }) => code === "bad_signature");
+  const others = open.filter(({ code }) => code !== "bad_signature");
+  others.sort((a, b) => Number(!a.source) - Number(!b.source));
+  const rest = others.slice(maxWarnings).reduce((sum, { count }) => sum + count, 0);
+  return [
+    ...[...secrets, ...others.slice(0, maxWarnings)].map(refusalBanner),
+    rest > 0 && banner("failed", "refused", `And ${plural(rest, "other webhook")}.`, details()),
+  ];
 }
 
 /** @param {import("../types.js").Recovery} recovery */
@@ -82,6 +85,8 @@ export function turnedAwayTable(events) {
     h("span", { class: `badge ${event.code === "ignored" ? "parked" : "failed"}` }, event.code),
     ` ${event.detail}`,
     h("p.muted", {}, latestOf(event)),
+    event.verified_at &&
+      h("p.muted", {}, "A webhook with the right secret followed, ", timeAgo(event.verified_at), "."),
   ];
   return table(
     [
@@ -92,7 +97,7 @@ export function turnedAwayTable(events) {
       { title: "Last", cell: (event) => timeAgo(event.at), class: "number muted" },
     ],
     events,
-    ({ source, code, first_at }) => `${source} ${code} ${first_at}`,
+    ({ source, path, code, first_at }) => `${source || path} ${code} ${first_at}`,
   );
 }
 

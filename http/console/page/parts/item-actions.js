@@ -7,7 +7,7 @@ import { ask } from "./dialogs.js";
 /** @typedef {import("../types.js").Item} Item */
 
 /** @param {Item} item */
-export function itemActions({ id, state, role, cancelled }) {
+export function itemActions({ id, state, role, cancelled, may_retry = true }) {
   /** @param {string} verb @param {object} [body] */
   const change = async (verb, body) => {
     const after = /** @type {Item} */ (await post(itemPath(id, verb), body));
@@ -45,8 +45,8 @@ export function itemActions({ id, state, role, cancelled }) {
   return buttons(
     waiting
       ? action("Run now", "End its delay, and give it all its attempts", () => queue({ now: true }))
-      : action("Retry", "Queue it again; something newer may still supersede it", retry),
-    role === "replaceable" && action("Force", "Run it even if something newer covers it", force),
+      : may_retry && action("Retry", "Queue it again; something newer may still supersede it", retry),
+    may_retry && role === "replaceable" && action("Force", "Run it even if something newer covers it", force),
     waiting && action("Park", "Set it aside until it is retried", () => change("park")),
     (waiting || state === "parked") && action("Cancel", "Mark it as failed", cancel),
   );

@@ -7,22 +7,32 @@ import { to } from "../links.js";
 import { action } from "./action.js";
 import { inPasses, soFar } from "./bulk-actions.js";
 import { ask } from "./dialogs.js";
+import { afterResume, laneStop } from "./limits.js";
 
 /** @typedef {import("../types.js").Lane} Lane */
 
-/** @param {{name: string, paused: boolean}} lane */
-export function pauseAction({ name, paused }) {
-  return action(paused ? "Resume" : "Pause", "A paused lane accepts work and hands out none", async () => {
-    await post(lanePath(name, paused ? "resume" : "pause"));
-    return `Lane ${name} is ${paused ? "running again" : "paused"}.`;
+/** It ends the lane's holds too. @param {string} lane */
+export function resumeAction(lane) {
+  return action("Resume", "End its pause, and all holds in it", async () =>
+    afterResume(await post(lanePath(lane, "resume"))),
+  );
+}
+
+/** @param {string} lane */
+function pauseAction(lane) {
+  return action("Pause", "A paused lane accepts work and hands out none", async () => {
+    await post(lanePath(lane, "pause"));
+    return `Lane ${lane} is paused.`;
   });
 }
 
 /** @param {string} lane */
 export function tryAction(lane) {
   return action("Try now", "Try the bot without waiting for the next try", async () => {
-    await post(lanePath(lane, "try"));
-    return `Lane ${lane} is trying its bot.`;
+    const stop = laneStop(await post(lanePath(lane, "try")));
+    return stop
+      ? `Lane ${lane} cannot try its bot yet, since it is ${stop}.`
+      : `Lane ${lane} is trying its bot.`;
   });
 }
 
@@ -45,13 +55,12 @@ export function moveAction({ name, kind }, lanes) {
 }
 
 /** @param {Lane} lane */
-export function laneTools(lane) {
-  return (
-    lane.configured && [h("a.button", { href: to.groups({ lane: lane.name }) }, "Groups"), pauseAction(lane)]
-  );
+export function laneTools({ name, configured, paused }) {
+  const groups = h("a.button", { href: to.groups({ lane: name }) }, "Groups");
+  return configured && [groups, paused ? resumeAction(name) : pauseAction(name)];
 }
 
 /** What would let a waiting item go on. @param {import("../types.js").Item} item @param {boolean} paused */
 export function remedy({ lane, why }, paused) {
-  return paused ? pauseAction({ name: lane, paused }) : why?.code === "bot_away" && tryAction(lane);
+  return paused || why?.code === "held" ? resumeAction(lane) : why?.code === "bot_away" && tryAction(lane);
 }

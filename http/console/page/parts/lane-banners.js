@@ -3,7 +3,8 @@
 import { fromNow, plural } from "../format.js";
 import { buttons } from "./action.js";
 import { cancelAllAction } from "./bulk-actions.js";
-import { moveAction, tryAction } from "./lane-actions.js";
+import { moveAction, resumeAction, tryAction } from "./lane-actions.js";
+import { laneStop, limitPhrase } from "./limits.js";
 import { banner, timeAgo } from "./widgets.js";
 
 /** @typedef {import("../types.js").Lane} Lane */
@@ -24,22 +25,49 @@ function unconfigured(lane, lanes) {
   return banner(left > 0 ? "retryable" : "parked", "not configured", text, tools);
 }
 
+/** @param {Lane} lane */
+function onHold(lane) {
+  const { name, limit, limited, paused } = lane;
+  if (limit !== "held" && limited.held === 0) return null;
+  const text =
+    limit === "held"
+      ? `A worker has put the lane ${limitPhrase(lane)}.`
+      : `Workers have put groups with ${plural(limited.held, "waiting item")} on hold.`;
+  return banner("retryable", "on hold", text, !paused && buttons(resumeAction(name)));
+}
+
+/** @param {Lane} lane */
+function botAway(lane) {
+  const { name, outage } = lane;
+  if (!outage) return null;
+  const stop = laneStop(lane);
+  const next = stop
+    ? `it is not tried while the lane is ${stop}`
+    : `the next try is ${fromNow(outage.next_try_at)}`;
+  const text = ["It went ", timeAgo(outage.since), `, and ${next}. The last try: ${outage.cause}`];
+  return banner("failed", "bot away", text, !stop && buttons(tryAction(name)));
+}
+
+/** A pause or a limit is no fault, and is told only where somebody asks who waits. @param {Lane} lane */
+export function stopBanner(lane) {
+  const { name, paused, limit } = lane;
+  if (!paused && (!limit || limit === "held")) return null;
+  const text = `The whole lane is ${laneStop(lane)}, so each of its groups waits.`;
+  return banner(
+    "paused",
+    paused ? "lane paused" : "lane's limit",
+    text,
+    paused && buttons(resumeAction(name)),
+  );
+}
+
 /** @param {Lane} lane @param {Lane[]} lanes All that there are. */
 export function laneBanners(lane, lanes) {
-  const { outage, bot_trouble: trouble } = lane;
+  const { bot_trouble: trouble } = lane;
   return [
     !lane.configured && unconfigured(lane, lanes),
-    outage &&
-      banner(
-        "failed",
-        "bot away",
-        [
-          "It went ",
-          timeAgo(outage.since),
-          `, and the next try is ${fromNow(outage.next_try_at)}. The last try: ${outage.cause}`,
-        ],
-        buttons(tryAction(lane.name)),
-      ),
+    onHold(lane),
+    botAway(lane),
     trouble &&
       banner("retryable", "bot in trouble", ["It began ", timeAgo(trouble.since), `: ${trouble.cause}`]),
   ];

@@ -1,13 +1,35 @@
 // What an item's attempts have printed. It is the sender's text, and is shown as nothing else.
 
 import { ifRefused, itemPath, send, withQuery } from "../api.js";
-import { h } from "../dom.js";
+import { h, isAtEnd } from "../dom.js";
 import { size } from "../format.js";
 import { to } from "../links.js";
+import { plainText } from "./terminal-text.js";
 import { card, remark, switcher } from "./widgets.js";
 
-// eslint-disable-next-line no-control-regex -- A terminal's colours begin with the escape character.
-const colours = /\u001b\[[\d;]*m/g;
+/** Beyond this, what comes next waits until the reader has scrolled to the end. */
+const maxShownBytes = 4 * 1024 * 1024;
+
+/** A run's output from `start` to `end`, in bytes.
+ * @typedef {{run: string, text: string, start: number, end: number}} Stretch */
+
+/** @type {Stretch | undefined} */
+let shown;
+
+/** The server keeps only the end, and drops lines from under whoever has scrolled up to them. So while
+ * somebody reads, what is shown only grows.
+ * @param {string} run @param {ArrayBuffer} tail @param {number} end @returns {Stretch} */
+function withTail(run, tail, end) {
+  const decoded = (/** @type {number} */ last) =>
+    new TextDecoder().decode(tail.slice(tail.byteLength - last));
+  const box = document.querySelector("pre.output");
+  if (shown?.run !== run || !box || isAtEnd(box))
+    return { run, text: decoded(tail.byteLength), start: end - tail.byteLength, end };
+  if (end <= shown.end || shown.text.length > maxShownBytes) return shown;
+  const missed = Math.max(0, end - shown.end - tail.byteLength);
+  const gap = missed > 0 ? `\n… ${size(missed)} were not kept …\n` : "";
+  return { ...shown, text: shown.text + gap + decoded(end - shown.end - missed), end };
+}
 
 /** @param {import("../types.js").Item} item @param {string} attempt */
 async function printed({ id, state }, attempt) {
@@ -15,11 +37,12 @@ async function printed({ id, state }, attempt) {
   if (bytes.byteLength === 0)
     return remark(state === "processing" && !attempt ? "Nothing yet." : "This attempt printed nothing.");
   const whole = Number(headers.get("Headway-Output-End"));
-  const run = `${id} ${headers.get("Headway-Output-Run")}`;
-  const text = new TextDecoder().decode(bytes).replace(colours, "");
+  shown = withTail(`${id} ${headers.get("Headway-Output-Run")}`, bytes, whole);
+  const { run, text, start, end } = shown;
+  const behind = end < whole && remark("Scroll to the end for the rest.");
   return [
-    whole > bytes.byteLength && remark(`The last ${size(bytes.byteLength)} of ${size(whole)}.`),
-    h("pre.output", { tabindex: 0, "data-key": run, "data-follow": true }, text),
+    h("pre.output", { tabindex: 0, "data-key": run, "data-follow": true }, plainText(text)),
+    behind || (start > 0 && remark(`The last ${size(end - start)} of ${size(whole)}.`)),
   ];
 }
 

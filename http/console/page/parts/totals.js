@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { count, span } from "../format.js";
 import { to } from "../links.js";
-import { chart } from "./charts.js";
+import { chart, chartValues } from "./charts.js";
 import { figure, states } from "./widgets.js";
 
 /** @typedef {import("../types.js").Lane} Lane */
@@ -73,11 +73,16 @@ export function charts(lane, activity) {
   const { totals, waiting } = activity;
   const ended = outcomes(lane).map(([total, label, tone]) => ({ label, tone, values: totals[total] }));
   const per = `per ${span(activity.step_ms)}`;
-  return h(
-    "div.charts",
-    {},
-    chart(`Outcomes ${per}`, ended, activity),
-    chart(`Queued ${per}`, [{ label: "queued", tone: "processing", values: totals.queued }], activity),
-    chart("Waiting", [{ label: "waiting", tone: "pending", values: waiting }], activity),
-  );
+  const queued = { label: "queued", tone: "processing", values: totals.queued };
+  const peaks = { label: "waiting", tone: "pending", values: waiting };
+  return [
+    h(
+      "div.charts",
+      {},
+      chart(`Outcomes ${per}`, ended, activity),
+      chart(`Queued ${per}`, [queued], activity),
+      chart(`Most waiting ${per}`, [peaks], activity),
+    ),
+    chartValues([queued, ...ended, peaks], activity),
+  ];
 }

@@ -88,17 +88,23 @@ export function figure(label, value, note, tone = "") {
 }
 
 /** @template Row
- * @typedef {{title: Content, cell: (row: Row) => Content, class?: string, sort?: string}} Column */
+ * @typedef {{title: Content, label?: string, cell: (row: Row) => Content, class?: string, sort?: string}} Column */
 
 /** @template Row @param {Column<Row>[]} columns @param {Row[]} rows
- * @param {(row: Row) => string} keyOf What a row is known by, wherever a refresh puts it. */
-export function table(columns, rows, keyOf) {
+ * @param {(row: Row) => string} keyOf What a row is known by, wherever a refresh puts it.
+ * @param {"scrolled" | "stacked"} narrow What becomes of it on a phone. Stacked, each value has its label. */
+export function table(columns, rows, keyOf, narrow = "scrolled") {
+  const labels = columns.map(({ label, title }, i) => i > 0 && (label ?? String(title)));
   const titles = columns.map((c) => h("th", { scope: "col", class: c.class, "aria-sort": c.sort }, c.title));
   const lines = rows.map((row) =>
-    h("tr", { "data-key": keyOf(row) }, ...columns.map((c) => h("td", { class: c.class }, c.cell(row)))),
+    h(
+      "tr",
+      { "data-key": keyOf(row) },
+      ...columns.map((c, i) => h("td", { class: c.class, "data-label": labels[i] || null }, c.cell(row))),
+    ),
   );
   const whole = h("table", {}, h("thead", {}, h("tr", {}, titles)), h("tbody", {}, lines));
-  return h("div.scroll", { tabindex: 0 }, whole);
+  return h(`div.scroll.${narrow}`, { tabindex: 0 }, whole);
 }
 
 /** @param {string} name @param {string} any @param {string[]} options @param {string} [chosen] */

@@ -35,20 +35,23 @@ function value(record, field) {
   return field === "at" || field.endsWith("_at") ? timeOfDay(content) : content;
 }
 
-/** @param {string} name @param {Fields[]} records */
-function recordsCard(name, records) {
+/** @param {string} name @param {Fields[]} records @param {unknown} cut */
+function recordsCard(name, records, cut) {
   const columns = Object.keys(records[0] ?? {}).map((field) => ({
     title: label(field),
     cell: (/** @type {Fields} */ record) => value(record, field),
   }));
   const keyOf = (/** @type {Fields} */ record) => String(Object.values(record)[0]);
-  return card(label(name), records.length > 0 ? table(columns, records, keyOf) : remark("None just now."));
+  if (records.length === 0) return card(label(name), remark("None just now."));
+  const note = Boolean(cut) && remark(`Only ${count(records.length)} are listed.`);
+  return card(label(name), [table(columns, records, keyOf, "stacked"), note]);
 }
 
 /** @param {Actor} actor */
 async function readings({ mailbox, handled, restarts, idle_ms, state = {} }) {
   const fields = Object.entries(state);
-  const scalars = /** @type {Fields} */ (Object.fromEntries(fields.filter(([, v]) => !Array.isArray(v))));
+  const single = fields.filter(([name, v]) => !Array.isArray(v) && !name.endsWith("_left_out"));
+  const scalars = /** @type {Fields} */ (Object.fromEntries(single));
   const vitals = h(
     "div.figures",
     {},
@@ -67,7 +70,9 @@ async function readings({ mailbox, handled, restarts, idle_ms, state = {} }) {
         Object.keys(scalars).map((field) => figure(label(field), value(scalars, field))),
       ),
     ),
-    ...fields.map(([name, records]) => Array.isArray(records) && recordsCard(name, records)),
+    ...fields.map(
+      ([name, records]) => Array.isArray(records) && recordsCard(name, records, state[`${name}_left_out`]),
+    ),
     Array.isArray(state.leased_items) && (await endedLeasesCard(state.leased_items)),
   ];
 }

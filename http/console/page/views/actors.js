@@ -24,7 +24,7 @@ function name(actor) {
   );
 }
 
-/** @param {Actor[]} actors @returns {Column[]} */
+/** @param {Actor[]} actors Among which is the busiest. @returns {Column[]} */
 function columns(actors) {
   const most = Math.max(1, ...actors.map(({ handled }) => handled));
   return [
@@ -51,17 +51,18 @@ function sortable(column, query) {
 /** @type {import("../types.js").View} */
 export async function actorsView(query) {
   const { lane, sort, cursor } = query;
-  const [lanes, { actors, lineages, next }] = await Promise.all([
+  /** @param {import("../api.js").Query} which @returns {Promise<import("../types.js").ActorPage>} */
+  const page = (which) => get("actors", { lane, ...which });
+  const [lanes, { actors, lineages, next }, busiest] = await Promise.all([
     getLanes(),
-    /** @type {Promise<import("../types.js").ActorPage>} */ (
-      get("actors", { lane, sort, cursor, limit: pageSize })
-    ),
+    page({ sort, cursor, limit: pageSize }),
+    page({ kind: "lineage", sort: "handled", limit: 1 }),
   ]);
   const names = lanes.map((each) => each.name);
   const onsubmit = withFields((fields) => go(to.actors({ ...fields, sort })));
   const standing = actors.filter(({ kind }) => kind !== "lineage");
   const listed = actors.filter(({ kind }) => kind === "lineage");
-  const sorting = columns(listed).map((column) => sortable(column, query));
+  const sorting = columns([...busiest.actors, ...listed]).map((column) => sortable(column, query));
   const summary = `${plural(lineages, "lineage actor")} running. An idle one stops, and starts again when it is needed.`;
   const content = [
     heading("Actors", summary, h("form", { onsubmit }, choice("lane", "Any lane", names, lane))),

@@ -4,7 +4,7 @@ import { get, itemPath, lanePath } from "../api.js";
 import { h } from "../dom.js";
 import { to } from "../links.js";
 import { buttons } from "../parts/action.js";
-import { describe, explanations } from "../parts/history.js";
+import { describe, explanations, toneOf } from "../parts/history.js";
 import { itemActions } from "../parts/item-actions.js";
 import { remedy } from "../parts/lane-actions.js";
 import { outputCard } from "../parts/output.js";
@@ -14,6 +14,7 @@ import {
   card,
   facts,
   heading,
+  remark,
   stateOf,
   subject,
   table,
@@ -22,6 +23,13 @@ import {
 } from "../parts/widgets.js";
 
 /** @typedef {import("../types.js").Item} Item */
+
+/** Its key alone would lead to the result of a later review. @param {Item} item */
+function resultOf({ result_in, publication }) {
+  if (!result_in) return null;
+  if (!publication) return `${result_in.key}, of which lane ${result_in.lane} shows no item`;
+  return h("a", { href: to.lineage(result_in, publication.id) }, result_in.key);
+}
 
 /** @param {Item} item */
 function itemFacts(item) {
@@ -50,7 +58,7 @@ function itemFacts(item) {
     ["Duplicates absorbed", item.absorbed],
     ["Subject", code(item.subject)],
     ["Result of", item.from_item && h("a", { href: to.item(item.from_item) }, `Item ${item.from_item}`)],
-    ["Its result", item.result_in && h("a", { href: to.lineage(item.result_in) }, item.result_in.key)],
+    ["Its result", resultOf(item)],
     ["Legacy key", code(item.legacy_key)],
   ]);
 }
@@ -80,12 +88,16 @@ export async function itemView({ id = "", attempt = "" }) {
     `, lane ${item.lane}`,
   ];
   const [output, payload] = await Promise.all([outputCard(item, attempt), payloadCard(item)]);
-  const history = table(historyColumns, item.history, ({ at }) => at);
+  const whole = ["arrived", "imported"].includes(item.history[0]?.cause ?? "");
+  const history = [
+    !whole && remark("Its earlier changes are not kept."),
+    table(historyColumns, item.history, ({ at }) => at),
+  ];
   const content = [
     heading([`Item ${item.id} `, stateOf(item)], where, itemActions(item)),
     h(
       "section",
-      { class: `verdict ${item.state}`, "aria-label": "Answer" },
+      { class: `verdict ${toneOf(item)}`, "aria-label": "Answer" },
       h("div", {}, explanations(item)),
       buttons(remedy(item, lineage.paused)),
     ),

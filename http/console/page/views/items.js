@@ -6,7 +6,7 @@ import { buttons } from "../parts/action.js";
 import { gaveUp, retryAllAction } from "../parts/bulk-actions.js";
 import { laneTools } from "../parts/lane-actions.js";
 import { laneBanners } from "../parts/lane-banners.js";
-import { choice, empty, heading, itemTable, pager, states } from "../parts/widgets.js";
+import { choice, empty, heading, itemTable, pager, remark, states } from "../parts/widgets.js";
 import { findItems, getLanes } from "../queries.js";
 
 const pageSize = 50;
@@ -18,7 +18,7 @@ function filters({ lane, state, key, group, repository, delivery_id }, lanes) {
     { onsubmit: withFields((fields) => go(to.items(fields))) },
     choice("lane", "Any lane", lanes, lane),
     choice("state", "Any state", states, state),
-    h("input", { name: "key", value: key, placeholder: "Key or acme/app#7", "aria-label": "key" }),
+    h("input", { name: "key", value: key, placeholder: "acme/app#7 or a URL", "aria-label": "key" }),
     h("input", { name: "group", value: group, placeholder: "Group", "aria-label": "group" }),
     h("input", {
       name: "repository",
@@ -48,7 +48,7 @@ function noItems(query, more) {
 export async function itemsView(query) {
   const { lane, state, key, group, repository, delivery_id, cursor } = query;
   const filter = { lane, state, key, group, repository, delivery_id };
-  const [lanes, { items, next }] = await Promise.all([getLanes(), findItems(filter, pageSize, cursor)]);
+  const [lanes, { items, next, cut }] = await Promise.all([getLanes(), findItems(filter, pageSize, cursor)]);
   const chosen = lanes.find(({ name }) => name === lane);
   const names = lanes.map(({ name }) => name);
   const retryAll =
@@ -65,6 +65,7 @@ export async function itemsView(query) {
       {},
       filters(query, names),
       items.length > 0 ? itemTable(items) : noItems(query, next !== null),
+      cut && remark("The key means more lineages than are listed. Name the repository, as in owner/repo#7."),
       pager(to.items, query, next),
     ),
   ];

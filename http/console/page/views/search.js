@@ -1,13 +1,15 @@
-// What a search found. One match goes straight to its lineage.
+// What a search found. For a pull request that is a row for each lane. One match goes straight to its lineage.
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { plural } from "../format.js";
+import { plural, shortHead } from "../format.js";
 import { here, to } from "../links.js";
+import { ignoredCard } from "../parts/ignored.js";
 import { downtimeBanner, turnedAwayTable } from "../parts/intake.js";
-import { card, commit, empty, heading, stateOf, subject, table, timeAgo } from "../parts/widgets.js";
+import { card, commit, empty, heading, remark, stateOf, subject, table, timeAgo } from "../parts/widgets.js";
 import { getTurnedAway } from "../queries.js";
 
+/** @typedef {import("../types.js").Found} Found */
 /** @typedef {import("../types.js").Match} Match */
 
 /** @param {Match} match */
@@ -15,7 +17,7 @@ function address({ item, by }) {
   return to.lineage(item, by === "key" ? undefined : item.id);
 }
 
-/** @type {import("../parts/widgets.js").Column<Match>[]} */
+/** Each is about the item that counts in its lineage. @type {import("../parts/widgets.js").Column<Match>[]} */
 const columns = [
   {
     title: "Lineage",
@@ -23,38 +25,64 @@ const columns = [
     class: "text",
   },
   { title: "Lane", cell: ({ item }) => item.lane },
-  { title: "Found by", cell: ({ by }) => by.replace("_", " "), class: "muted wide" },
+  { title: "Commit", cell: ({ item }) => commit(item.head) },
   { title: "State", cell: ({ item }) => stateOf(item) },
-  { title: "Event", cell: ({ item }) => [subject(item), " ", commit(item.head)], class: "text wide" },
+  { title: "Event", cell: ({ item }) => subject(item), class: "text wide" },
+  { title: "Found by", cell: ({ by }) => by.replace("_", " "), class: "muted wide" },
   { title: "Arrived", cell: ({ item }) => timeAgo(item.received_at), class: "number muted wide" },
 ];
 
-/** What may explain it. @param {import("../types.js").Found} found */
-async function nothingFound({ downtime }) {
-  const events = await getTurnedAway();
-  const advice = empty(
+/** @param {Match[]} matches */
+function listing(matches) {
+  return table(columns, matches, ({ item }) => `${item.lane} ${item.key}`, "stacked");
+}
+
+/** @param {Found} found */
+function advice({ commit: head }) {
+  const forge = "The forge's list of deliveries shows what Headway answered.";
+  if (head)
+    return empty(
+      `No item has the commit ${shortHead(head)}`,
+      `Its webhook never arrived, was refused, or is past the lane's retention. ${forge}`,
+      "Of several commits that are pushed together, only the last has a webhook.",
+    );
+  return empty(
     "Nothing found",
     "Search for owner/repo#7, #7, a pull request's URL, a key, the start of a commit hash, a delivery id or an item id.",
-    "If that is right, the webhook never arrived, was refused or ignored, or is past the lane's retention. The forge's list of deliveries shows what Headway answered.",
+    `If that is right, the webhook never arrived, was refused, or is past the lane's retention. ${forge}`,
   );
+}
+
+/** What may explain it. @param {Found} found */
+async function nothingFound(found) {
+  const refused = (await getTurnedAway()).filter(({ code }) => code !== "ignored");
+  const none = remark("No webhook has been refused since the server started.");
   return [
-    h("section.card", {}, advice),
-    downtimeBanner(downtime),
-    events.length > 0 && card("It may be among the refused and ignored", turnedAwayTable(events)),
+    h("section.card", {}, advice(found)),
+    downtimeBanner(found.downtime),
+    refused.length > 0
+      ? card("It may be among the refused", turnedAwayTable(refused))
+      : card("Refused", none),
   ];
 }
 
 /** @type {import("../types.js").View} */
 export async function searchView({ q = "" }) {
-  /** @type {import("../types.js").Found} */
+  /** @type {Found} */
   const found = await get("search", { q });
-  const { matches } = found;
-  const [only, ...others] = matches;
-  if (only && others.length === 0 && here().query.q === q) location.replace(address(only));
-  const listing = table(columns, matches, ({ item }) => `${item.lane} ${item.key}`);
+  const { matches, more, ignored, without_commit } = found;
+  const [first, ...others] = matches;
+  const tellsAll = ignored.every(({ lane, key }) => lane === first?.item.lane && key === first.item.key);
+  if (first && others.length === 0 && tellsAll && here().query.q === q) location.replace(address(first));
+  // That a label was ignored does not say what became of the push.
+  const answered = first || ignored.some(({ push, delivery_id }) => push || delivery_id === q);
+  const cut = more && remark("More lineages match. Name the repository, as in owner/repo#7.");
   const content = [
-    heading(["Search for ", h("q", {}, q)], only && plural(matches.length, "lineage")),
-    only ? h("section.card", {}, listing) : await nothingFound(found),
+    heading(["Search for ", h("q", {}, q)], first && plural(matches.length, "lineage")),
+    first && h("section.card", {}, listing(matches), cut),
+    !answered && (await nothingFound(found)),
+    ignoredCard(ignored),
+    without_commit && card("The pull request's other pushes", listing(without_commit)),
   ];
   return { title: q, content };
 }

@@ -6,6 +6,10 @@ import { downtimeLength, recoveryLine, secretPlace, turnedAwayTable, webhookUrl 
 import { card, facts, heading, remark, table, timeAgo, timeOfDay } from "../parts/widgets.js";
 import { getTurnedAway } from "../queries.js";
 
+const maxDowntimes = 10;
+const keptEvents =
+  "These are the latest kinds that no lane took, since the server started. A search finds what each lane ignored.";
+
 /** @param {import("../types.js").Server} server @param {import("../types.js").Source} source */
 function sourceCard(server, source) {
   const lanes = source.lanes.map((lane, i) => [i > 0 && ", ", h("a", { href: to.items({ lane }) }, lane)]);
@@ -38,12 +42,14 @@ export async function sourcesView(_, server) {
     ...sources.map((source) => sourceCard(server, source)),
     card(
       "Refused and ignored",
-      events.length > 0 ? turnedAwayTable(events) : remark("No webhook has been, since the server started."),
+      events.length > 0
+        ? [turnedAwayTable(events), remark(keptEvents)]
+        : remark("No webhook has been, since the server started."),
     ),
-    card(
-      "Downtime",
+    card("Downtime", [
       downtime.length > 0 ? table(downtimeColumns, downtime, ({ from }) => from) : remark("None is known."),
-    ),
+      downtime.length >= maxDowntimes && remark(`These are the last ${maxDowntimes}.`),
+    ]),
   ];
   return { title: "Sources", content };
 }

@@ -33,6 +33,14 @@ story(
   { server: { toml: "[lanes.a]\n[lanes.z]\n" } },
 );
 
+story("an actor is compared with the busiest of all, and not of its page", async (s) => {
+  await Promise.all(Array.from({ length: 50 }, (_, n) => s.server.enqueue(1, { key: `calm ${n}` })));
+  for (let n = 0; n < 10; n += 1) await s.server.enqueue(1, { key: "hot" });
+  await s.open("actors?sort=key");
+  const bar = s.page.locator("tr", { hasText: "calm 0" }).locator(".meter rect");
+  assert.equal(await bar.getAttribute("width"), "10");
+});
+
 story("a lease that expires is told from one that finishes", async (s) => {
   await s.server.enqueue(2);
   await s.open("actor?kind=supervisor");

@@ -27,6 +27,29 @@ story("a bot that is away has its next try shown, and can be tried now", async (
   await s.sees("completed", "h1");
 });
 
+story("Try now does not claim to try the bot of a lane that has been paused", async (s) => {
+  const bot = await peer(s);
+  await bot.stop();
+  await s.server.restart(forwardingTo(bot, "30s"));
+  await s.server.push(A, 1);
+  await until(async () => (await s.server.api("lanes/webhooks")).outage);
+  await s.stopTime();
+  await s.open();
+  await s.button("Try now").waitFor();
+  await s.server.api("lanes/webhooks/pause", {});
+  await s.press("Try now");
+  await s.sees("cannot try its bot yet, since it is paused.", "#notice");
+  await s.sees("it is not tried while the lane is paused", ".lane .banner");
+});
+
+story("a bot that answers 401 to everything gets a banner", async (s) => {
+  const bot = await peer(s, (_, response) => response.writeHead(401).end());
+  await s.server.restart(forwardingTo(bot, "30s"));
+  await s.server.push(A, 1);
+  await s.open();
+  await s.sees(/bot in trouble.*it answered 401/, ".lane .banner");
+});
+
 story("a bot that answers 502, or hangs, gets a banner", async (s) => {
   let hangs = false;
   const bot = await peer(s, (_, response) => hangs || response.writeHead(502).end());

@@ -10,7 +10,7 @@ story(
     await s.open();
     await s.sees(`${s.server.hooks}/hooks/github`, ".steps");
     await s.sees("in the variable GITHUB_WEBHOOK_SECRET", ".steps");
-    await s.sees("headway work --lane webhooks --", ".steps");
+    await s.sees(`headway work --lane webhooks --api ${s.server.url} -- `, ".steps");
     await s.server.hook("star", { action: "created" });
     await s.refresh();
     await s.sees("star.created is ignored", ".steps");
@@ -28,8 +28,26 @@ story("webhooks with a wrong secret bring a warning with source, cause and time"
   await s.follow("Details");
   await s.sees("bad_signature", "table");
   await s.find("acme/app#7");
-  await s.sees("It may be among the refused and ignored");
+  await s.sees("It may be among the refused");
 });
+
+story(
+  "each unknown path is counted apart, and none hides a wrong secret, whose warning ends when it is mended",
+  async (s) => {
+    await s.server.push(A, 1, { signedWith: "another secret", status: 401 });
+    for (const path of ["one", "one", "two", "three", "four", "five"])
+      await fetch(`${s.server.hooks}/hooks/${path}`, { method: "POST" });
+    await s.open();
+    await s.sees("1 webhook for source github", ".banner");
+    await s.sees("1 webhook for /hooks/five", ".banner");
+    await s.sees("And 3 other webhooks.", ".banner");
+    await s.server.push(A, 1);
+    await s.page.locator(".banner", { hasText: "for source github" }).waitFor({ state: "detached" });
+    await s.follow("Details");
+    await s.sees(/^\/hooks\/one.*configured2/, "tr");
+    await s.sees(/bad_signature.*A webhook with the right secret followed/, "tr");
+  },
+);
 
 story("downtime shows wherever it may explain a missing push", async (s) => {
   await s.server.push(A, 1);

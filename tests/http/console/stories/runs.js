@@ -41,6 +41,8 @@ story(
     await output.evaluate((box) => box.scrollTo(0, 0));
     await print("cleaning", 1000);
     assert((await below()) > 1000);
+    await s.sees("were not kept", ".output");
+    await output.evaluate((box) => box.scrollTo(0, box.scrollHeight));
     await s.sees("The last 4 KiB of 10.5 KiB.");
     await s.follow("Attempt 1");
     await s.reads(".output", ["<b>first</b> try"]);

@@ -57,6 +57,7 @@ export async function busyServer(s) {
     "items?lane=webhooks": "Newest first",
     [`item?id=${running}`]: "Planning…",
     [`search?q=${C.slice(0, 7)}`]: "2 lineages",
+    [`search?q=acme/app/pull/7/files/${"e".repeat(40)}`]: "No item has the commit",
     "search?q=nothing": "Nothing found",
     "lineage?lane=webhooks&key=github:acme/app%237": "Timeline",
     "groups?lane=webhooks": "4 at once",

@@ -138,8 +138,10 @@ private:
       board_.note_trouble({lane_}, reply.error().detail, wall_time());
       return {outcome::retry, reply.error().detail};
     }
-    board_.note_trouble({lane_}, reply->status / 100 == 5 ? fmt::format("it answered {}", reply->status) : "",
-                        wall_time());
+    // A status in `fail_on` is the bot's verdict on one delivery, and a 429 shows as a hold.
+    const bool in_order =
+        reply->status / 100 == 2 || reply->status == 429 || settings_.fail_on.contains(reply->status);
+    board_.note_trouble({lane_}, in_order ? "" : fmt::format("it answered {}", reply->status), wall_time());
     if (remark == bot_remark::still_working && settings_.hold == duration::zero() && !probe_)
       warn_of_early_answer(work);
     report said = report_for(*reply, quote, wall_time(), settings_);
