@@ -35,7 +35,7 @@ TEST_CASE("a commit whose wait for a replica was cancelled does not count as wri
   own.stop();
   own.start();
   pg::connection writer{pg::database{own.admin_url() + "?options=-cclient_min_messages%3Derror"}, {}};
-  auto commit = std::async(std::launch::async, [&] { writer.run({"create table written (n int)"}); });
+  auto commit = std::async(std::launch::async, [&] { writer.run({"create table public.written (n int)"}); });
   until([&] {
     return sql(own.admin_url(),
                "select pg_cancel_backend(pid) from pg_stat_activity where wait_event = 'SyncRep'") == "t";
