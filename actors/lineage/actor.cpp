@@ -82,7 +82,7 @@ void lineage_state::take(job&& added) {
 void lineage_state::resume() {
   doing_ = lineage_activity::idle;
   while (doing_ == lineage_activity::idle && !jobs_.empty()) step();
-  flush();
+  if (doing_ != lineage_activity::writing || !outbox_.should_gather()) flush();
 }
 
 bool lineage_state::knows_enough(const rules::lineage& state, const job& to_decide) const {

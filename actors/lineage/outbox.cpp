@@ -29,6 +29,7 @@ void outbox::flush(const std::optional<rules::lineage>& state, bool idle) {
       .key = key_, .handled = handled_, .idle = idle, .declined = std::exchange(declined_, std::nullopt)};
   if (state) {
     msg::holding held = holding_of(*state);
+    leased_ = held.items.size();
     now.load = rules::load_of(*state);
     now.items = state->size();
     if (told_supervisor_ != held.items) {

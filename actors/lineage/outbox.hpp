@@ -27,6 +27,12 @@ public:
   /// Has the supervisor told about the leases next time, even if they are the same.
   void repeat_leases() { told_supervisor_.reset(); }
 
+  /// The news lists every leased item, and an import can bring thousands. Then it is not worth sending after
+  /// each of a row of reports.
+  [[nodiscard]] bool should_gather() const {
+    return leased_ > max_batch_items && answers_.size() < leased_ / 4 && !declined_;
+  }
+
   /// Sends all that is new. `state` is as committed, or nothing while it has to be loaded.
   void flush(const std::optional<rules::lineage>& state, bool idle);
 
@@ -38,6 +44,7 @@ private:
 
   bool has_news_ = false;
   std::uint64_t handled_ = 0;
+  std::size_t leased_ = 0;  ///< As of the last news.
   std::optional<msg::decline> declined_;
   std::optional<std::vector<msg::leased_item>> told_supervisor_{std::in_place};
   std::vector<std::pair<reply<rules::answer>, result<rules::answer>>> answers_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <random>
+#include <ranges>
 #include <utility>
 
 #include "actors/rules/backoff.hpp"
@@ -22,13 +23,6 @@ claim_identity identity_of(const claim_request& claim) {
   return {claim.lane, claim.worker, claim.claim_id};
 }
 
-std::vector<item_ptr> items_of(const lease& held) {
-  std::vector<item_ptr> items;
-  items.reserve(held.members.size());
-  for (const lease::member& each : held.members) items.push_back(each.item);
-  return items;
-}
-
 bool is_cancelled(const lease::member& of) {
   return of.item->cancelled();
 }
@@ -39,7 +33,7 @@ bool is_ending(const lease::member& of) {
 
 std::vector<item_id> members_where(const lease& held, auto test) {
   std::vector<item_id> ids;
-  for (const lease::member& each : held.members)
+  for (const lease::member& each : held.members | std::views::values)
     if (std::invoke(test, each)) ids.push_back(each.item->id);
   return ids;
 }
@@ -74,7 +68,7 @@ public:
       if (++out.lease_count > query.limit) continue;
       const lease& it = *book_.find(id);
       out.leases.push_back({it.lane, it.expired() ? duration{} : until(deadline), until(it.limit),
-                            it.expired(), items_of(it), members_where(it, &lease::member::stale)});
+                            it.expired(), it.items(), members_where(it, &lease::member::stale)});
     }
     return out;
   }
@@ -139,7 +133,7 @@ private:
   /// The heartbeat comes back without it, once the lineages have stored it or failed to.
   void pass_on_progress(const lease& held, msg::heartbeat beat) {
     const progress said = std::exchange(beat.asked.said, {});
-    std::vector<item_ptr> about = items_of(held);
+    std::vector<item_ptr> about = held.items();
     std::erase_if(about, [&](const item_ptr& x) { return beat.asked.about && x->id != beat.asked.about; });
     auto replies =
         fan_in<rules::answer>(about.size(), [self = supervisor_actor{self_}, beat = std::move(beat)](
@@ -151,10 +145,11 @@ private:
   }
 
   void handle(msg::finish& asked) {
-    const lease* held = book_.find(lease_id{asked.asked.lane, asked.asked.token});
+    lease* held = book_.find(lease_id{asked.asked.lane, asked.asked.token});
     if (held && held->expired() && *held->free_at <= now()) held = nullptr;
-    finish_members(shared_, std::move(asked), held ? items_of(*held) : std::vector<item_ptr>{},
-                   held && !held->expired(), [this](const item& x) { return next_attempt_in(x); });
+    const auto members = held ? held->items_for(asked.asked.reports) : std::vector<item_ptr>{};
+    finish_members(shared_, std::move(asked), members, held && !held->expired(),
+                   [this](const item& x) { return next_attempt_in(x); });
   }
 
   void handle(const msg::holding& held) {
@@ -191,19 +186,19 @@ private:
     if (!again) {
       over.free_at = over.deadline + over.terms.grace;
       spdlog::warn("{}: the lease of worker \"{}\" on item {} has expired", over.lane.value,
-                   over.terms.worker, to_string(over.members.front().item->id));
+                   over.terms.worker, to_string(over.members.begin()->second.item->id));
     }
     const bool may_still_run = now() < *over.free_at;
     // Its worker must be stopped at once if there is a grace, and also if the expiry cannot be written.
     if (again || may_still_run)
       for (const lease::listener& each : std::exchange(over.listeners, {})) each.answer(lease_lost());
-    if (may_still_run && std::ranges::all_of(over.members, is_ending)) {
+    if (may_still_run && std::ranges::all_of(over.members | std::views::values, is_ending)) {
       book_.set_deadline(over, *over.free_at);
       return;
     }
     book_.set_deadline(over,
                        std::min(now() + trouble_backoff, may_still_run ? *over.free_at : steady_time::max()));
-    for (const item_ptr& x : items_of(over))
+    for (const item_ptr& x : over.items())
       self_->send(shared_->lanes.at(over.lane),
                   msg::submit{x->key, rules::expire{over.terms.token, x->id, next_attempt_in(*x).has_value(),
                                                     may_still_run}});
@@ -213,14 +208,15 @@ private:
   void answer_listeners(lease& held) {
     const bool over = held.members.empty();
     // A worker hears of an expiry once that is written, so that its next claim can have the item.
-    if (held.expired() && !over) return;
-    const bool news = std::ranges::any_of(held.members, [](const auto& m) { return m.stale && !m.told; });
+    if (held.listeners.empty() || (held.expired() && !over)) return;
+    const bool news = std::ranges::any_of(held.members | std::views::values,
+                                          [](const auto& m) { return m.stale && !m.told; });
     std::erase_if(held.listeners, [&](const lease::listener& each) {
       if (!over && !news && !each.wait.over(now())) return false;
       each.answer(over ? result<heartbeat_reply>{lease_lost()}
                        : heartbeat_reply{until(held.deadline), members_where(held, &lease::member::stale),
                                          members_where(held, is_cancelled)});
-      for (lease::member& m : held.members) m.told = m.stale;
+      for (lease::member& m : held.members | std::views::values) m.told = m.stale;
       return true;
     });
   }
@@ -232,13 +228,13 @@ private:
   }
 
   void renew(lease& held) {
-    if (!held.expired() && !std::ranges::all_of(held.members, is_cancelled))
+    if (!held.expired() && !std::ranges::all_of(held.members | std::views::values, is_cancelled))
       book_.set_deadline(held, std::min(now() + held.terms.period, held.limit));
   }
 
   grant grant_of(lease& held) {
     renew(held);
-    return {held.terms.token, held.terms.period, until(held.deadline), items_of(held)};
+    return {held.terms.token, held.terms.period, until(held.deadline), held.items()};
   }
 
   std::optional<duration> next_attempt_in(const item& x) {

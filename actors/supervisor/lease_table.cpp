@@ -1,6 +1,9 @@
 #include "actors/supervisor/lease_table.hpp"
 
 #include <algorithm>
+#include <ranges>
+
+#include "actors/rules/publication/legacy_key.hpp"
 
 namespace headway::actors {
 namespace {
@@ -9,16 +12,37 @@ claim_identity identity_of(const lease& of) {
   return {of.lane, of.terms.worker, of.terms.claim_id};
 }
 
-auto place_among(std::vector<lease::member>& members, const item& x) {
-  const auto order = [](const item& of) { return std::pair{of.lease->position, of.id}; };
-  return std::ranges::lower_bound(members, order(x), {}, [&](const auto& m) { return order(*m.item); });
+lease::place place_of(const item& x) {
+  return {x.lease->position, x.id};
 }
 
 }  // namespace
 
 void lease::update(const msg::leased_item& held) {
-  member& it = *place_among(members, *held.item);
+  member& it = members.at(place_of(*held.item));
   it = {held.item, held.stale, held.stale && it.told && it.item->ending == held.item->ending};
+}
+
+std::vector<item_ptr> lease::items() const {
+  std::vector<item_ptr> all;
+  all.reserve(members.size());
+  for (const member& each : members | std::views::values) all.push_back(each.item);
+  return all;
+}
+
+std::vector<item_ptr> lease::items_for(const std::vector<member_report>& reports) {
+  if (members.size() <= max_batch_items || !reports.front().id) return items();
+  if (by_name.empty())
+    for (const auto& [at, each] : members)
+      for (std::string& name : rules::names_of(*each.item)) by_name.emplace(std::move(name), at);
+  std::vector<item_ptr> named;
+  for (const member_report& each : reports)
+    for (auto [at, end] = by_name.equal_range(rules::usual_spelling(*each.id)); at != end; ++at)
+      if (const auto found = members.find(at->second); found != members.end()) {
+        named.push_back(found->second.item);
+        break;
+      }
+  return named;
 }
 
 lease& lease_table::enter(const item_ptr& held, steady_time now, duration period, duration runtime_left) {
@@ -34,26 +58,21 @@ lease& lease_table::enter(const item_ptr& held, steady_time now, duration period
         (!namesake || namesake->expired() || namesake->terms.since < it.terms.since))
       by_claim_[identity_of(it)] = it.terms.token;
   }
-  by_lineage_[{x.lane, x.key}].insert(it.terms.token);
-
-  const auto place = place_among(it.members, x);
-  if (place == it.members.end() || place->item->id != x.id) it.members.insert(place, {held});
+  by_lineage_[{x.lane, x.key}].emplace(it.terms.token, place_of(x));
+  if (it.members.try_emplace(place_of(x), lease::member{held}).second) it.by_name.clear();
   return it;
 }
 
 std::vector<lease*> lease_table::drop_others(const msg::holding& still) {
-  const auto tokens = by_lineage_.extract({still.lane, still.key});
-  if (!tokens) return {};
+  const auto before = by_lineage_.extract({still.lane, still.key});
+  if (!before) return {};
   std::vector<lease*> touched;
-  for (const lease_token& token : tokens.mapped()) {
-    lease& it = leases_.at({still.lane, token});
-    std::erase_if(it.members, [&](const lease::member& m) {
-      return m.item->key == still.key && std::ranges::none_of(still.items, [&](const msg::leased_item& held) {
-               return held.item->id == m.item->id && held.item->lease->token == token;
-             });
-    });
-    touched.push_back(&it);
-  }
+  for (const auto& [token, at] : before.mapped())
+    if (touched.empty() || touched.back()->terms.token != token)
+      touched.push_back(&leases_.at({still.lane, token}));
+  for (const msg::leased_item& held : still.items)
+    before.mapped().erase({held.item->lease->token, place_of(*held.item)});
+  for (const auto& [token, at] : before.mapped()) leases_.at({still.lane, token}).members.erase(at);
   return touched;
 }
 

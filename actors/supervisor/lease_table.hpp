@@ -19,6 +19,9 @@ using claim_identity = std::tuple<lane_name, std::string, std::string>;
 using lease_id = std::pair<lane_name, lease_token>;
 
 struct lease {
+  /// The order in which members were handed out.
+  using place = std::pair<std::int64_t, item_id>;
+
   struct member {
     item_ptr item;
     bool stale = false;
@@ -36,12 +39,17 @@ struct lease {
   /// Updates a member from what its lineage has reported.
   void update(const msg::leased_item& held);
 
+  [[nodiscard]] std::vector<item_ptr> items() const;
+  /// At least those that the reports may be about. An imported lease can have any number of members.
+  [[nodiscard]] std::vector<item_ptr> items_for(const std::vector<member_report>& reports);
+
   lane_name lane;
   lease_terms terms;
-  steady_time deadline;                ///< Once it has expired, when its lineages are told again.
-  steady_time limit;                   ///< Set by `max_runtime`.
-  std::optional<steady_time> free_at;  ///< Once it has expired, when its grace is over.
-  std::vector<member> members;         ///< The unfinished ones, in the order in which they were handed out.
+  steady_time deadline;                       ///< Once it has expired, when its lineages are told again.
+  steady_time limit;                          ///< Set by `max_runtime`.
+  std::optional<steady_time> free_at;         ///< Once it has expired, when its grace is over.
+  std::map<place, member> members;            ///< The unfinished ones.
+  std::multimap<std::string, place> by_name;  ///< Made when it is needed, and may have those that are gone.
   std::vector<listener> listeners;
 };
 
@@ -68,7 +76,7 @@ private:
   std::map<lease_id, lease> leases_;
   std::set<std::pair<steady_time, lease_id>> deadlines_;
   std::map<claim_identity, lease_token> by_claim_;
-  std::map<std::pair<lane_name, lineage_key>, std::set<lease_token>> by_lineage_;
+  std::map<std::pair<lane_name, lineage_key>, std::set<std::pair<lease_token, lease::place>>> by_lineage_;
 };
 
 }  // namespace headway::actors

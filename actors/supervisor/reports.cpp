@@ -145,8 +145,9 @@ void finish_members(const context_ptr& shared, msg::finish request, const std::v
       });
   for (std::size_t n = 0; n < replies.size(); ++n) {
     const member_report& said = asked.reports[n];
+    const auto is_named = [&](const item_ptr& x) { return rules::names_item(*said.id, *x); };
     const auto member =
-        std::ranges::find_if(members, [&](const item_ptr& x) { return rules::names_item(*said.id, *x); });
+        singly ? std::ranges::find_if(members, is_named) : members.begin() + static_cast<std::ptrdiff_t>(n);
     if (member == members.end()) {
       replies[n](lease_lost());
       continue;

@@ -46,6 +46,19 @@ std::string spell(const legacy_key& key) {
                      key.made_by.run_id, key.made_by.run_attempt);
 }
 
+std::string usual_spelling(std::string_view id) {
+  if (const auto key = parse_legacy_key(id)) return spell(*key);
+  const auto number = parse_item_id(id);
+  return number ? to_string(*number) : std::string{id};
+}
+
+std::vector<std::string> names_of(const item& x) {
+  std::vector<std::string> names{to_string(x.id), x.legacy_key};
+  if (const auto& by = x.payload.made_by)
+    names.push_back(fmt::format("{}@publish:{}:{}", x.key.value, by->run_id, by->run_attempt));
+  return names;
+}
+
 bool names_item(std::string_view id, const item& x) {
   if (!id.contains('@')) return parse_item_id(id) == x.id;
   const auto key = parse_legacy_key(id);

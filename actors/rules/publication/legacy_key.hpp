@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "store/model/item.hpp"
 
@@ -30,5 +31,9 @@ struct legacy_key {
 /// Whether a report's `id` means this item: it is the item's id, the legacy key that it came with,
 /// or that of the run whose artifact it has now.
 [[nodiscard]] bool names_item(std::string_view id, const item& x);
+
+/// For an index: an id names an item only if its `usual_spelling` is among the `names_of` that.
+[[nodiscard]] std::string usual_spelling(std::string_view id);
+[[nodiscard]] std::vector<std::string> names_of(const item& x);
 
 }  // namespace headway::rules

@@ -35,6 +35,24 @@ std::int64_t depth(const server& headway, const std::string& state) {
 
 }  // namespace
 
+TEST_CASE("the rows of an imported lease that is larger than a batch are reported by any of their names") {
+  const server headway{
+      "[lanes.publications]\nkind = 'publication'\nlegacy_keys_until = 2999-01-01T00:00:00Z"};
+  std::string text;
+  const bool one_lineage = GENERATE(false, true);
+  for (int n = 0; n < 300; ++n) text += row(one_lineage ? 2 : 2 + n, 100 + n, in_flight) + '\n';
+  import_text(headway, text);
+  const std::string finish = "/v1/lanes/publications/leases/batch-17/finish";
+  const reply some = headway.post(
+      finish, fmt::format(R"({{"results": [{{"id": "Acme/App#2@publish:0100:1", "outcome": "failed"}},
+      {{"id": "{}", "outcome": "failed"}}, {{"id": "acme/app#999@publish:100:1", "outcome": "failed"}}]}})",
+                          headway.get("/v1/items?lane=publications").text("/items/0/id")));
+  CHECK(some.text("/results/2/code") == "not_in_lease");
+  CHECK(depth(headway, "failed") == 2);
+  CHECK(headway.post(finish, R"({"outcome": "completed"})").status == 200);
+  CHECK(depth(headway, "completed") == 298);
+}
+
 TEST_CASE("a request with too many rows is refused whole") {
   const server headway;
   const reply refused = headway.post("/v1/lanes/publications/import", rows(50'001));
