@@ -157,7 +157,8 @@ void worker::note_fault(const std::string& cause) {
 }
 
 task<> worker::work_on(granted_claim claimed, std::shared_ptr<runner> doer) {
-  held_lease lease{co_await boost::asio::this_coro::executor, terms_, std::move(claimed)};
+  const auto executor = co_await boost::asio::this_coro::executor;
+  held_lease lease{executor, terms_, std::move(claimed)};
   const std::optional<std::string> fault = co_await lease.work_with(*doer);
   fault ? note_fault(*fault) : faults_.end();
   --running_;
