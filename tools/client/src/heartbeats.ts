@@ -51,7 +51,7 @@ export class Heartbeats {
 
   /** Sends the output that there is by now, in as many pieces as the server needs. */
   async flush(): Promise<void> {
-    for (let more = true; more; ) {
+    for (let more = true; more;) {
       const piece: Piece | undefined = this.progress.unsent();
       if (!piece) return;
       more = this.progress.backlogged;

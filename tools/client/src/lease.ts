@@ -2,7 +2,14 @@
 import { format } from "node:util";
 
 import { type Connection, HeadwayError, insist, lanePath } from "./connection.js";
-import { Interrupted, type Report, reportOfInterruption, reportOfReturn, reportOfThrow, withoutResult } from "./endings.js";
+import {
+  Interrupted,
+  type Report,
+  reportOfInterruption,
+  reportOfReturn,
+  reportOfThrow,
+  withoutResult,
+} from "./endings.js";
 import { Heartbeats } from "./heartbeats.js";
 import { Progress } from "./progress.js";
 import type { Shutdown } from "./shutdown.js";
