@@ -449,7 +449,7 @@ paths:
     post:
       operationId: moveLane
       tags: [Lanes]
-      summary: Move the waiting items of a lane that is not configured to another lane
+      summary: Move the lineages of a lane that is not configured to another lane
       security: [{ token: [admin] }]
       parameters:
         - $ref: "#/components/parameters/lane"
@@ -466,17 +466,12 @@ paths:
                 cursor: { type: [string, "null"], description: The `next` of the pass before. }
       responses:
         "200":
-          description: One pass, of up to 500 items.
+          description: >-
+            One pass. `eligible` and `changed` count unfinished items. `protected` counts the lineages that stay
+            because they have a run, and `sample` has those runs.
           content:
             application/json:
-              schema:
-                type: object
-                required: [changed, next]
-                properties:
-                  changed: { type: integer, description: How many items it moved. }
-                  next:
-                    type: [string, "null"]
-                    description: "The `cursor` that goes on from here, or null at the end."
+              schema: { $ref: "#/components/schemas/Pass" }
         default: { $ref: "#/components/responses/Refused" }
 
   /v1/lanes/{lane}/coverage:
@@ -610,9 +605,14 @@ paths:
                 skip_cancelled:
                   type: boolean
                   default: false
-                  description: Leaves out the items that were cancelled or moved.
+                  description: Leaves out the items that were cancelled.
                 apply: { type: boolean, default: false, description: "Without it, nothing changes." }
-                max_items: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+                max_items:
+                  type: integer
+                  minimum: 1
+                  maximum: 1000
+                  default: 100
+                  description: A pass takes more only if one lineage has more, since its items change together.
                 cursor: { type: [string, "null"], description: The `next` of the pass before. }
       responses:
         "200":
@@ -647,9 +647,14 @@ paths:
                 skip_cancelled:
                   type: boolean
                   default: false
-                  description: Leaves out the items that were cancelled or moved.
+                  description: Leaves out the items that were cancelled.
                 apply: { type: boolean, default: false, description: "Without it, nothing changes." }
-                max_items: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+                max_items:
+                  type: integer
+                  minimum: 1
+                  maximum: 1000
+                  default: 100
+                  description: A pass takes more only if one lineage has more, since its items change together.
                 cursor: { type: [string, "null"], description: The `next` of the pass before. }
       responses:
         "200":
@@ -1429,7 +1434,7 @@ components:
         worker: { type: string, description: While it is leased. }
         not_before: { type: string, format: date-time }
         forced: { type: boolean }
-        cancelled: { type: boolean, description: "True if it was cancelled or moved, also while its run is ending." }
+        cancelled: { type: boolean, description: "True if it was cancelled, also while its run is ending." }
         url: { $ref: "#/components/schemas/Link" }
         verdict: { $ref: "#/components/schemas/Verdict" }
         output_attempts: { type: array, items: { type: integer }, description: The attempts whose output is kept. }

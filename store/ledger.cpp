@@ -41,12 +41,19 @@ std::size_t new_work_in(const transaction& changes) {
   return bytes;
 }
 
-void count(lane_record& lane, const lineage_change& change) {
+/// `record_of` gives a lane's record, to change.
+void count(const auto& record_of, const lineage_change& change) {
+  lane_record& lane = record_of(change.lane);
   for (const auto& [which, name] : enumerators<total>) lane.totals[which] += change.totals[which];
   for (const item_change& each : change.items) {
-    if (each.before && !each.before->removed) --lane.depth[each.before->state];
     if (each.after && !each.after->removed) ++lane.depth[each.after->state];
-    if (each.before && !each.before->live() && each.moves()) ++lane.undone[each.before->state];
+    if (!each.before || each.before->removed) continue;
+    const item_state was = each.before->state;
+    lane_record& origin = each.changes_lane() ? record_of(each.before->lane) : lane;
+    --origin.depth[was];
+    if (each.before->live()) continue;
+    if (each.moves() || each.changes_lane()) ++origin.undone[was];
+    if (each.changes_lane()) --lane.undone[was];
   }
 }
 
@@ -141,7 +148,7 @@ std::optional<std::vector<commit_result>> ledger::try_commit(std::span<const tra
       std::visit(overloaded{[&](const lineage_change& decided) {
                               append_rows(rows, decided);
                               if (decided.printed) append_rows(outputs, *decided.printed);
-                              count(lane(decided.lane), decided);
+                              count(lane, decided);
                             },
                             [&](const lane_change& added) { lane(added.lane).kind = added.kind; },
                             [&](const pause_change& pause) { lane(pause.lane).paused = pause.paused; },

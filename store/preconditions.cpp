@@ -18,20 +18,25 @@ void each_lineage_change(const transaction& changes, Visit visit) {
     if (const auto* found = std::get_if<lineage_change>(&each)) visit(*found);
 }
 
-/// Visits the key and the record of each delivery that a change claims to be the first to see, and
-/// also the key under which format 1 would have it.
+/// Visits the key and the record of each delivery that a transaction claims to be the first to bring to its
+/// lane, and also the key under which format 1 would have it.
 template <class Visit>
-void each_new_delivery(const lineage_change& change, Visit visit) {
-  for (const item_change& each : change.items) {
-    if (each.before || each.after->facts.delivery_id.empty()) continue;
-    const item_facts& facts = each.after->facts;
-    const delivery_record record{each.after->id, change.lane, change.key};
-    visit(delivery_key(facts.delivery_id, facts.source, change.lane), record);
-    if (!facts.source.empty()) visit(source_wide_delivery_key(facts.delivery_id, facts.source), record);
-  }
-  if (change.alias)
-    visit(delivery_key(change.alias->delivery_id, {}, change.lane),
-          delivery_record{change.alias->item, change.lane, change.key, true});
+void each_new_delivery(const transaction& changes, Visit visit) {
+  const auto visit_alias = [&](const alias_addition& added) {
+    visit(delivery_key(added.alias.delivery_id, {}, added.lane), added.record());
+  };
+  each_lineage_change(changes, [&](const lineage_change& change) {
+    for (const item_change& each : change.items) {
+      if ((each.before && !each.changes_lane()) || !each.after->holds_delivery()) continue;
+      const item_facts& facts = each.after->facts;
+      const delivery_record record{each.after->id, change.lane, change.key};
+      visit(delivery_key(facts.delivery_id, facts.source, change.lane), record);
+      if (!facts.source.empty()) visit(source_wide_delivery_key(facts.delivery_id, facts.source), record);
+    }
+    if (change.alias) visit_alias({change.lane, change.key, *change.alias});
+  });
+  for (const change& each : changes)
+    if (const auto* added = std::get_if<alias_addition>(&each)) visit_alias(*added);
 }
 
 serial stamp_of(const std::optional<lineage_record>& record) {
@@ -54,14 +59,15 @@ preconditions::preconditions(backend& store, std::span<const transaction> group)
   std::vector<std::string> lineage_keys;
   std::vector<std::string> delivery_keys;
   std::vector<std::string> result_keys;
-  for (const transaction& changes : group)
+  for (const transaction& changes : group) {
     each_lineage_change(changes, [&](const lineage_change& change) {
       lineage_keys.push_back(key_of(change.lane, change.key));
       for (const lineage_key& each : result_keys_only_in(change.after, change.before))
         result_keys.push_back(key_of(each));
-      each_new_delivery(change,
-                        [&](std::string key, const auto&) { delivery_keys.push_back(std::move(key)); });
     });
+    each_new_delivery(changes,
+                      [&](std::string key, const auto&) { delivery_keys.push_back(std::move(key)); });
+  }
 
   view stored{store};
   const auto lineages = stored.rows().get(table::lineages, lineage_keys);
@@ -97,11 +103,11 @@ std::optional<commit_result> preconditions::conflict(const transaction& changes)
           owner != result_owners_.end() && owner->second != key_of(change.lane, change.key) &&
           !freed.contains(each))
         found = {commit_status::conflict, "another lineage has the key of its results"};
-    each_new_delivery(change, [&](const std::string& key, const auto&) {
-      if (const auto known = deliveries_.find(key);
-          known != deliveries_.end() && known->second.lane == change.lane)
-        found = {commit_status::conflict, "the delivery id is known", known->second};
-    });
+  });
+  each_new_delivery(changes, [&](const std::string& key, const delivery_record& brought) {
+    if (const auto known = deliveries_.find(key);
+        !found && known != deliveries_.end() && known->second.lane == brought.lane)
+      found = {commit_status::conflict, "the delivery id is known", known->second};
   });
   return found;
 }
@@ -113,9 +119,9 @@ void preconditions::accept(const transaction& changes) {
       result_owners_.erase(key_of(each));
     for (const lineage_key& each : result_keys_only_in(change.after, change.before))
       result_owners_[key_of(each)] = key_of(change.lane, change.key);
-    each_new_delivery(change, [&](std::string key, delivery_record record) {
-      deliveries_.emplace(std::move(key), std::move(record));
-    });
+  });
+  each_new_delivery(changes, [&](std::string key, delivery_record record) {
+    deliveries_.emplace(std::move(key), std::move(record));
   });
 }
 

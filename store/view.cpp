@@ -151,6 +151,11 @@ stored_lineage view::lineage(const lane_name& lane, const lineage_key& key, std:
   return out;
 }
 
+std::vector<item_id> view::ids_of(const lane_name& lane, const lineage_key& key, bool held,
+                                  std::size_t limit) {
+  return ids_in(table::by_lineage, under(key_of(lane, key, held), limit));
+}
+
 std::vector<item_ptr> view::items(std::span<const item_id> ids) {
   std::vector<std::string> keys;
   keys.reserve(ids.size());

@@ -78,6 +78,9 @@ public:
   /// Without its items. Nothing if it is damaged.
   [[nodiscard]] std::optional<lineage_record> record_of(const lane_name& lane, const lineage_key& key);
   [[nodiscard]] item_page list(const item_filter& filter);
+  /// The oldest ids of the items that a lineage holds, or of its others.
+  [[nodiscard]] std::vector<item_id> ids_of(const lane_name& lane, const lineage_key& key, bool held,
+                                            std::size_t limit = no_limit);
 
   // These include what only the mark still has.
   [[nodiscard]] std::vector<item_ptr> items(std::span<const item_id> ids);

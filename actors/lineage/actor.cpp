@@ -13,6 +13,7 @@
 #include "actors/runtime/timing.hpp"
 #include "actors/storage/reader.hpp"
 #include "store/base/log.hpp"
+#include "store/leaving.hpp"
 
 namespace headway::actors {
 namespace {
@@ -91,6 +92,7 @@ bool lineage_state::knows_enough(const rules::lineage& state, const job& to_deci
 }
 
 void lineage_state::step() {
+  if (std::exchange(jobs_.front().outdates, false)) doubt_state();
   // Its items are ranked by the policy that it was loaded under.
   if (state_ && &state_->policy() != &policy()) {
     flush();  // Its news would be lost if the load failed.
@@ -154,11 +156,14 @@ void lineage_state::load_failed(refusal why) {
 void lineage_state::recall(const rules::needs& wanted) {
   doing_ = lineage_activity::reading;
   const auto look = [wanted, lane = policy().name, key = key_](store::view& stored) {
-    return rules::recalled{
+    rules::recalled found{
         wanted.from_tuple ? stored.from_tuple(lane, key, *wanted.from_tuple, wanted.tuple_limit)
                           : stored.items(wanted.items),
         stored.imported_among(lane, wanted.legacy_keys),
         wanted.output ? stored.output_of(wanted.output->first, wanted.output->second) : output{}};
+    if (wanted.leaving)
+      found.leaving = store::read_leaving(stored, *wanted.leaving, lane, key, rules::max_together);
+    return found;
   };
   read_then(self_, shared_->reader, look, [this](result<rules::recalled> found) {
     if (found)
@@ -218,7 +223,8 @@ lineage_actor::behavior_type lineage_behavior(lineage_actor::pointer self, conte
             host->take({.asked = std::move(x.asked),
                         .answer = std::move(x.answer),
                         .sent_to = std::move(x.sent_to),
-                        .settles = std::move(x.settles)});
+                        .settles = std::move(x.settles),
+                        .outdates = x.outdates});
           },
           [host](msg::visit& x) { host->take({std::move(x.asked)}); },
           [host](const msg::verdict& x) { host->hear(x); },

@@ -68,6 +68,7 @@ void lineage_state::write() {
   auto decided_job = jobs_.begin();
   for (rules::decision& each : in_flight_) {
     store::transaction& changes = asked.transactions.emplace_back();
+    if (each.departure) changes.emplace_back(*each.departure);
     changes.emplace_back(std::move(*each.change));
     if (const auto& settled = decided_job++->settles) changes.emplace_back(store::handover_removal{*settled});
   }
@@ -78,11 +79,20 @@ void lineage_state::write() {
         not_committed(done.results[n]);
         break;
       }
+      if (decided[n].departure) took_over(decided[n]);
       if (!decided[n].unfinished) finish_job(std::move(decided[n].reply));
       adopt(std::move(decided[n]));
     }
     resume();
   });
+}
+
+/// Until the other lane's lineage has heard, its stamp keeps it from storing anything.
+void lineage_state::took_over(const rules::decision& step) {
+  auto& asked = std::get<rules::take_over>(jobs_.front().asked);
+  asked.taken = step.reply.changed;
+  self_->send(shared_->lanes.at(asked.from),
+              msg::submit{.key = key_, .asked = rules::tidy{}, .outdates = true});
 }
 
 void lineage_state::propose(rules::decision&& made) {
@@ -114,7 +124,7 @@ void lineage_state::adopt(rules::decision&& made) {
 
 void lineage_state::not_committed(const store::commit_result& failed) {
   job& first = jobs_.front();
-  if (failed.known) {
+  if (failed.known && rules::is_arrival(first.asked)) {
     redeliver(*failed.known);
   } else if (failed.status == store::commit_status::conflict) {
     doubt_state();

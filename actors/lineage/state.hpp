@@ -52,6 +52,7 @@ private:
   [[nodiscard]] result<rules::decision> decide_on(const rules::lineage& state, const rules::command& asked);
   void add_queued_arrivals();
   void write();
+  void took_over(const rules::decision& step);
   void propose(rules::decision&& made);
   void adopt(rules::decision&& made);
   void not_committed(const store::commit_result& failed);

@@ -1,4 +1,5 @@
-// An operator acts on one item.
+// An operator acts on one item, or on many.
+#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
@@ -20,11 +21,7 @@ std::unexpected<refusal> wrong_state(const item& x, std::string_view but) {
                 fmt::format("item {} is {}; {}{}", to_string(x.id), name_of(x.state), but, remedy));
 }
 
-}  // namespace
-
-result<answer> apply(lineage_edit& next, const retry& asked) {
-  const item_ptr found = next.recalled_item(asked.id);
-  if (!found) return no_such_item(asked.id);
+result<answer> retry_item(lineage_edit& next, const item_ptr& found, const retry& asked) {
   if (found->waiting() && !asked.now)
     return wrong_state(*found, "to end its wait at once, add \"now\": true");
   if (found->lease) return wrong_state(*found, "it cannot be retried while it runs");
@@ -41,6 +38,25 @@ result<answer> apply(lineage_edit& next, const retry& asked) {
   return answer{.item = next.put(found, std::move(x))};
 }
 
+result<answer> cancel_item(lineage_edit& next, const item_ptr& found, const cancel& asked) {
+  if (!found->live() || (found->lease && !asked.running))
+    return wrong_state(*found, "only a waiting or parked item can be cancelled");
+
+  item x = *found;
+  if (!x.lease)
+    next.fail_by_hand(x);
+  else if (std::exchange(x.ending, lease_ending::cancelled) != lease_ending::cancelled)
+    next.remark(x, cause::cancelled);
+  return answer{.item = next.put(found, std::move(x))};
+}
+
+}  // namespace
+
+result<answer> apply(lineage_edit& next, const retry& asked) {
+  const item_ptr found = next.recalled_item(asked.id);
+  return found ? retry_item(next, found, asked) : no_such_item(asked.id);
+}
+
 result<answer> apply(lineage_edit& next, const park& asked) {
   const item_ptr found = next.recalled_item(asked.id);
   if (!found) return no_such_item(asked.id);
@@ -53,16 +69,20 @@ result<answer> apply(lineage_edit& next, const park& asked) {
 
 result<answer> apply(lineage_edit& next, const cancel& asked) {
   const item_ptr found = next.recalled_item(asked.id);
-  if (!found) return no_such_item(asked.id);
-  if (!found->live() || (found->lease && !asked.running))
-    return wrong_state(*found, "only a waiting or parked item can be cancelled");
+  return found ? cancel_item(next, found, asked) : no_such_item(asked.id);
+}
 
-  item x = *found;
-  if (!x.lease)
-    next.fail_by_hand(x, asked.moved_to ? cause::moved : cause::cancelled, asked.moved_to);
-  else if (std::exchange(x.ending, lease_ending::cancelled) != lease_ending::cancelled)
-    next.remark(x, cause::cancelled);
-  return answer{.item = next.put(found, std::move(x))};
+result<answer> apply(lineage_edit& next, const act_on_all& asked) {
+  answer reply;
+  // The newest first, since only one item of a tuple can be retried, and a mark that is full takes no more.
+  for (const item_ptr& x : std::views::reverse(next.stored().items)) {
+    if (!next.owns(*x) || x->state != asked.state) continue;
+    const result<answer> done = asked.action == bulk_action::retry
+                                    ? retry_item(next, x, {.id = x->id, .now = x->waiting()})
+                                    : cancel_item(next, x, {x->id});
+    reply.changed += done ? 1 : 0;
+  }
+  return reply;
 }
 
 }  // namespace headway::rules

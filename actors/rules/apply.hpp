@@ -17,6 +17,10 @@ result<answer> apply(lineage_edit& next, const note_progress& asked);
 result<answer> apply(lineage_edit& next, const retry& asked);
 result<answer> apply(lineage_edit& next, const park& asked);
 result<answer> apply(lineage_edit& next, const cancel& asked);
+result<answer> apply(lineage_edit& next, const act_on_all& asked);
+
+// move.cpp
+result<answer> apply(lineage_edit& next, const take_over& asked);
 
 // retention.cpp
 result<answer> apply(lineage_edit& next, const remove_items& asked);

@@ -55,7 +55,7 @@ decision conclude(lineage_edit& next, answer reply) {
   if (const auto& greatest = next.record().greatest) reply.fence = greatest->tuple;
   const bool untidy =
       outdated.size() == max_step || (!outdated.empty() && next.state().mark_size() > max_mark_size);
-  return {next.state(), std::move(change), std::move(reply), next.unfinished(), untidy};
+  return {next.state(), std::move(change), std::move(reply), next.unfinished(), untidy, next.departure()};
 }
 
 }  // namespace
@@ -78,6 +78,8 @@ std::optional<needs> needs_of(const lineage& state, const command& asked) {
           [](const retry& x) { return maybe{{.items = {x.id}}}; },
           [](const park& x) { return maybe{{.items = {x.id}}}; },
           [](const cancel& x) { return maybe{{.items = {x.id}}}; },
+          [](const act_on_all& x) { return maybe{{.items = x.ids}}; },
+          [](const take_over& x) { return maybe{{.leaving = x.from}}; },
           [](const remove_items& x) { return maybe{{.items = x.ids}}; }, [](const auto&) { return maybe{}; }},
       asked);
 }

@@ -20,6 +20,7 @@ struct needs {
   std::size_t tuple_limit = 0;
   std::vector<std::string> legacy_keys;  ///< Which of these have been imported.
   std::optional<std::pair<item_id, output_ref>> output;
+  std::optional<lane_name> leaving;  ///< The lineage of the same key in this lane.
 };
 
 struct decision {
@@ -28,6 +29,8 @@ struct decision {
   answer reply;
   bool unfinished = false;  ///< One step of several: commit it, and decide the same command again.
   bool untidy = false;      ///< A `tidy` should follow.
+  std::optional<store::lineage_change>
+      departure;  ///< In the lane that a move takes from. It goes before `change`.
 };
 
 [[nodiscard]] std::optional<needs> needs_of(const lineage& state, const command& asked);

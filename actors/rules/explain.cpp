@@ -22,7 +22,7 @@ constexpr per<supersede_reason, std::string_view> what_the_successor_does{{
     "has the same version and head, and arrived later",
     "has a head that was pushed on top of this one",
     "is the result of a later review",
-    "stands for the same result",
+    "stands for the same result or delivery",
     "has just done the same work on the same head",
     "counts for more, since this one says that the pull request is closed",
     "reports a later state of the same run",

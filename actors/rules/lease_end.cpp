@@ -63,7 +63,7 @@ answer end_lease(lineage_edit& next, const item_ptr& held, item x, receipt endin
 }
 
 answer end_cancelled(lineage_edit& next, const item_ptr& held, item x, receipt ending) {
-  next.fail_by_hand(x, cause::cancelled);
+  next.fail_by_hand(x);
   return end_lease(next, held, std::move(x), std::move(ending));
 }
 

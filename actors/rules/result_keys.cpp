@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -73,8 +74,29 @@ void fix_result_key(lineage_edit& next, item& x) {
   result_key taken = first_free(next, x.facts);
   if (const result_key* earlier = before_rename(next.state(), x.facts)) taken.key = earlier->key;
   x.result_subject = taken.subject;
-  if (known.size() == max_result_keys) known.erase(known.begin());
+  if (known.size() >= max_result_keys) known.erase(known.begin());
   known.push_back(std::move(taken));
+}
+
+void merge_result_keys(std::vector<result_key>& ours, const std::vector<result_key>& moved,
+                       const lane_policy& lane) {
+  const auto origin_of = [](const result_key& x) {
+    return std::tie(x.source, x.work, x.number, x.repository);
+  };
+  for (const result_key& each : moved) {
+    const auto own = std::ranges::find(ours, origin_of(each), origin_of);
+    if (own == ours.end()) {
+      ours.push_back(each);
+      continue;
+    }
+    // A claim takes the first that fits. The other spelling leads to the same key, for results that are on
+    // their way.
+    const bool moved_stays = own->subject != lane.subject;
+    const lineage_key key = moved_stays ? each.key : own->key;
+    ours.insert(moved_stays ? own : ours.end(), each);
+    for (result_key& x : ours)
+      if (origin_of(x) == origin_of(each)) x.key = key;
+  }
 }
 
 std::set<lineage_key> result_keys_wanted(const lineage& state) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "actors/rules/core/lineage_edit.hpp"
 
@@ -13,6 +14,11 @@ namespace headway::rules {
 
 /// Gives a replaceable or closing item that is being claimed the subject of its result.
 void fix_result_key(lineage_edit& next, item& x);
+
+/// Adds the keys of a lineage that is moved into one of `lane`. Work that has a key on both sides goes on
+/// under the moved one if this lane had to make way for that, and otherwise under this lane's.
+void merge_result_keys(std::vector<result_key>& ours, const std::vector<result_key>& moved,
+                       const lane_policy& lane);
 
 /// The keys that the lineage's next claim might try to take.
 [[nodiscard]] std::set<lineage_key> result_keys_wanted(const lineage& state);

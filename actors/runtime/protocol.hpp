@@ -70,6 +70,7 @@ struct submit {
   bool new_lineage = false;            ///< There is nothing to load.
   std::optional<lineage_key> sent_to;  ///< Of a redelivery that one lineage passes to another.
   std::optional<handover_id> settles;  ///< To be erased with the decision.
+  bool outdates = false;               ///< A move has changed the lineage in the store.
 };
 
 struct kill {

@@ -14,6 +14,7 @@
 #include "actors/storage/writer.hpp"
 #include "actors/supervisor/actor.hpp"
 #include "store/base/log.hpp"
+#include "store/leaving.hpp"
 
 namespace headway {
 namespace {
@@ -27,15 +28,17 @@ auto spawn_for_store(caf::actor_system& system, Behavior behavior, const actors:
                                      : system.spawn(behavior, shared);
 }
 
-/// The settings' lanes, and after them those that still have items, or are owed some.
+/// The settings' lanes, and after them those that still have something, if only a mark or a fence.
 std::vector<lane_policy> with_stranded(std::vector<lane_policy> lanes, store::view& stored) {
-  for (const auto& [name, record] : stored.lanes())
-    if (std::ranges::count(lanes, name, &lane_policy::name) == 0 &&
-        (record.depth != lane_record{}.depth || !stored.handovers(name, "", 1).found.empty())) {
+  for (const auto& [name, record] : stored.lanes()) {
+    if (std::ranges::count(lanes, name, &lane_policy::name) > 0) continue;
+    const bool has_items = record.depth != lane_record{}.depth;
+    if (has_items)
       spdlog::warn("lane {} is not configured, so its items are kept but neither handed out nor removed",
                    name.value);
+    if (has_items || store::has_anything_to_move(stored, name))
       lanes.push_back({.name = name, .kind = record.kind, .configured = false});
-    }
+  }
   return lanes;
 }
 

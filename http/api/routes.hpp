@@ -14,7 +14,6 @@ void add_lane_routes(std::vector<route>& routes);
 void add_group_routes(std::vector<route>& routes);
 void add_import_routes(std::vector<route>& routes);
 void add_bulk_routes(std::vector<route>& routes);
-void add_move_routes(std::vector<route>& routes);
 
 /// Refuses a legacy key once the lane's window for them has closed.
 void expect_legacy_window(const call& asked);

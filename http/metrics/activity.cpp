@@ -21,8 +21,9 @@ activity_step activity_in(const lane_record& lane) {
 
 activity_step activity_in(const store::lineage_change& change) {
   activity_step done{change.totals};
+  if (change.departs) done.waiting = (change.after ? change.after->waiting : 0) - change.before->waiting;
   for (const store::item_change& each : change.items)
-    done.waiting += one_if_waiting(each.after) - one_if_waiting(each.before);
+    done.waiting += one_if_waiting(each.after) - (each.changes_lane() ? 0 : one_if_waiting(each.before));
   return done;
 }
 

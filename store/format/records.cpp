@@ -81,7 +81,7 @@ void fields(auto& archive, a<item> auto& x) {
   archive.added(facts.tells_state, facts.origin, facts.is_public, facts.base_before, facts.fork_owner);
   archive.added(facts.commenter, x.learnt, x.allowed, x.untrusted);
   if (x.lease) archive.added(x.lease->grace);
-  archive.added(x.result_subject, x.found);
+  archive.added(x.result_subject, x.found, x.shares_delivery);
 }
 
 void fields(auto& archive, a<carried_result> auto& x) {

@@ -113,7 +113,7 @@ std::vector<row> index_rows(const item& of, bool held) {
   if (of.removed) return rows;
 
   rows.push_back(bare_row(table::by_state, key_of(of.lane, of.state, of.id)));
-  if (!of.facts.delivery_id.empty())
+  if (of.holds_delivery())
     rows.push_back(row_of(table::deliveries, delivery_key_of(of), delivery_record{of.id, of.lane, of.key}));
   if (of.publishes) rows.push_back(bare_row(table::by_tuple, key_of(of.lane, of.key, *of.publishes, of.id)));
   for (const receipt& each : of.receipts)
@@ -152,11 +152,18 @@ void append_rows(std::vector<row>& out, const lineage_change& change) {
   for (const std::string& legacy_key : change.imported)
     out.push_back(bare_row(table::imported, key_of(change.lane, legacy_key)));
   for (const handover& each : change.handovers) append_rows(out, each);
-  if (const auto& alias = change.alias) {
-    out.push_back(row_of(table::deliveries, delivery_key(alias->delivery_id, {}, change.lane),
-                         delivery_record{alias->item, change.lane, change.key, true}));
-    out.push_back(row_of(table::aliases, alias_key(change.lane, *alias), *alias));
-  }
+  if (change.alias) append_rows(out, alias_addition{change.lane, change.key, *change.alias});
+}
+
+void append_rows(std::vector<row>& out, const alias_addition& change) {
+  out.push_back(
+      row_of(table::deliveries, delivery_key(change.alias.delivery_id, {}, change.lane), change.record()));
+  out.push_back(row_of(table::aliases, alias_key(change.lane, change.alias), change.alias));
+}
+
+void append_rows(std::vector<row>& out, const import_move& change) {
+  out.push_back({table::imported, key_of(change.from) + change.stored_key, std::nullopt});
+  out.push_back(bare_row(table::imported, key_of(change.to) + change.stored_key));
 }
 
 void append_rows(std::vector<row>& out, const output_change& change) {

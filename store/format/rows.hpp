@@ -30,6 +30,8 @@ void append_rows(std::vector<row>& out, const lineage_change& change);
 void append_rows(std::vector<row>& out, const output_change& change);
 void append_rows(std::vector<row>& out, const note_change& change);
 void append_rows(std::vector<row>& out, const limit_change& change);
+void append_rows(std::vector<row>& out, const import_move& change);
+void append_rows(std::vector<row>& out, const alias_addition& change);
 void append_rows(std::vector<row>& out, const alias_removal& change);
 void append_rows(std::vector<row>& out, const handover& owed);
 void append_rows(std::vector<row>& out, const handover_removal& change);

@@ -27,6 +27,8 @@ struct item_change {
 
   /// Whether the item is new, or has come into another state.
   [[nodiscard]] bool moves() const { return after && (!before || before->state != after->state); }
+  /// Whether the item comes from another lane. It keeps its id, its body and its outputs.
+  [[nodiscard]] bool changes_lane() const { return before && after && before->lane != after->lane; }
 };
 
 /// Where a delivery id leads.
@@ -52,7 +54,7 @@ struct output_change {
 };
 
 /// One decision about one lineage. It holds only if the stored lineage still has the stamp of
-/// `before`, the delivery ids of its new items and its alias are unknown, and no other lineage has its new
+/// `before`, the delivery ids that it brings are unknown in its lane, and no other lineage has its new
 /// result keys.
 struct lineage_change {
   lane_name lane;
@@ -67,6 +69,7 @@ struct lineage_change {
   std::vector<handover> handovers;
   bool brings_result = false;            ///< Of an item that the store has, so it is no new work.
   std::optional<output_change> printed;  ///< Those that no item names any more are erased.
+  bool departs = false;  ///< The next change of its transaction takes its items to another lane.
 };
 
 /// The spellings of the result keys that one record has and the other lacks.
@@ -103,6 +106,22 @@ struct limit_change {
   named_limit_record set;
 };
 
+/// It holds only if the delivery id is unknown in the lane.
+struct alias_addition {
+  lane_name lane;
+  lineage_key key;
+  delivery_alias alias;
+
+  [[nodiscard]] delivery_record record() const { return {alias.item, lane, key, true}; }
+};
+
+/// Has another lane remember a legacy key.
+struct import_move {
+  lane_name from;
+  lane_name to;
+  std::string stored_key;  ///< As a part of a row's key, since a long one is stored only as its digest.
+};
+
 struct alias_removal {
   lane_name lane;
   delivery_alias alias;
@@ -121,8 +140,8 @@ struct ignored_removal {
 };
 
 using change = std::variant<lineage_change, lane_change, pause_change, note_change, limit_change,
-                            alias_removal, handover_removal, repository_name, repository_removal, chart_hour,
-                            ignored_webhook, ignored_removal>;
+                            alias_addition, alias_removal, import_move, handover_removal, repository_name,
+                            repository_removal, chart_hour, ignored_webhook, ignored_removal>;
 
 /// Changes that happen together or not at all.
 using transaction = std::vector<change>;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "store/model/facts.hpp"
@@ -32,6 +33,9 @@ BOOST_DEFINE_ENUM_CLASS(supersede_reason, newer_version, later_arrival, closed, 
 BOOST_DEFINE_ENUM_CLASS(cause, arrived, imported, claimed, reported, expired, superseded, redelivered,
                         retried, forced, parked, cancelled, replaced, kept, reopened_after_close,
                         reopened_as_newest, tried_again, moved, awaited_forge)
+
+/// The error of a cancelled item that had none.
+inline constexpr std::string_view cancelled_error = "cancelled by an operator";
 
 /// What kept an item from running for a stranger: its comment's author, its head, not knowing its head, or
 /// for a close that no head was ever allowed.
@@ -139,6 +143,7 @@ struct item {
   bool asked_for = false;          ///< Somebody has retried or redelivered it, so it is never a repeat.
   bool ever_completed = false;     ///< Or it was skipped in a coalescing lane, or was a repeat.
   bool delivery_per_lane = false;  ///< Format 1 knew a webhook's delivery id for its whole source.
+  bool shares_delivery = false;    ///< It was moved to a lane where its delivery id leads to another item.
   bool removed = false;            ///< Past its retention: only the lineage's mark still has it.
 
   std::optional<review_tuple> issued;     ///< By its latest claim, in a coalescing lane.
@@ -167,6 +172,9 @@ struct item {
 
   bool waiting() const { return state == item_state::pending || state == item_state::retryable; }
   bool live() const { return waiting() || state == item_state::processing || state == item_state::parked; }
+
+  /// Whether its lane knows its delivery id by it.
+  bool holds_delivery() const { return !facts.delivery_id.empty() && !removed && !shares_delivery; }
 
   bool cancelled() const {
     return ending == lease_ending::cancelled ||

@@ -21,7 +21,9 @@ struct lane_record {
   bool paused = false;
   per<item_state, std::int64_t> depth;
   per<total, std::int64_t> totals;
-  per<item_state, std::int64_t> undone;  ///< How often an item that had finished left that state again.
+  /// How often an item that had finished left that state again, or the lane. One that a move brings counts as
+  /// minus one.
+  per<item_state, std::int64_t> undone;
 
   friend bool operator==(const lane_record&, const lane_record&) = default;
 };

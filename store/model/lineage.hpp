@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -103,6 +104,19 @@ struct stored_lineage {
   std::vector<item_ptr> held;  ///< Its live items and its mark.
   int unreadable = 0;          ///< Records that were damaged, and are left out.
   bool partial = false;        ///< Only both ends of it were asked for.
+};
+
+/// As much of a lineage as goes to another lane in one step: first what it holds, and then the rest.
+struct leaving_lineage {
+  std::optional<lineage_record> record;
+  std::vector<item_ptr> held;
+  std::vector<item_ptr> others;
+  bool leased = false;
+  bool has_more = false;    ///< Further items may follow.
+  bool has_damage = false;  ///< Some cannot be read, and stay.
+
+  /// Those whose delivery ids the other lane knows, each with the item that it has for that, if it has one.
+  std::map<item_id, item_ptr> twins;
 };
 
 }  // namespace headway

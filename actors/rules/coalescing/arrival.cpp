@@ -78,7 +78,7 @@ result<answer> apply(lineage_edit& next, const note_ignored& asked) {
   constexpr std::size_t max_ignored_heads = 8;
   std::vector<std::string>& heads = next.record().ignored_heads;
   std::erase(heads, asked.head);
-  if (heads.size() == max_ignored_heads) heads.erase(heads.begin());
+  if (heads.size() >= max_ignored_heads) heads.erase(heads.begin());
   heads.push_back(asked.head);
   next.record().active_at = next.now();
   return answer{};

@@ -127,8 +127,26 @@ struct park {
 
 struct cancel {
   item_id id;
-  bool running = false;             ///< A leased item is taken too.
-  std::optional<item_id> moved_to;  ///< Its copy in another lane.
+  bool running = false;  ///< A leased item is taken too.
+};
+
+/// The most items that one decision retries, cancels or moves. A longer lineage takes several, oldest first.
+inline constexpr std::size_t max_together = 4096;
+
+BOOST_DEFINE_ENUM_CLASS(bulk_action, retry, cancel)
+
+/// Changes those of the items that are still in the state, and allow it, all at once. So no claim finds a
+/// barrier without its push, or a head without what covers it.
+struct act_on_all {
+  bulk_action action = bulk_action::retry;
+  item_state state = item_state::failed;
+  std::vector<item_id> ids;
+};
+
+/// Takes in the lineage that has the same key in another lane of the same kind, unless that has a lease.
+struct take_over {
+  lane_name from;
+  std::size_t taken = 0;  ///< Unfinished items, by the steps so far.
 };
 
 struct set_fence {
@@ -153,8 +171,9 @@ struct forget {
 /// Goes on with clearing the mark where an earlier decision had to stop.
 struct tidy {};
 
-using command = std::variant<enqueue, note_ignored, publish, import_rows, claim, report, note_progress,
-                             expire, retry, park, cancel, set_fence, reconcile, remove_items, forget, tidy>;
+using command =
+    std::variant<enqueue, note_ignored, publish, import_rows, claim, report, note_progress, expire, retry,
+                 park, cancel, act_on_all, take_over, set_fence, reconcile, remove_items, forget, tidy>;
 
 [[nodiscard]] inline bool is_arrival(const command& asked) {
   return std::holds_alternative<enqueue>(asked) || std::holds_alternative<publish>(asked);
@@ -172,7 +191,7 @@ struct answer {
   item_ptr item;              ///< As the command left it, if it changed one.
   enqueue_status status = enqueue_status::queued;
   std::optional<review_tuple> fence;
-  std::size_t changed = 0;  ///< How many rows were imported, or items retired.
+  std::size_t changed = 0;  ///< How many items were imported, retired, acted on or moved.
   artifact_fate artifact = artifact_fate::dropped;
 };
 

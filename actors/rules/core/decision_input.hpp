@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "store/model/item.hpp"
+#include "store/model/lineage.hpp"
 
 namespace headway::rules {
 
@@ -13,6 +13,7 @@ struct recalled {
   std::set<std::string> imported;
   output printed;
   std::set<lineage_key> taken;  ///< Result keys that other lineages are known to have.
+  leaving_lineage leaving;
 };
 
 /// The outside world, as far as a decision knows it.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "store/base/ensure.hpp"
 #include "store/base/text.hpp"
 
@@ -28,9 +26,7 @@ lineage_edit::lineage_edit(const lineage& original, const decision_input& at, ma
 
 item_ptr lineage_edit::recalled_item(item_id id) const {
   const auto found = std::ranges::find(at_.stored.items, id, &item::id);
-  if (found == at_.stored.items.end()) return nullptr;
-  const item& x = **found;
-  return x.lane == change_.lane && x.key == change_.key && !x.removed ? *found : nullptr;
+  return found != at_.stored.items.end() && owns(**found) ? *found : nullptr;
 }
 
 item lineage_edit::new_item(const item_facts& facts) {
@@ -87,10 +83,10 @@ void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by, std::st
   move(x, item_state::pending, why, note, by);
 }
 
-void lineage_edit::fail_by_hand(item& x, cause why, std::optional<item_id> by) {
-  if (x.error.empty()) x.error = fmt::format("{} by an operator", name_of(why));
+void lineage_edit::fail_by_hand(item& x) {
+  if (x.error.empty()) x.error = cancelled_error;
   x.forced = false;
-  move(x, item_state::failed, why, {}, by);
+  move(x, item_state::failed, cause::cancelled);
   count(total::failed);
 }
 
@@ -120,6 +116,13 @@ item_ptr lineage_edit::put(const item_ptr& before, item&& after) {
 
 void lineage_edit::erase(const item_ptr& x) {
   apply({.before = x});
+}
+
+item_ptr lineage_edit::take_in(const item_ptr& before, item&& after, bool held) {
+  auto made = std::make_shared<const item>(std::move(after));
+  apply({.after = made, .held = held});
+  change_.items.back() = {before, made, held, held};
+  return made;
 }
 
 void lineage_edit::hold_again(const item_ptr& x) {
@@ -168,8 +171,8 @@ std::optional<store::lineage_change> lineage_edit::take_change() {
   const bool empty =
       record().retained == 0 && state_.size() == 0 && !record().greatest && record().ignored_heads.empty();
   const bool same = empty ? !change_.before : change_.before == record();
-  const bool writes =
-      !same || !change_.items.empty() || change_.printed || change_.totals != per<total, std::int64_t>{};
+  const bool writes = !same || departure_ || !change_.items.empty() || change_.printed ||
+                      change_.totals != per<total, std::int64_t>{};
   if (empty) {
     record() = {};
   } else if (writes) {

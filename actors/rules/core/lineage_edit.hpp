@@ -24,7 +24,11 @@ public:
   time_point now() const { return at_.now; }
   const recalled& stored() const { return at_.stored; }
 
-  /// Null unless the item was recalled, is of this lineage and has not been removed.
+  /// Whether it is of this lineage, and has not been removed.
+  [[nodiscard]] bool owns(const item& x) const {
+    return x.lane == change_.lane && x.key == change_.key && !x.removed;
+  }
+  /// Null unless the item was recalled, and the lineage owns it.
   [[nodiscard]] item_ptr recalled_item(item_id id) const;
 
   /// Greater than every serial of an earlier decision, and less than any of a later one.
@@ -46,7 +50,7 @@ public:
   void reopen(item& x, cause why, std::optional<item_id> by = {}, std::string_view note = {});
 
   /// Fails an item at an operator's wish. An error that it has stays.
-  void fail_by_hand(item& x, cause why, std::optional<item_id> by = {});
+  void fail_by_hand(item& x);
   /// Ends an item for which there is nothing to do. It covers older ones, and its tuple is not taken again.
   void skip(item& x, cause why, std::string_view note = {});
   void supersede(item& x, const retirement& why);
@@ -54,6 +58,12 @@ public:
   /// Replaces an item's record; `before` is null for a new item.
   item_ptr put(const item_ptr& before, item&& after);
   void erase(const item_ptr& x);
+
+  /// Adds an item of another lane, which is `before` there.
+  item_ptr take_in(const item_ptr& before, item&& after, bool held);
+  /// Has what becomes of that lane's lineage committed together with this decision.
+  void leave_behind(store::lineage_change departure) { departure_ = std::move(departure); }
+  [[nodiscard]] const std::optional<store::lineage_change>& departure() const { return departure_; }
 
   /// Brings a finished item back from the store into the mark.
   void hold_again(const item_ptr& x);
@@ -87,6 +97,7 @@ private:
   mark_test belongs_in_mark_;
   lineage state_;
   store::lineage_change change_;
+  std::optional<store::lineage_change> departure_;
   serial fresh_;
   bool unfinished_ = false;
 };

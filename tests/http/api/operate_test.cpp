@@ -55,6 +55,29 @@ TEST_CASE("failed items are retried in bounded passes, and only when asked to ap
   CHECK(drain(headway).size() == 3);
 }
 
+TEST_CASE("a pass changes a lineage's items together, and none of them twice", "[every-store]") {
+  const server headway;
+  const std::string covered = headway.push({"A", 1});
+  const std::string other = headway.push({.number = 8});
+  headway.push({"B", 2});
+  const auto pass = [&](const std::string& verb, const std::string& cursor = {}) {
+    return headway.post(webhooks + verb,
+                        fmt::format(R"({{"apply":true,"max_items":1,"cursor":"{}"}})", cursor));
+  };
+  const reply cancelled = pass("/cancel");
+  CHECK(cancelled.number("/changed") == 2);
+  CHECK(headway.state(covered) == "failed");
+  CHECK(pass("/cancel", cancelled.text("/next")).text("/sample/0/id") == other);
+
+  const reply retried = pass("/retry");
+  CHECK(retried.number("/changed") == 2);
+  headway.post("/v1/items/" + covered + "/cancel");
+  const reply last = pass("/retry", retried.text("/next"));
+  CHECK(last.text("/sample/0/id") == other);
+  CHECK(last.text("/next") == "null");
+  CHECK(problem_in(pass("/retry", "12")) == "400 invalid_request");
+}
+
 TEST_CASE("a token reaches only its scopes and its lanes", "[every-store]") {
   const server headway{R"(
     [tokens.reader]

@@ -114,7 +114,7 @@ TEST_CASE("no webhook is refused or left undone while the settings change") {
 TEST_CASE("the items of a lane that has gone are shown, and can be moved or cancelled") {
   server running;
   const std::string first = running.push({"A", 1, "labeled"});
-  running.push({"A", 2, "unlabeled"});
+  const std::string second = running.push({"A", 2, "unlabeled"});
   const std::string unwanted = running.push({.number = 8});
   CHECK(running.run({"move", "webhooks", "webhooks"}).status == 1);
   const std::string renamed = "[lanes.plans]\n[sources.github]\nlane = 'plans'";
@@ -130,10 +130,10 @@ TEST_CASE("the items of a lane that has gone are shown, and can be moved or canc
   CHECK(running.post(webhooks + "/claim").status == 404);
   CHECK(running.run({"cancel", unwanted}).status == 0);
   CHECK(running.run({"move", "webhooks", "plans"}).out == "Moved 2 items to lane plans.\n");
-  const std::vector<std::string> copies = drain(running, "/v1/lanes/plans");
-  REQUIRE(copies.size() == 2);
-  CHECK(running.item(first).text("/history/1/by") == copies.front());
-  CHECK(running.get("/v1/items/" + copies.front() + "/body").body == pull_request{"A", 1, "labeled"}.json());
+  CHECK(drain(running, "/v1/lanes/plans") == std::vector{first, second});
+  CHECK(running.item(unwanted).text("/lane") == "plans");
+  CHECK(running.item(first).text("/history/1/note") == "from lane webhooks");
+  CHECK(running.get("/v1/items/" + first + "/body").body == pull_request{"A", 1, "labeled"}.json());
 }
 
 TEST_CASE("explain says when the server was down, until a later push has come") {

@@ -46,7 +46,6 @@ std::vector<http::route> all_routes(const config::settings& settings, const serv
   http::add_group_routes(routes);
   http::add_import_routes(routes);
   http::add_bulk_routes(routes);
-  http::add_move_routes(routes);
   http::add_lineage_routes(routes, std::move(sources), given.counted);
   http::add_actor_routes(routes);
   http::add_metrics_routes(routes, given.counted);

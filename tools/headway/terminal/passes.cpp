@@ -17,14 +17,18 @@ std::vector<cli::option> choice_options(item_choice& into, std::string_view stat
           {"--dry-run", "", "With --all, only count them.", &into.dry_run}};
 }
 
-std::int64_t in_passes(session& api, const std::string& target, boost::json::object request,
-                       std::string_view counted_at) {
-  for (std::int64_t count = 0;;) {
+pass_sums in_passes(session& api, const std::string& target, boost::json::object request) {
+  for (pass_sums sums;;) {
     const client::document pass = api->post(target, boost::json::serialize(request));
     api.show(*pass, [](page&, const json_view&) {});
-    count += pass->integer_at(counted_at).value_or(0);
+    sums.eligible += pass->integer_at("/eligible").value_or(0);
+    sums.changed += pass->integer_at("/changed").value_or(0);
+    sums.protected_by_lease += pass->integer_at("/protected").value_or(0);
+    if (sums.sample_keys.empty())
+      for (const json_view& each : pass->elements_at("/sample"))
+        sums.sample_keys.push_back(each.text_at("/key"));
     const auto next = pass->string_at("/next");
-    if (!next) return count;
+    if (!next) return sums;
     request["cursor"] = *next;
   }
 }
@@ -46,11 +50,11 @@ void change_chosen(session& api, const item_choice& chosen, std::string_view ver
   if (!chosen.group.empty()) request["group"] = chosen.group;
   if (!chosen.repository.empty()) request["repository"] = chosen.repository;
   if (chosen.skip_cancelled) request["skip_cancelled"] = true;
-  const std::int64_t count = in_passes(api, client::lane_path(chosen.lane, fmt::format("/{}", verb)),
-                                       std::move(request), chosen.dry_run ? "/eligible" : "/changed");
+  const pass_sums sums =
+      in_passes(api, client::lane_path(chosen.lane, fmt::format("/{}", verb)), std::move(request));
   if (!api.json())
     fmt::print("{} {}.\n", chosen.dry_run ? fmt::format("Would {}", verb) : std::string{done},
-               counted(count, chosen.all + " item"));
+               counted(chosen.dry_run ? sums.eligible : sums.changed, chosen.all + " item"));
 }
 
 }  // namespace headway::terminal

@@ -25,9 +25,16 @@ struct item_choice {
 /// `ID`, `--all` and what narrows that. `states` is how the help names those that `--all` takes.
 [[nodiscard]] std::vector<cli::option> choice_options(item_choice& into, std::string_view states);
 
-/// Posts the request until no pass is left, and adds up the number that each has at the pointer.
-std::int64_t in_passes(session& api, const std::string& target, boost::json::object request,
-                       std::string_view counted_at);
+/// What the passes of a request add up to.
+struct pass_sums {
+  std::int64_t eligible = 0;
+  std::int64_t changed = 0;
+  std::int64_t protected_by_lease = 0;
+  std::vector<std::string> sample_keys;  ///< Of the first pass that had a sample.
+};
+
+/// Posts the request until no pass is left.
+pass_sums in_passes(session& api, const std::string& target, boost::json::object request);
 
 /// Posts to the verb's route for each id, or in passes for all. `done` is its past tense, such as `Retried`.
 void change_chosen(session& api, const item_choice& chosen, std::string_view verb, std::string_view done,

@@ -71,16 +71,16 @@ story(
     await s.server.restart("[lanes.webhooks]\n[lanes.new]\n");
     await s.open();
     await s.sees(/not configured.*It holds 3 unfinished items/, ".lane .banner");
-    await s.press("Move");
-    await s.page.getByLabel("To lane").selectOption("new");
-    await s.press("Move them");
-    await s.sees("Moved 2 items to new.", "#notice");
-    assert.equal((await s.server.api("lanes/new")).depth.pending, 2);
     await s.press("Cancel all");
     await s.press("Cancel them");
     await s.sees("Nothing waits in it.", ".banner");
-    await s.visit("items?lane=old");
-    await s.reads("tbody .state", ["failed moved", "failed moved", "failed cancelled"]);
+    await s.server.api(`items/${parked}/retry`, {});
+    await s.press("Move");
+    await s.page.getByLabel("To lane").selectOption("new");
+    await s.press("Move them");
+    await s.sees("Moved 1 item to new.", "#notice");
+    await s.visit("items?lane=new");
+    await s.reads("tbody .state", ["failed cancelled", "failed cancelled", "pending"]);
   },
   { server: { toml: "[lanes.old]\n" } },
 );
