@@ -120,8 +120,9 @@ private:
 
   /// A lane that is no longer configured takes it too, and keeps it with its other items.
   void set_off(const handover& owed, bool in_page) {
-    const lane_policy* lane = shared_->policy_of(owed.id.to);
-    if (!lane || takes_results(lane) != owed.result.has_value()) {
+    const std::optional<lane_name> to = recipient_of(owed);
+    const lane_policy* lane = to ? shared_->policy_of(*to) : nullptr;
+    if (to && (!lane || takes_results(lane) != owed.result.has_value())) {
       spdlog::debug("lane {} cannot take what item {} has for it", owed.id.to.value,
                     to_string(owed.id.about));
       return;
@@ -132,34 +133,40 @@ private:
     const reply<void> ended{[self = courier_actor{self_}, id = owed.id](result<void> status) {
       caf::anon_send(self, msg::carried{id, std::move(status)});
     }};
-    const item& x = owed.about;
-    if (owed.result || x.state != item_state::superseded || !rules::speaks_for_a_head(x)) {
-      deliver(owed, ended);
-      return;
-    }
-    const auto told = read_store(*shared_->store, [&](store::view& stored) {
-      return rules::subject_of_notice(x, stored.with_head(x.lane, x.key, x.facts.head));
-    });
+    const result<std::optional<item>> told = to ? item_to_tell_of(owed) : std::nullopt;
     if (!told)
       ended(std::unexpected{told.error()});
     else if (*told)
-      deliver({.id = owed.id, .about = **told}, ended);
+      deliver({owed.id, owed.result, **told}, *to, ended);
     else
       self_->send(shared_->writer, msg::save{{store::handover_removal{owed.id}}, ended});
   }
 
-  void deliver(const handover& owed, const reply<void>& ended) {
+  /// Nothing for a notice by a restore, if nobody takes the lane's notices.
+  std::optional<lane_name> recipient_of(const handover& owed) const {
+    return owed.id.to == owed.about.lane ? shared_->policy_of(owed.id.to)->notices_to : owed.id.to;
+  }
+
+  /// Nothing if the handover is needless.
+  result<std::optional<item>> item_to_tell_of(const handover& owed) const {
+    const item& x = owed.about;
+    if (owed.result || x.state != item_state::superseded || !rules::speaks_for_a_head(x)) return x;
+    return read_store(*shared_->store, [&](store::view& stored) {
+      return rules::subject_of_notice(x, stored.with_head(x.lane, x.key, x.facts.head));
+    });
+  }
+
+  void deliver(const handover& owed, const lane_name& to, const reply<void>& ended) {
     const auto settings = shared_->settings.get();
     const handover_forms& forms = settings->forms;
     const std::string payload = owed.result ? owed.result->payload : forms.describe(owed.about);
     lineage_key key = rules::destination_of(owed);
     item_facts facts = rules::facts_of(owed);
-    if (std::string own = forms.group_of(owed.id.to, key, facts, payload); !own.empty())
-      facts.group = std::move(own);
+    if (std::string own = forms.group_of(to, key, facts, payload); !own.empty()) facts.group = std::move(own);
     reply<rules::answer> arrived{[ended](result<rules::answer> said) {
       ended(said ? result<void>{} : std::unexpected{std::move(said.error())});
     }};
-    self_->send(shared_->lanes.at(owed.id.to),
+    self_->send(shared_->lanes.at(to),
                 msg::submit{.key = std::move(key),
                             .asked = rules::arrival_of(owed, std::move(facts), pack_body(payload)),
                             .answer = std::move(arrived),

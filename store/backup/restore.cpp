@@ -1,7 +1,9 @@
 #include "store/backup/restore.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
+#include <vector>
 
 #include "store/check/audit.hpp"
 #include "store/format/rows.hpp"
@@ -11,43 +13,81 @@
 namespace headway::store {
 namespace {
 
-/// As a release would: the attempt is given back, and an artifact that stood by has its turn.
+/// As a release would: the attempt is given back, an artifact that stood by has its turn, and a run that was
+/// cancelled fails.
 void void_lease(item& x, time_point now) {
-  x.state = item_state::pending;
+  const bool cancelled = x.cancelled();
+  x.state = cancelled ? item_state::failed : item_state::pending;
   x.changed_at = now;
-  x.attempts = std::max(0, x.attempts - 1);
-  // This entry takes the place of the last, the claim's, so that the history stays within its limit.
+  if (cancelled) {
+    x.forced = false;
+    if (x.error.empty()) x.error = cancelled_error;
+  } else {
+    x.attempts = std::max(0, x.attempts - 1);
+  }
+  // This entry takes the place of the last, which is about the lease, so that the history stays within its
+  // limit.
   if (!x.history.empty()) x.history.pop_back();
-  x.history.push_back({now, x.state, cause::expired, x.lease->worker, "a restore voided its lease"});
+  x.history.push_back({now, x.state, cancelled ? cause::cancelled : cause::expired, x.lease->worker,
+                       "a restore voided its lease"});
   x.lease.reset();
+  x.ending = lease_ending::none;
   if (x.standby) x.payload = *std::exchange(x.standby, std::nullopt);
 }
 
-/// Changes only records. Mending then brings the indexes and counts into line.
-void load(const std::filesystem::path& backup, backend& into, const std::function<void(row&)>& change,
-          meter& progress) {
-  loader rows{into};
-  read_backup(
-      backup,
-      [&](row next) {
-        change(next);
-        rows.add(std::move(next));
-      },
-      progress);
-  rows.flush();
-  upgrade(into);
-  mend(into, rows, progress);
-  rows.finish();
-}
+/// Builds a store from a backup's records. `finish` then brings the indexes and counts into line.
+class reloading {
+public:
+  reloading(const std::filesystem::path& backup, backend& into, const std::function<void(row&)>& change,
+            meter& progress)
+      : into_{into}, progress_{progress}, rows_{into} {
+    read_backup(
+        backup,
+        [&](row next) {
+          change(next);
+          rows_.add(std::move(next));
+        },
+        progress);
+    rows_.flush();
+    upgrade(into);
+  }
+
+  /// Counts runs as failed, and has the server tell of that, as if it had ended them itself.
+  void add_failures(const std::vector<item>& ended, serial stamp) {
+    std::map<lane_name, lane_record> lanes = view{into_}.lanes();
+    std::vector<row> added;
+    for (const item& x : ended) {
+      append_rows(added, handover{.id = {x.id, stamp, x.lane}, .about = x});
+      if (const auto lane = lanes.find(x.lane); lane != lanes.end()) {
+        ++lane->second.totals[total::failed];
+        added.push_back(row_of(table::lanes, x.lane.value, lane->second));
+      }
+    }
+    for (row& each : added) rows_.add(std::move(each));
+  }
+
+  void finish() {
+    mend(into_, rows_, progress_);
+    rows_.finish();
+  }
+
+private:
+  backend& into_;
+  meter& progress_;
+  loader rows_;
+};
 
 }  // namespace
 
 std::int64_t restore(const std::filesystem::path& backup, backend& into, meter& progress) {
   const time_point now = wall_time();
-  std::int64_t voided = 0;
+  serial last = serial_beyond_all();
+  std::int64_t pending_again = 0;
+  std::vector<item> cancelled;
   const auto start_afresh = [&](row& next) {
     if (next.in == table::meta && next.key == sequence_key) {
-      next = meta_row(sequence_key, std::max(decode<serial>(next.key, *next.value), serial_beyond_all()));
+      last = std::max(last, decode<serial>(next.key, *next.value));
+      next = meta_row(sequence_key, last);
     } else if (next.in == table::lineages) {
       // Its revision's later generations may have been issued since, so the next claim takes a new one.
       auto lineage = decode<lineage_row>(next.key, *next.value);
@@ -58,15 +98,20 @@ std::int64_t restore(const std::filesystem::path& backup, backend& into, meter& 
       if (!x.lease) return;
       void_lease(x, now);
       next.value = encode(next.key, x);
-      ++voided;
+      if (x.waiting())
+        ++pending_again;
+      else
+        cancelled.push_back(std::move(x));
     }
   };
-  load(backup, into, start_afresh, progress);
-  return voided;
+  reloading restored{backup, into, start_afresh, progress};
+  restored.add_failures(cancelled, last);
+  restored.finish();
+  return pending_again;
 }
 
 void rebuild(const std::filesystem::path& backup, backend& into, meter& progress) {
-  load(backup, into, [](row&) {}, progress);
+  reloading{backup, into, [](row&) {}, progress}.finish();
 }
 
 }  // namespace headway::store

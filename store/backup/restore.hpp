@@ -10,7 +10,7 @@
 namespace headway::store {
 
 /// For a store that may have gone on after the backup: voids the leases, and sees to it that no id or
-/// review tuple is issued again. Returns how many items were leased.
+/// review tuple is issued again. Returns how many leased items are pending again.
 std::int64_t restore(const std::filesystem::path& backup, backend& into, meter& progress);
 
 /// For a store that has stood still since the backup, so that its leases hold.

@@ -1,6 +1,9 @@
 // What lineages and lanes say about their items is true.
 #include <algorithm>
+#include <array>
 #include <map>
+#include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -20,19 +23,33 @@ struct tally {
   std::int64_t items = 0;
   std::int64_t retained = 0;
   std::int64_t live = 0;
+  std::int64_t waiting = 0;
   bool leased = false;
-  std::optional<serial> first_waiting;
+  bool has_priorities = false;
+  bool has_subject = false;
+  std::optional<std::pair<serial, duration>> first_waiting;  ///< Its arrival and its priority.
+  std::pair<item_id, std::string> latest_group;
   std::optional<fence> greatest;
 
   void add(const item& x) {
     ++items;
     retained += x.removed ? 0 : 1;
     live += x.live() ? 1 : 0;
+    waiting += x.waiting() ? 1 : 0;
     leased = leased || x.lease;
-    if (x.waiting()) first_waiting = std::min(first_waiting.value_or(x.arrival), x.arrival);
-    if (!x.publishes) return;
-    if (!greatest || *x.publishes > greatest->tuple || (*x.publishes == greatest->tuple && x.ever_completed))
-      greatest = {*x.publishes, x.id, x.ever_completed};
+    has_priorities = has_priorities || x.facts.priority != duration::zero();
+    has_subject = has_subject || !x.facts.subject.empty();
+    if (x.waiting() && (!first_waiting || x.arrival < first_waiting->first))
+      first_waiting = {x.arrival, x.facts.priority};
+    if (!x.facts.group.empty()) latest_group = std::max(latest_group, {x.id, x.facts.group});
+    if (x.publishes) add_tuple(x);
+  }
+
+  void add_tuple(const item& x) {
+    const fence own{*x.publishes, x.id, x.ever_completed, x.state == item_state::skipped};
+    if (!greatest || std::tie(own.tuple, own.published, own.skipped) >
+                         std::tie(greatest->tuple, greatest->published, greatest->skipped))
+      greatest = own;
   }
 };
 
@@ -49,25 +66,60 @@ tally tally_of(const auditor& on, const std::string& lineage) {
   }
 }
 
+/// The record may know more than the items that are left, but never less. Gives the fault, if there is one.
+std::string mend_memory(lineage_record& record, const tally& sum) {
+  std::string fault;
+  if (!record.greatest && sum.greatest) {
+    fault = "has lost its fence";
+    record.greatest = sum.greatest;
+  }
+  if (record.group.empty() && !sum.latest_group.second.empty()) {
+    fault = "has lost its group";
+    record.group = sum.latest_group.second;
+  }
+  if (sum.has_priorities && !std::exchange(record.has_priorities, true))
+    fault = "ignores its items' priorities";
+  if (sum.has_subject && !std::exchange(record.has_subject, true)) fault = "has lost its subject";
+  return fault;
+}
+
+std::string mend_visit(lineage_record& record, const tally& sum) {
+  std::string fault;
+  if (sum.first_waiting && !sum.leased && !record.next) {
+    fault = "has work that no claim would find";
+    // Too early is safe: the first visit works out the real times.
+    const auto [arrival, priority] = *sum.first_waiting;
+    record.next = {.due = record.active_at,
+                   .ready_at = record.active_at,
+                   .place = arrival,
+                   .as_of = record.active_at,
+                   .priority = priority};
+  }
+  if (!record.next) return fault;
+  const next_visit stored = *record.next;
+  record.next->group = record.group;
+  record.next->waiting = record.group.empty() ? 0 : sum.waiting;
+  if (fault.empty() && record.next != stored)
+    fault = stored.group == record.group ? "miscounts what waits in its group" : "waits outside its group";
+  return fault;
+}
+
+std::string mend_counts(lineage_record& record, const tally& sum) {
+  // Format 1 had no groups, and did not count the items that wait.
+  const bool uncounted = record.waiting == 0 && record.group.empty();
+  const std::array counted{record.retained, record.live, uncounted ? sum.waiting : record.waiting};
+  std::tie(record.retained, record.live, record.waiting) = std::tie(sum.retained, sum.live, sum.waiting);
+  if (counted == std::array{sum.retained, sum.live, sum.waiting}) return {};
+  return fmt::format("counts {} items, {} of them live and {} waiting, and has {}, {} and {}", counted[0],
+                     counted[1], counted[2], sum.retained, sum.live, sum.waiting);
+}
+
 void audit_lineage(const auditor& on, const std::string& key, const lineage_row& stored) {
   const tally sum = tally_of(on, key);
   lineage_record right = stored.second;
   std::string fault;
-  if (!right.greatest && sum.greatest) {
-    fault = "has lost its fence";
-    right.greatest = sum.greatest;
-  }
-  if (sum.first_waiting && !sum.leased && !right.next) {
-    fault = "has work that no claim would find";
-    // Too early is safe: the first visit works out the real times.
-    right.next = {right.active_at, right.active_at, *sum.first_waiting, right.active_at};
-  }
-  if (right.retained != sum.retained || right.live != sum.live) {
-    fault = fmt::format("counts {} items, {} of them live, and has {} and {}", right.retained, right.live,
-                        sum.retained, sum.live);
-    right.retained = sum.retained;
-    right.live = sum.live;
-  }
+  for (const auto step : {mend_memory, mend_visit, mend_counts})
+    if (std::string found = step(right, sum); !found.empty()) fault = std::move(found);
   if (fault.empty()) return;
   row mended = row_of(table::lineages, key, lineage_row{stored.first, right});
   if (sum.items == 0 && !right.greatest) mended.value.reset();

@@ -13,7 +13,8 @@ namespace headway {
 struct handover_id {
   item_id about;
   serial stamp = 0;  ///< Of the decision that made it.
-  lane_name to;
+  lane_name to;  ///< A restore knows no settings, so it gives the item's own lane for the one that takes its
+                 ///< notices.
 
   friend auto operator<=>(const handover_id&, const handover_id&) = default;
 };

@@ -1,5 +1,6 @@
 headway_tests(system)
 headway_sources(test_system test_system cluster durability hostile)
+headway_tests_on_postgres(system)
 target_compile_definitions(test_system PRIVATE HEADWAY_SANITIZED=$<BOOL:${HEADWAY_SANITIZED}>)
 
 # Preloaded into the program, and so loaded before any sanitizer's runtime is ready.

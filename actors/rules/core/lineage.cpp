@@ -25,6 +25,9 @@ void lineage::rebuild_record(const std::vector<item_ptr>& held) {
   for (const item_ptr& x : held) {
     record_.retained += x->removed ? 0 : 1;
     record_.live += x->live() ? 1 : 0;
+    if (!x->facts.group.empty()) record_.group = x->facts.group;
+    record_.has_priorities = record_.has_priorities || x->facts.priority != duration::zero();
+    record_.has_subject = record_.has_subject || !x->facts.subject.empty();
     if (x->publishes && (!record_.greatest || *x->publishes > record_.greatest->tuple))
       record_.greatest = {*x->publishes, x->id,
                           ranked_.first(same_tuple(trait::proven, *x->publishes)) != nullptr};

@@ -2,7 +2,9 @@
 
 #include "store/backup/backup_file.hpp"
 #include "store/format/keys.hpp"
+#include "store/format/rows.hpp"
 #include "store/open.hpp"
+#include "store/view.hpp"
 #include "tests/system/durability/disk.hpp"
 #include "tests/system/durability/sample.hpp"
 #include "tests/system/durability/steps.hpp"
@@ -19,7 +21,7 @@ void back_up(const server& of, std::vector<std::string> flags = {}) {
 }
 
 void restore(server& of) {
-  of.kill();
+  of.stop();
   const run_result restored = on_store(of, {"restore", "copy", "--replace"});
   INFO(restored.err);
   REQUIRE(restored.status == 0);
@@ -93,6 +95,66 @@ TEST_CASE("a restore voids leases, and gives their attempts back") {
   CHECK(again.text("/items/0/id") == id);
   CHECK(again.number("/items/0/attempts") == 1);
   CHECK(claim(running, "publications").number("/items/0/payload/run") == 901);
+}
+
+TEST_CASE("a run that was cancelled fails at a restore, and that is told", "[every-store]") {
+  server running{
+      GENERATE(as<std::string>{}, "[lanes.webhooks]\noutcomes = 'told'\n[lanes.told]", "[lanes.webhooks]")};
+  const std::string id = running.push({"A", 1});
+  claim(running);
+  const std::string behind = running.push({"A", 2, "labeled"});
+  REQUIRE(running.post("/v1/items/" + id + "/cancel", R"({"running":true})").status == 200);
+  back_up(running);
+  restore(running);
+
+  CHECK(running.state(id) == "failed");
+  CHECK(running.item(id).text("/cancelled") == "true");
+  CHECK(running.get("/v1/lanes/webhooks").number("/totals/failed") == 1);
+  if (running.get("/v1/lanes/told").status == 200)
+    until([&] { return running.get("/v1/items?lane=told").text("/items/0/action") == "failed"; });
+  CHECK(claim(running).text("/items/0/id") == behind);
+}
+
+TEST_CASE("a lineage whose lease a restore voids stays in its group", "[every-store]") {
+  server running{"[lanes.webhooks]\ngroup = '{owner}'"};
+  const std::string id = running.push({});
+  claim(running);
+  running.put("/v1/lanes/webhooks/groups/acme", R"({"paused":true})");
+  back_up(running);
+  restore(running);
+
+  CHECK(claim(running).text("/items") == "[]");
+  CHECK(running.get("/v1/lanes/webhooks/groups").number("/groups/0/waiting") == 1);
+  running.put("/v1/lanes/webhooks/groups/acme", R"({"paused":false})");
+  CHECK(claim(running).text("/items/0/id") == id);
+}
+
+TEST_CASE("check finds a lineage that has forgotten what its items say, and a repair mends it") {
+  using harm = void (*)(lineage_record&);
+  const auto [message, spoil] = GENERATE(table<std::string, harm>(
+      {{"waits outside its group", [](lineage_record& x) { x.next->group.clear(); }},
+       {"miscounts what waits in its group", [](lineage_record& x) { x.next->waiting = 0; }},
+       {"0 waiting, and has 1, 1 and 1", [](lineage_record& x) { x.waiting = 0; }},
+       {"ignores its items' priorities", [](lineage_record& x) { x.has_priorities = false; }},
+       {"has lost its group", [](lineage_record& x) { x.group.clear(); }}}));
+  server running;
+  REQUIRE(
+      running.post("/v1/lanes/webhooks/items", R"({"key":"k","payload":1,"group":"acme","priority_ms":5})")
+          .status == 202);
+  running.stop();
+  {
+    const auto opened = store::open({running.folder() / "data", 1 << 30});
+    store::lineage_change change{{"webhooks"}, {"k"}};
+    change.after = change.before = store::view{*opened}.record_of(change.lane, change.key);
+    spoil(change.after.value());
+    std::vector<store::row> rows;
+    store::append_rows(rows, change);
+    store::normalise(rows);
+    REQUIRE(opened->write(rows));
+  }
+  CHECK_THAT(on_store(running, {"check"}).out, Contains(message));
+  CHECK(on_store(running, {"check", "--repair"}).status == 0);
+  require_sound(running);
 }
 
 TEST_CASE("no id or revision is used twice, however often one backup is restored") {

@@ -55,7 +55,7 @@ cli::command restore_command() {
           .summary =
               "Make a store from a backup\n\n"
               "Stop the server first. The whole file is verified before anything is written. Leases are\n"
-              "voided, and no id or revision is used again.",
+              "voided, a run that was cancelled fails, and no id or revision is used again.",
           .examples =
               "headway restore headway.backup --data /var/lib/headway\n"
               "headway restore headway.backup --dry-run",
