@@ -76,6 +76,16 @@ TEST_CASE("a command finds none of Headway's secrets in the processes above it")
                  !Catch::Contains(std::string{api_token}) && !Catch::Contains(std::string{hook_secret}));
 }
 
+TEST_CASE("a secret that a reload takes out of the file is still kept from commands") {
+  const std::string lane = "[lanes.webhooks]\ncommand = ['sh', '-c', 'env >env']\n";
+  server headway{server_options{.toml = lane + "[tokens.ci]\nsecret = 'env:FOR_CI'",
+                                .variables = {{"FOR_CI", "old-and-good"}}}};
+  headway.rewrite(lane);
+  REQUIRE(headway.post("/v1/reload").status == 200);
+  until_state(headway, headway.push({}), "completed");
+  CHECK_THAT(file_of(headway, "env"), Catch::Contains("HEADWAY_ID") && !Catch::Contains("FOR_CI"));
+}
+
 TEST_CASE("a command does not get the password that the store uses") {
   const server headway{server_options{.toml = "[lanes.webhooks]\ncommand = ['sh', '-c', 'env >env']",
                                       .variables = {{"PGPASSWORD", "for-the-store"}},

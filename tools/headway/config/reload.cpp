@@ -18,6 +18,12 @@ std::vector<std::string> differences(const settings& before, const settings& aft
   return out;
 }
 
+void add_missing(std::vector<std::string>& to, const std::vector<std::string>& from) {
+  std::set<std::string> all{to.begin(), to.end()};
+  all.insert(from.begin(), from.end());
+  to.assign(all.begin(), all.end());
+}
+
 }  // namespace
 
 reloaded reload(const flags& given, const settings& running) {
@@ -37,6 +43,9 @@ reloaded reload(const flags& given, const settings& running) {
     keep("max_store", &settings::max_store);
   });
   keep_secrets(out.next);
+  // A secret that the file no longer names is still in our environment, and may still be good elsewhere.
+  add_missing(out.next.secrets.variables, running.secrets.variables);
+  add_missing(out.next.secrets.values, running.secrets.values);
   out.changed = differences(running, out.next);
   return out;
 }
