@@ -18,10 +18,10 @@ if(MOLD)
 endif()
 
 # Designated initialisers leave fields at their defaults on purpose. GCC takes the local types of the
-# files in a group's translation unit for a header's, and misreads how Asio frees a coroutine. Clang objects
-# to what libstdc++ 12 uses inside itself, and to Catch2's `__COUNTER__`.
+# files in a group's translation unit for a header's, and misreads how Asio frees a coroutine and how a nested
+# aggregate is unwound. Clang objects to what libstdc++ 12 uses inside itself, and to Catch2's `__COUNTER__`.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
-                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-mismatched-new-delete>"
+                    "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-mismatched-new-delete;-Wno-maybe-uninitialized>"
                     "$<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations;-Wno-c2y-extensions>")
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 
