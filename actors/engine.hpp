@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/forge_lookup.hpp"
 #include "actors/inspection.hpp"
 #include "actors/observer.hpp"
 #include "actors/reply.hpp"
@@ -28,16 +29,6 @@ namespace actors {
 struct context;
 }
 
-/// A pull request as the forge's API has it.
-struct live_pull {
-  std::string head;  ///< Empty unless it is open.
-  std::optional<time_point> updated;
-};
-
-/// Asks a forge about an item's pull request. It must return at once, and answer within seconds: the lineage
-/// waits. After a refusal nothing is superseded.
-using head_lookup = std::function<void(const item& about, reply<live_pull> answer)>;
-
 /// What a handover needs from those who know JSON. They run on the courier's thread.
 struct handover_forms {
   /// The payload of a notice about an item.
@@ -53,7 +44,7 @@ struct handover_forms {
 struct engine_settings {
   std::vector<lane_policy> lanes;
   std::size_t max_batch_bytes = std::size_t{32} << 20U;
-  std::map<std::string, head_lookup> head_lookups;  ///< By the name of a source that has `verify_head`.
+  std::map<std::string, forge_lookup> forges;  ///< By the name of a source that has something to ask.
   handover_forms forms;
 };
 

@@ -26,6 +26,8 @@ struct wait_limit {
   std::stop_source give_up{std::nostopstate};  ///< Ends the wait at once.
 };
 
+BOOST_DEFINE_ENUM_CLASS(stranger_handling, run, skip)
+
 struct claim_request {
   lane_name lane;
   std::string worker;
@@ -38,6 +40,7 @@ struct claim_request {
   /// actor's thread, before anything is leased.
   std::function<bool(std::size_t)> make_room = [](std::size_t) { return true; };
   duration grace{};
+  stranger_handling strangers = stranger_handling::run;
 };
 
 [[nodiscard]] inline std::unexpected<refusal> no_room_for_reply() {

@@ -1098,7 +1098,7 @@ components:
       enum:
         [arrived, imported, claimed, reported, expired, superseded, redelivered, retried, forced,
          parked, cancelled, replaced, kept, reopened_after_close, reopened_as_newest, tried_again, moved,
-         awaited_forge]
+         awaited_forge, untrusted]
 
     ExplanationCode:
       type: string
@@ -1112,6 +1112,7 @@ components:
         - `earlier_item`: it waits for its turn.
         - `retry_delay`, `deferred`, `debounce`: it waits out a retry delay, a delay that its sender or worker
           asked for, or the debounce.
+        - `forge_away`: the forge's API has not said whether it is a stranger's.
         - `paused`, `held`, `max_running`, `rate`: it is ready, and its group or its lane is at that limit.
         - `bot_away`: it is ready, and the bot that its lane forwards to cannot be reached.
         - `busy_workers`: it is ready, other items are running, and no worker is waiting.
@@ -1119,7 +1120,8 @@ components:
         - `no_worker`: it is ready, and nobody is asking.
 
         Other items have `running`, `stale` (running, and covered), `cancelling` (running, and told to stop),
-        `expiring` (its lease has run out, and its run may still be ending), or the name of their state.
+        `expiring` (its lease has run out, and its run may still be ending), `untrusted` (skipped as a stranger's),
+        or the name of their state.
 
         `kept` says why an item was not superseded, or why it ran out of its turn.
 
@@ -1133,7 +1135,8 @@ components:
         - `tied`: it and another item on the page have the same version, or no time and no commit that links them.
         - `incomparable`: its version cannot be compared with that of another item on the page.
       enum:
-        [covered, paused, lease, earlier_item, retry_delay, deferred, debounce, held, max_running, rate, next_claim,
+        [forge_away, untrusted,
+         covered, paused, lease, earlier_item, retry_delay, deferred, debounce, held, max_running, rate, next_claim,
          bot_away, busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
          incomparable, barrier, forced, live_head, several_refs, unreadable, reopened, overtaken, not_configured, cancelling,
          expiring, skipped]
@@ -1249,6 +1252,10 @@ components:
         worker: { type: string, maxLength: 256, description: "A name, for the item's history." }
         max_items: { type: integer, minimum: 1, maximum: 256, description: By default 1. }
         lease_ms: { type: integer, minimum: 100, maximum: 86400000, description: By default the lane's. }
+        strangers:
+          type: string
+          enum: [run, skip]
+          description: With `skip`, an item from a stranger's fork or comment ends as `skipped`. By default `run`.
         grace_ms:
           type: integer
           format: int64
@@ -1420,6 +1427,9 @@ components:
         base: { type: string, description: The branch that a pull request is to be merged into. }
         sender: { type: string }
         clone_url: { type: string, description: Of the repository that has the ref. }
+        fork:
+          type: boolean
+          description: Whether the head is on no branch of the repository. Absent for a comment of which that is not known.
         work: { type: string, description: Only items of the same work cover each other. }
         rules: { type: array, items: { type: string }, description: The lane's rules that shaped it. }
         group: { type: string }
@@ -1440,7 +1450,9 @@ components:
         output_attempts: { type: array, items: { type: integer }, description: The attempts whose output is kept. }
         error: { type: string }
         superseded_by: { type: string, description: Its successor's id. }
-        reason: { $ref: "#/components/schemas/Reason" }
+        reason:
+          description: Why it was superseded, or `untrusted` if it was skipped as a stranger's.
+          oneOf: [{ $ref: "#/components/schemas/Reason" }, { type: string, const: untrusted }]
         lease_revision: { type: integer, format: int64 }
         claim_generation: { type: integer, format: int64 }
         run_id: { type: string }
@@ -1770,6 +1782,7 @@ components:
         path: { type: string, description: On the webhook port. }
         lanes: { type: array, items: { type: string } }
         secret_in: { type: string, description: "With `admin`, the file or variable that has its secret." }
+        writers_refused: { type: string, description: "Why its forge refuses to say who may push, while it does." }
         recovery:
           type: array
           description: The chores that ask its forge for missed deliveries or heads.

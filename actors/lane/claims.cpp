@@ -54,7 +54,9 @@ void lane_claims::gather(claim_ref claim) {
     ++claim->unanswered_visits;
     ++claim->lease.position;
     const auto checked = claim->plain ? std::optional{rules::head_check{.failed = true}} : std::nullopt;
-    self_->send(lineages_.engage(next->key), msg::visit{{claim->lease, checked, std::move(next->group)}});
+    self_->send(lineages_.engage(next->key),
+                msg::visit{{claim->lease, checked, std::move(next->group),
+                            claim->request.asked.strangers == stranger_handling::skip}});
   }
   if (claim->unanswered_visits > 0) return;
 

@@ -5,8 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include <caf/send.hpp>
-
 #include "actors/lineage/state.hpp"
 #include "actors/rules/result_keys.hpp"
 #include "actors/runtime/fatal.hpp"
@@ -73,7 +71,7 @@ void lineage_state::wake() {
 void lineage_state::take(job&& added) {
   // The claim that has this lineage's proposal may be waiting for the forge, and a webhook must not.
   if (doing_ == lineage_activity::proposing && rules::is_arrival(added.asked) &&
-      !shared_->settings.get()->head_lookups.empty())
+      !shared_->settings.get()->forges.empty())
     self_->send(lane_.actor, msg::withdrawal{key_});
   jobs_.push_back(std::move(added));
   if (doing_ == lineage_activity::idle) resume();
@@ -102,7 +100,7 @@ void lineage_state::step() {
     load();
   } else if (const auto wanted = recalled_ ? std::nullopt : rules::needs_of(*state_, jobs_.front().asked)) {
     recall(*wanted);
-  } else if (!ask_forge()) {
+  } else if (!verify_head()) {
     decide();
   }
 }
@@ -172,31 +170,6 @@ void lineage_state::recall(const rules::needs& wanted) {
       finish_job(std::unexpected{found.error()});
     resume();
   });
-}
-
-/// Sets the job aside until the forge answers. False if that need not be asked.
-bool lineage_state::ask_forge() {
-  const auto settings = shared_->settings.get();
-  const auto& lookups = settings->head_lookups;
-  const item_ptr about = lookups.empty() ? nullptr : rules::unchecked_head(*state_, jobs_.front().asked);
-  const auto lookup = about ? lookups.find(about->facts.source) : lookups.end();
-  if (lookup == lookups.end()) return false;
-  const serial asked_at = shared_->ledger->serials().draw();
-  with_forge_.emplace(asked_at, std::move(jobs_.front()));
-  jobs_.pop_front();
-  lookup->second(*about,
-                 reply<live_pull>{[self = lineage_actor{self_}, asked_at](const result<live_pull>& said) {
-                   const live_pull live = said.value_or(live_pull{});
-                   caf::anon_send(self, msg::forge_answer{{!said, live.head, asked_at, live.updated}});
-                 }});
-  return true;
-}
-
-void lineage_state::hear(const msg::forge_answer& said) {
-  if (said.checked.failed) shared_->options.watcher->failed_open(policy().name);
-  job answered = std::move(with_forge_.extract(*said.checked.asked_at).mapped());
-  answered.set_checked(said.checked);
-  take(std::move(answered));
 }
 
 lineage_reading lineage_state::read() const {

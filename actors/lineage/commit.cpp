@@ -27,6 +27,8 @@ void lineage_state::decide() {
   result<rules::decision> made = decide_on(*state_, first.asked);
   if (!made) {
     finish_job(std::unexpected{std::move(made.error())});
+  } else if (made->reply.open) {
+    inquire(*made->reply.open);
   } else if (!made->change) {
     finish_job(std::move(made->reply));
   } else if (first.visit() && made->reply.item) {
@@ -131,7 +133,7 @@ void lineage_state::not_committed(const store::commit_result& failed) {
   } else if (failed.status == store::commit_status::refused && first.visit() && !first.fails_open() &&
              !state_->publishes()) {
     shared_->options.watcher->failed_open(policy().name);
-    first.set_checked({.failed = true});
+    first.note(rules::head_check{.failed = true});
   } else {
     finish_job(refusal_for(failed));
   }

@@ -15,12 +15,20 @@ struct job {
   /// Whether it is a visit that must supersede nothing.
   [[nodiscard]] bool fails_open() const { return visit() && visit()->checked && visit()->checked->failed; }
 
-  void set_checked(const rules::head_check& checked) {
+  void note(const rules::head_check& checked) {
     std::visit(
         [&](auto& each) {
           if constexpr (requires { each.checked; }) each.checked = checked;
         },
         asked);
+  }
+
+  /// For a visit.
+  void note(const rules::finding& found) {
+    std::vector<rules::finding>& findings = std::get<rules::claim>(asked).findings;
+    std::erase_if(findings,
+                  [&](const rules::finding& each) { return each.asked.about->id != found.asked.about->id; });
+    findings.push_back(found);
   }
 
   void set_known(const std::optional<store::delivery_record>& known) {

@@ -18,6 +18,7 @@ namespace headway::actors {
 ///
 /// Every stage is skipped unless it is needed. One that has to wait sets `doing_`, and calls `resume`
 /// when it is done. A job that is not committed may stay first, and then starts again.
+/// A claim also starts again if its decision leaves a question open.
 /// Only the forge keeps no other job waiting: its job joins the queue again with the answer.
 class lineage_state {
 public:
@@ -42,10 +43,16 @@ private:
   void load(bool is_long = false);
   void load_failed(refusal why);
   void recall(const rules::needs& wanted);
-  [[nodiscard]] bool ask_forge();
   void finish_job(result<rules::answer> decided);
   void drop_job();
   void flush() { outbox_.flush(state_, jobs_.empty() && !in_doubt_); }
+
+  // inquiry.cpp: what must be found out for a decision.
+  /// Sets the job aside until the forge answers. False if that need not be asked.
+  [[nodiscard]] bool verify_head();
+  void inquire(const rules::question& asked);
+  void look_in_store(const rules::question& asked);
+  [[nodiscard]] serial set_aside();
 
   // commit.cpp: from a decision to its commit.
   void decide();

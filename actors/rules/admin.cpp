@@ -6,6 +6,7 @@
 
 #include "actors/rules/apply.hpp"
 #include "actors/rules/publication/tuples.hpp"
+#include "actors/rules/strangers/admission.hpp"
 
 namespace headway::rules {
 namespace {
@@ -34,6 +35,7 @@ result<answer> retry_item(lineage_edit& next, const item_ptr& found, const retry
   const cause by_hand = asked.force ? cause::forced : cause::retried;
   next.reopen(x, asked.automatic ? cause::tried_again : by_hand);
   x.forced = x.forced || (found->live() && found->forced);
+  if (asked.force) allow_by_hand(next.record(), x);
   x.second_chances += asked.automatic ? 1 : 0;
   return answer{.item = next.put(found, std::move(x))};
 }

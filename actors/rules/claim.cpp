@@ -8,6 +8,7 @@
 #include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/result_keys.hpp"
 #include "actors/rules/schedule.hpp"
+#include "actors/rules/strangers/admission.hpp"
 
 namespace headway::rules {
 namespace {
@@ -34,7 +35,26 @@ void issue_review_tuple(lineage_edit& next, item& x) {
   next.record().reviewing = x.id;
 }
 
-item_ptr hand_out(lineage_edit& next, const item_ptr& turn, const claim& asked) {
+void await_forge(lineage_edit& next, const item_ptr& turn, const std::string& trouble) {
+  constexpr std::chrono::seconds before_asking_again{5};
+  item x = *turn;
+  x.not_before = next.now() + before_asking_again;
+  x.changed_at =
+      std::min(x.changed_at, next.now());  // Or a clock that was set back would end each wait at once.
+  if (x.history.empty() || x.history.back().why != cause::awaited_forge)
+    next.remark(x, cause::awaited_forge, trouble);
+  next.put(turn, std::move(x));
+}
+
+void skip_untrusted(lineage_edit& next, const item_ptr& turn, const admission& judged) {
+  item x = *turn;
+  next.skip(x, cause::untrusted);
+  x.untrusted = judged.untrusted;
+  if (judged.learnt) x.learnt = judged.learnt;
+  next.put(turn, std::move(x));
+}
+
+item_ptr hand_out(lineage_edit& next, const item_ptr& turn, const claim& asked, const admission& judged) {
   lease_terms lease = asked.lease;
   lease.since = next.now();
   lease.first_period = lease.period;
@@ -44,6 +64,8 @@ item_ptr hand_out(lineage_edit& next, const item_ptr& turn, const claim& asked) 
   item x = *turn;
   x.lease = std::move(lease);
   x.claimed_in = asked.group;
+  x.learnt = judged.learnt;
+  allow_head(next.record(), judged.allows);
   x.result_in.reset();
   x.has_printed = false;
   ++x.attempts;
@@ -87,6 +109,27 @@ std::size_t sweep(lineage_edit& next, const claim& asked) {
   return found.size();
 }
 
+/// Deals with the item whose turn it is. False if that was skipped, so that the next may have its turn.
+bool take_turn(lineage_edit& next, const claim& asked, answer& reply) {
+  const item_ptr turn = next_in_turn(next.state());
+  if (!turn || ready_at(next.state(), *turn, next.now()) > next.now()) return true;
+  admission judged = admit(next.state(), *turn, asked);
+  if (judged.open && !next.changed_items().empty())
+    next.leave_unfinished();  // What has been decided is kept, so that it is not decided again for each
+                              // answer.
+  else if (judged.open)
+    reply.open = std::move(judged.open);
+  else if (judged.trouble)
+    await_forge(next, turn, *judged.trouble);
+  else if (!judged.untrusted)
+    reply.item = hand_out(next, turn, asked, judged);
+  else {
+    skip_untrusted(next, turn, judged);
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 result<answer> apply(lineage_edit& next, const claim& asked) {
@@ -95,16 +138,12 @@ result<answer> apply(lineage_edit& next, const claim& asked) {
 
   // Failing open is for coalescing only: there it wastes a run, here it would publish twice.
   const bool sweeps = next.state().publishes() || !asked.checked || !asked.checked->failed;
-  while (const std::size_t swept = sweeps ? sweep(next, asked) : 0) {
-    reply.changed += swept;
-    if (reply.changed >= max_step) {
-      next.leave_unfinished();
-      return reply;
-    }
+  while (reply.changed < max_step) {
+    const std::size_t swept = sweeps ? sweep(next, asked) : 0;
+    if (swept == 0 && take_turn(next, asked, reply)) return reply;
+    reply.changed += std::max<std::size_t>(swept, 1);
   }
-  const item_ptr turn = next_in_turn(next.state());
-  if (turn && ready_at(next.state(), *turn, next.now()) <= next.now())
-    reply.item = hand_out(next, turn, asked);
+  next.leave_unfinished();
   return reply;
 }
 

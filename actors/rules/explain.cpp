@@ -7,6 +7,7 @@
 #include "actors/rules/explain_parts.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
+#include "actors/rules/strangers/admission.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::rules {
@@ -110,6 +111,7 @@ explanation explainer::why_in_state(const item_ptr& x) const {
   if (x->state == item_state::processing) return why_running(x);
   if (x->state == item_state::completed) return {completed, how_it_completed(*x, state_.publishes())};
   if (x->state == item_state::failed) return {failed, how_it_failed(state_, *x)};
+  if (x->untrusted) return {untrusted, "Skipped as untrusted: " + why_untrusted(*x)};
   if (x->state == item_state::skipped)
     return {skipped, "Skipped: its worker found that there was nothing to do."};
   if (x->state == item_state::parked)

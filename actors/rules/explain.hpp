@@ -18,9 +18,9 @@ namespace headway::rules {
 // clang-format off
 BOOST_DEFINE_ENUM_CLASS(explanation_code,
   // What a waiting item waits for. The first that applies is given.
-  not_configured, covered, paused, lease, earlier_item, retry_delay, deferred, debounce, held, max_running, rate, bot_away, next_claim, busy_workers, no_worker,
+  not_configured, covered, paused, lease, earlier_item, retry_delay, deferred, debounce, forge_away, held, max_running, rate, bot_away, next_claim, busy_workers, no_worker,
   // Where any other item stands.
-  running, stale, cancelling, expiring, parked, completed, failed, superseded, skipped,
+  running, stale, cancelling, expiring, parked, completed, failed, superseded, skipped, untrusted,
   // Why an item was not superseded, or ran out of its turn.
   forced, live_head, barrier, incomparable, tied, several_refs, unreadable, reopened, overtaken)
 // clang-format on

@@ -71,6 +71,13 @@ explanation explainer::why_not_ready(const item& x) const {
             fmt::format("Waits {} more for the debounce, in case another push follows.", left),
             {},
             ready};
+  if (!x.history.empty() && x.history.back().why == cause::awaited_forge)
+    return {
+        forge_away,
+        fmt::format("Waits for the forge's API to say whether it is a stranger's, and asks again in {}: {}.",
+                    left, x.history.back().note),
+        {},
+        ready};
   if (x.state == item_state::retryable)
     return {retry_delay,
             fmt::format("Waits {} more to be retried, after attempt {} of {} failed.", left, x.attempts,

@@ -78,7 +78,8 @@ struct kill {
 };
 
 struct forge_answer {
-  rules::head_check checked;
+  serial asked_at = 0;
+  std::variant<rules::head_check, rules::finding> word;
 };
 
 // A claim: the lane visits, each lineage proposes or declines, the lane commits and gives its verdict.

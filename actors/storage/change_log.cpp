@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "actors/rules/strangers/admission.hpp"
 #include "store/base/log.hpp"
 
 namespace headway::actors {
@@ -25,6 +26,10 @@ void log_entry(const item& x) {
     say(spdlog::level::debug, "is claimed", x.lease->worker.empty() ? "" : " by ", x.lease->worker);
   } else if (x.state == item_state::completed) {
     say(spdlog::level::debug, "has completed", x.found == verdict::failed ? ", with the verdict failed" : "");
+  } else if (x.untrusted) {
+    say(spdlog::level::info, "is skipped as untrusted: ", rules::why_untrusted(x));
+  } else if (x.waiting() && x.history.back().why == cause::awaited_forge) {
+    say(spdlog::level::warn, "waits for the forge's API: ", x.history.back().note);
   } else if (x.state == item_state::skipped) {
     say(spdlog::level::debug, "is skipped");
   }
@@ -39,6 +44,9 @@ void log_change(const store::lineage_change& committed) {
     if (each.moves()) {
       log_entry(*each.after);
       moved = true;
+    } else if (each.before && each.after && each.after->waiting() &&
+               each.before->history != each.after->history) {
+      log_entry(*each.after);
     }
   if (!moved && committed.totals[total::superseded] > 0)
     spdlog::info("{}: a result for {} is below the fence, and is not published", committed.lane.value,

@@ -2,7 +2,7 @@
 # Reviews each push, and publishes the JSON that the reviewer prints: headway work -- review.sh COMMAND [ARG...]
 set -eu
 
-# A comment or a label has no head to review.
+# A comment or a label brings nothing new to review.
 case $HEADWAY_EVENT.$HEADWAY_ACTION in
   pull_request.opened | pull_request.synchronize | pull_request.reopened) ;;
   *) exit 0 ;;

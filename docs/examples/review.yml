@@ -17,7 +17,7 @@ jobs:
   review:
     runs-on: self-hosted
     steps:
-      # The reviewer comes from the default branch. The pull request is only its input.
+      # The reviewer comes from the default branch. The pull request is only its input: run none of it.
       - uses: actions/checkout@v4
       - uses: actions/checkout@v4
         with:

@@ -11,7 +11,7 @@ from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import Request, urlopen
 
-# A head that was skipped has not passed, so it is never green.
+# A head that was superseded has not passed, so it is never green.
 STATES = {
     "github": {"processing": "pending", "completed": "success", "failed": "failure", "superseded": "error"},
     "gitea": {"processing": "pending", "completed": "success", "failed": "failure", "superseded": "warning"},
@@ -24,11 +24,17 @@ forge, item = os.environ["FORGE"], json.load(sys.stdin)
 if item.get("role") != "replaceable" or not {"head", "repository"} <= item.keys():
     sys.exit()  # A label or a comment says nothing about the commit.
 
-closed = item.get("reason") in ("closed", "while_closed")
+state, words = item["state"], WORDS.get(item["state"])
+if item.get("reason") in ("closed", "while_closed"):
+    words = "Skipped, since it was closed"
+elif item.get("reason") == "untrusted":
+    state, words = "processing", "Waiting for an operator"
+elif state == "skipped":
+    state, words = "completed", "Skipped"  # Its worker found nothing to do.
 status = {
-    "state": STATES[forge][item["state"]],
+    "state": STATES[forge][state],
     "context": f"headway/{item['lane']}",
-    "description": "Skipped, since it was closed" if closed else WORDS[item["state"]],
+    "description": words,
     "target_url": f"{os.environ['CONSOLE']}/#/item?id={item['id']}",
 }
 name = item["repository"]

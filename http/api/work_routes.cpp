@@ -88,7 +88,8 @@ loaded_batch load_batch(store::view& stored, const lane_policy& lane, const gran
 
 task<response> post_claim(call& asked) {
   expect_configured(*asked.lane);
-  const fields in{asked.message.body, {"worker", "max_items", "lease_ms", "grace_ms", "wait_ms", "claim_id"}};
+  const fields in{asked.message.body,
+                  {"worker", "max_items", "lease_ms", "grace_ms", "wait_ms", "claim_id", "strangers"}};
   const poll_wait wait{asked, in};
   request_room* const room = asked.message.room;
   const claim_request claim{asked.lane->name,
@@ -98,7 +99,8 @@ task<response> post_claim(call& asked) {
                             in.span("lease_ms", min_lease, max_lease),
                             wait.get(),
                             [room](std::size_t bytes) { return !room || room->promise_reply(bytes); },
-                            in.span("grace_ms", {}, max_grace).value_or(duration{})};
+                            in.span("grace_ms", {}, max_grace).value_or(duration{}),
+                            in.choice<stranger_handling>("strangers").value_or(stranger_handling::run)};
   if (claim.wait.limit > duration::zero() && room && !room->begin_idling())
     throw refused{refusal_code::unavailable,
                   "too many claims are waiting; try again, or raise max_connections"};

@@ -34,12 +34,9 @@ void add_facts(json::object& to, const item_facts& facts) {
   add_text(to, "action", facts.action);
   add_text(to, "repository", facts.repository);
   if (facts.number) to["number"] = *facts.number;
-  add_text(to, "head", facts.head);
   add_text(to, "before", facts.before);
-  add_text(to, "ref", facts.ref);
   add_text(to, "base", facts.base);
   add_text(to, "sender", facts.sender);
-  add_text(to, "clone_url", facts.clone_url);
   if (facts.ordered()) add_text(to, "work", facts.work_name());
   if (!facts.shaped_by.empty()) to["rules"] = json::value_from(facts.shaped_by);
   add_text(to, "group", facts.group);
@@ -48,6 +45,15 @@ void add_facts(json::object& to, const item_facts& facts) {
     std::visit(overloaded{[&](timestamp time) { to["version"] = format_time(time); },
                           [&](std::int64_t number) { to["version"] = number; }},
                *facts.version);
+}
+
+void add_code(json::object& to, const item& x) {
+  add_text(to, "head", x.head());
+  if (const auto in_fork = x.in_fork(); in_fork && !x.payload.made_by) to["fork"] = *in_fork;
+  // A close that runs on the last allowed head must not lead to a later one.
+  if (x.facts.closes_a_fork() && x.learnt) return;
+  add_text(to, "ref", x.facts.ref);
+  add_text(to, "clone_url", x.facts.clone_url);
 }
 
 void add_provenance(json::object& to, const item& x) {
@@ -85,6 +91,7 @@ json::object item_json(const item& x) {
                    {"changed_at", format_time(x.changed_at)},
                    {"size", x.payload.size}};
   add_facts(out, x.facts);
+  add_code(out, x);
   add_provenance(out, x);
   add_text(out, "error", x.error);
   if (x.not_before) out["not_before"] = format_time(*x.not_before);
@@ -100,6 +107,7 @@ json::object item_json(const item& x) {
   if (x.lease) add_text(out, "worker", x.lease->worker);
   if (x.superseded_by) out["superseded_by"] = to_string(*x.superseded_by);
   if (x.reason) out["reason"] = name_of(*x.reason);
+  if (x.untrusted) out["reason"] = "untrusted";
   json::array& history = out["history"].emplace_array();
   for (const transition& each : x.history) history.push_back(transition_json(each));
   return out;

@@ -59,8 +59,6 @@ struct source {
   std::optional<reconciler_settings> head_reconciler;  ///< Needs `api`.
   std::optional<recovery_settings> recovery;           ///< Needs `api`.
 
-  [[nodiscard]] bool trusts(const account& who) const { return is_among(who, trusted); }
-
   /// Its own, and those of its routes.
   [[nodiscard]] std::set<lane_name> all_lanes() const {
     std::set<lane_name> all{lanes.begin(), lanes.end()};

@@ -31,6 +31,8 @@ struct server_facts {
   std::vector<source> sources;
   std::map<std::string, std::string> secret_places;  ///< By source: a file or a variable, never the secret.
   std::map<lane_name, std::string> workers;          ///< Those inside the server: `command` or `forward`.
+  /// By source: why its forge refuses to say who may push, or nothing.
+  std::map<std::string, std::function<std::string()>> writers_refused;
 };
 void add_server_routes(std::vector<route>& routes, server_facts facts,
                        std::shared_ptr<const metrics> counted);

@@ -41,6 +41,8 @@ boost::json::object source_json(const call& asked, const source& from, const ser
     if (asked.caller.reaches(each)) lanes.emplace_back(each.value);
   if (asked.caller.require(scope::admin) && facts.secret_places.contains(from.name))
     out["secret_in"] = valid_utf8(facts.secret_places.at(from.name));
+  if (const auto found = facts.writers_refused.find(from.name); found != facts.writers_refused.end())
+    if (const std::string why = found->second(); !why.empty()) out["writers_refused"] = valid_utf8(why);
   boost::json::array& chores = out["recovery"].emplace_array();
   for (const auto& [which, chore] : asked.api.recovery().read())
     if (which.first == from.name) chores.emplace_back(chore_json(which.second, chore));

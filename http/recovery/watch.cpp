@@ -5,7 +5,6 @@
 #include "http/base/pause.hpp"
 #include "http/forges/provider.hpp"
 #include "http/recovery/deliveries.hpp"
-#include "http/recovery/live_heads.hpp"
 #include "http/recovery/reconciler.hpp"
 
 namespace headway::http {
@@ -46,19 +45,40 @@ task<> recover_deliveries(const async_engine* queue, source from, std::shared_pt
 
 }  // namespace
 
-std::shared_ptr<forge_api> forge_watch::client_of(const source& from) {
+const forge_watch::connection& forge_watch::connection_of(const source& from) {
   connection& known = connections_[from.name];
-  if (known.provider != from.provider || known.settings != from.api)
+  if (known.provider != from.provider || known.settings != from.api) {
     known = {from.provider, *from.api, provider_named(from.provider).api->connect(executor_, *from.api)};
-  return known.forge;
+    known.asker = std::make_shared<forge_asker>(executor_, known.forge, end_lookups_.get_token());
+  }
+  return known;
 }
 
-std::map<std::string, head_lookup> forge_watch::head_lookups(const std::vector<source>& sources) {
-  std::map<std::string, head_lookup> lookups;
+std::map<std::string, forge_lookup> forge_watch::lookups(const std::vector<source>& sources) {
+  std::map<std::string, forge_lookup> all;
+  for (const source& from : sources) {
+    if (from.api) all[from.name] = connection_of(from).asker->lookup_for(from);
+    if (from.trusted.empty()) continue;
+    // An account may have been listed since its item arrived.
+    auto& is_writer = all[from.name].is_writer;
+    is_writer = [trusted = from.trusted, by_api = is_writer](const item& about, const account& who,
+                                                             reply<bool> answer) {
+      if (const bool listed = is_among(who, trusted); listed || !by_api)
+        answer(listed);
+      else
+        by_api(about, who, std::move(answer));
+    };
+  }
+  return all;
+}
+
+std::map<std::string, std::function<std::string()>> forge_watch::refusals_about_writers(
+    const std::vector<source>& sources) {
+  std::map<std::string, std::function<std::string()>> all;
   for (const source& from : sources)
-    if (from.verify_head)
-      lookups[from.name] = live_heads(executor_, from, client_of(from), end_lookups_.get_token());
-  return lookups;
+    if (from.api)
+      all[from.name] = std::bind_front(&forge_asker::refusal_about_writers, connection_of(from).asker);
+  return all;
 }
 
 void forge_watch::start(const async_engine& queue, const std::vector<source>& sources) {
@@ -70,8 +90,10 @@ void forge_watch::start(const async_engine& queue, const std::vector<source>& so
   }
   queue.recovery().keep(std::move(listed));
   for (const source& from : sources) {
-    if (from.head_reconciler) chores_.start(std::bind_front(reconcile_heads, &queue, from, client_of(from)));
-    if (from.recovery) chores_.start(std::bind_front(recover_deliveries, &queue, from, client_of(from)));
+    if (from.head_reconciler)
+      chores_.start(std::bind_front(reconcile_heads, &queue, from, connection_of(from).forge));
+    if (from.recovery)
+      chores_.start(std::bind_front(recover_deliveries, &queue, from, connection_of(from).forge));
   }
 }
 

@@ -101,6 +101,12 @@ struct item_facts {
   /// Whether it is weighed against others: it is replaceable or closing.
   [[nodiscard]] bool ordered() const { return role == item_role::replaceable || role == item_role::closing; }
 
+  /// Anybody may comment in a public repository.
+  [[nodiscard]] bool needs_writer() const { return commenter && is_public; }
+  [[nodiscard]] bool closes_a_fork() const {
+    return origin == head_origin::fork && role == item_role::closing && !commenter;
+  }
+
   friend bool operator==(const item_facts&, const item_facts&) = default;
 };
 

@@ -32,7 +32,7 @@ BOOST_DEFINE_ENUM_CLASS(supersede_reason, newer_version, later_arrival, closed, 
 /// Why an item's history has an entry.
 BOOST_DEFINE_ENUM_CLASS(cause, arrived, imported, claimed, reported, expired, superseded, redelivered,
                         retried, forced, parked, cancelled, replaced, kept, reopened_after_close,
-                        reopened_as_newest, tried_again, moved, awaited_forge)
+                        reopened_as_newest, tried_again, moved, awaited_forge, untrusted)
 
 /// The error of a cancelled item that had none.
 inline constexpr std::string_view cancelled_error = "cancelled by an operator";
@@ -180,6 +180,14 @@ struct item {
     return ending == lease_ending::cancelled ||
            (state == item_state::failed && !history.empty() &&
             (history.back().why == cause::cancelled || history.back().why == cause::moved));
+  }
+  /// The one that its worker is given.
+  const std::string& head() const { return learnt ? learnt->head : facts.head; }
+  /// Nothing for a comment that does not tell, until that has been learnt.
+  std::optional<bool> in_fork() const {
+    if (learnt) return learnt->fork_of.has_value();
+    return facts.origin == head_origin::untold ? std::nullopt
+                                               : std::optional{facts.origin == head_origin::fork};
   }
   /// A repeat counts as completed.
   bool done() const { return state == item_state::completed || reason == supersede_reason::repeat; }

@@ -20,7 +20,7 @@ write_fate refuse_superseding(std::span<const store::row> rows) {
 struct verified {
   engine_options options() {
     engine_options out = usual_options();
-    out.head_lookups["forge"] = [this](const item&, reply<live_pull> to) { asked.push_back(std::move(to)); };
+    out.forges["forge"].head = [this](const item&, reply<live_pull> to) { asked.push_back(std::move(to)); };
     return out;
   }
 

@@ -156,7 +156,7 @@ TEST_CASE_METHOD(rig, "a lineage that dies while its proposal waits for others p
 
 TEST_CASE("a lineage that dies at every visit is given a rest, and holds up no other") {
   engine_options options = usual_options();
-  options.head_lookups["forge"] = [](const item&, const reply<live_pull>&) {
+  options.forges["forge"].head = [](const item&, const reply<live_pull>&) {
     throw std::runtime_error{"a death that this test asks for"};
   };
   rig r{options};

@@ -56,7 +56,7 @@ def find_account():
 
 
 class Gitea:
-    """Runs until the test ends, with one user."""
+    """Runs until the test ends, with one user at first. Nobody is an admin of it."""
 
     def __init__(self, test):
         found = find_program(test)
@@ -80,8 +80,12 @@ class Gitea:
         test.addCleanup(process.wait)
         test.addCleanup(process.kill)
         wait_for("Gitea", lambda: self.answers(process))
-        subprocess.run([*command, "admin", "user", "create", "--username", USER, "--password", PASSWORD,
-                        "--email", "dev@example.invalid", "--must-change-password=false"], check=True, **how)
+        self.administer = lambda *arguments: subprocess.run([*command, "admin", *arguments], check=True, **how)
+        self.add_user(USER)
+
+    def add_user(self, name):
+        self.administer("user", "create", "--username", name, "--password", PASSWORD,
+                        "--email", f"{name}@example.invalid", "--must-change-password=false")
 
     def answers(self, process):
         assert process.poll() is None, self.log.read_text()
@@ -90,10 +94,10 @@ class Gitea:
         except OSError:
             return False
 
-    def ask(self, method, path, body=None):
+    def ask(self, method, path, body=None, user=USER):
         """Waits out the refusals with which Gitea says that it has not caught up with a push yet."""
         headers = {"Content-Type": "application/json",
-                   "Authorization": "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()}
+                   "Authorization": "Basic " + base64.b64encode(f"{user}:{PASSWORD}".encode()).decode()}
 
         def attempt():
             status, _, reply = fetch(f"{self.url}/api/v1{path}", method, body and json.dumps(body).encode(), headers)
@@ -112,8 +116,8 @@ class Gitea:
 
         wait_for(f"the webhooks {actions} to fail", lambda: failed() >= set(actions))
 
-    def token(self, *scopes):
-        return self.ask("POST", f"/users/{USER}/tokens", {"name": str(uuid.uuid4()), "scopes": scopes})["sha1"]
+    def token(self, *scopes, user=USER):
+        return self.ask("POST", f"/users/{user}/tokens", {"name": str(uuid.uuid4()), "scopes": scopes}, user)["sha1"]
 
 
 class Repository:
@@ -125,21 +129,25 @@ class Repository:
         self.clone = tempfile.mkdtemp(dir=gitea.scratch)
         self.git("clone", self.remote(), ".")
 
-    def remote(self):
-        return self.gitea.url.replace("//", f"//{USER}:{PASSWORD}@") + f"/{USER}/{self.name}.git"
+    def remote(self, user=USER, owner=USER):
+        return self.gitea.url.replace("//", f"//{user}:{PASSWORD}@") + f"/{owner}/{self.name}.git"
 
-    def ask(self, method, path, body=None):
-        return self.gitea.ask(method, f"/repos/{USER}/{self.name}{path}", body)
+    def ask(self, method, path, body=None, user=USER):
+        return self.gitea.ask(method, f"/repos/{USER}/{self.name}{path}", body, user)
 
     def git(self, *arguments):
         return subprocess.run(
             ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.invalid", *arguments], cwd=self.clone,
             env={"PATH": os.environ["PATH"]}, capture_output=True, text=True, check=True, timeout=PATIENCE_S).stdout
 
-    def push(self, branch, message, *commit_options):
+    def commit(self, message, *options):
         (Path(self.clone) / "file").write_text(message)
         self.git("add", "file")
-        self.git("commit", "--message", message, *commit_options)
+        self.git("commit", "--message", message, *options)
+        return self.git("rev-parse", "HEAD").strip()
+
+    def push(self, branch, message, *commit_options):
+        self.commit(message, *commit_options)
         self.git("push", "--force", self.remote(), f"HEAD:refs/heads/{branch}")
 
     def true_head(self, branch):

@@ -5,11 +5,17 @@
 namespace headway::rules {
 namespace {
 
+/// A comment that may be a stranger's stands in only for its author's own.
+bool has_standing(const item& y, const item& x) {
+  if (!y.facts.needs_writer() || y.facts.commenter->writer || y.allowed) return true;
+  return !y.untrusted && !y.facts.commenter->name.empty() && y.facts.commenter == x.facts.commenter;
+}
+
 std::optional<retirement> find_cover(const lineage& state, const item_ptr& x, recency& order) {
   if (x->facts.role != item_role::replaceable || x->forced || x->facts.several_refs) return std::nullopt;
   const item_test covers = [&](const item_ptr& y) {
     if ((y->facts.command && !x->facts.command) || (x->lease && repeats(state, *y, *x))) return false;
-    return y->ever_completed || !barrier_between(state, *x, *y);
+    return has_standing(*y, *x) && (y->ever_completed || !barrier_between(state, *x, *y));
   };
   std::vector<item_ptr> found;
   if (state.in_order().first({trait::barrier})) {

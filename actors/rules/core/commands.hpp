@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "actors/rules/core/inquiry.hpp"
 #include "store/model/change.hpp"
 
 namespace headway::rules {
@@ -72,6 +73,8 @@ struct claim {
   lease_terms lease;  ///< Its times are filled in.
   std::optional<head_check> checked;
   std::string group;  ///< In which the lease is to count.
+  bool skips_strangers = false;
+  std::vector<finding> findings;  ///< About the item whose turn it is.
 };
 
 /// The result that a report carries. What it leaves out is as the claim gave it.
@@ -193,6 +196,7 @@ struct answer {
   std::optional<review_tuple> fence;
   std::size_t changed = 0;  ///< How many items were imported, retired, acted on or moved.
   artifact_fate artifact = artifact_fate::dropped;
+  std::optional<question> open;  ///< Nothing is decided: find that out, and ask again.
 };
 
 }  // namespace headway::rules

@@ -38,7 +38,7 @@ per<trait, bool> traits_of(const item& x) {
   has[trait::proven] = (can_cover || x.publishes) && x.ever_completed;
   has[trait::unproven] = !x.live() && !has[trait::proven];
   has[trait::ordered] = can_cover;
-  has[trait::started] = can_cover && (x.issued || x.ever_completed);
+  has[trait::started] = can_cover && (x.issued || x.done());
   return has;
 }
 

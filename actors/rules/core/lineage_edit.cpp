@@ -60,6 +60,7 @@ void lineage_edit::move(item& x, item_state to, cause why, std::string_view note
   x.inherited_place.reset();
   x.superseded_by.reset();
   x.reason.reset();
+  x.untrusted.reset();
   x.ending = lease_ending::none;
   x.found = verdict::passed;
   if (to != item_state::processing) x.lease.reset();

@@ -159,6 +159,7 @@ export interface Recovery {
 }
 
 export interface Source {
+  writers_refused?: string;
   name: string;
   provider: string;
   path: string;

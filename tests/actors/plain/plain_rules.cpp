@@ -160,6 +160,8 @@ bool plain_rules::outdates(const item& y, const item& x) const {
   if (x.facts.role != item_role::replaceable || x.forced || x.facts.several_refs || !y.facts.ordered())
     return false;
   if ((x.lease && repeats(y, x)) || (y.facts.command && !x.facts.command)) return false;
+  const bool in_doubt = y.facts.commenter && y.facts.is_public && !y.facts.commenter->writer && !y.allowed;
+  if (in_doubt && (y.untrusted || y.facts.commenter != x.facts.commenter)) return false;
   return (y.ever_completed || ((y.waiting() || y.lease) && !barrier_between(*this, x, y))) && newer(y, x);
 }
 
@@ -184,7 +186,7 @@ bool plain_rules::may_go_next(const item& x) const {
 
 bool plain_rules::overtaken(const item& barrier) const {
   return any(*this, [&](const item& x) {
-    return x.facts.ordered() && (x.issued || x.ever_completed) && stands_before(barrier, x);
+    return x.facts.ordered() && (x.issued || x.done()) && stands_before(barrier, x);
   });
 }
 

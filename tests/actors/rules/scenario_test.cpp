@@ -58,6 +58,10 @@ TEST_CASE("the true state runs last, whatever its work and however the forge's A
   play_scenarios("true-state.txt");
 }
 
+TEST_CASE("nothing starts for a stranger, and a comment gets its head") {
+  play_scenarios("strangers.txt");
+}
+
 TEST_CASE("a command takes its place by its time") {
   play_scenarios("commands.txt");
 }

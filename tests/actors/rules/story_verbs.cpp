@@ -9,6 +9,7 @@
 #include "actors/rules/publication/legacy_key.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
+#include "actors/rules/strangers/pull_code.hpp"
 #include "store/format/body.hpp"
 #include "store/view.hpp"
 #include "tests/actors/rules/story.hpp"
@@ -42,6 +43,29 @@ std::optional<rules::head_check> forge_from(const story_line& line) {
   });
 }
 
+/// Every repository is public, unless a line says otherwise.
+void give_people(item_facts& facts, const story_line& line) {
+  facts.is_public = !line.has("private");
+  if (line.has("own")) facts.origin = head_origin::own;
+  if (const auto owner = line.setting("fork")) {
+    facts.origin = head_origin::fork;
+    facts.fork_owner = {*owner};
+  }
+  if (const auto author = line.setting("by")) {
+    facts.origin = head_origin::untold;
+    facts.commenter = {*author};
+    facts.head.clear();
+    facts.push = false;
+  }
+}
+
+/// Only mate may push, and the forge knows no pull request.
+rules::finding find_out(const rules::lineage& state, const rules::question& asked, const story_line& line) {
+  if (asked.kind == rules::question_kind::stored_code) return {asked, rules::code_after(state, *asked.about)};
+  if (line.has("away")) return {.asked = asked, .trouble = "502"};
+  return {.asked = asked, .writer = asked.who.name == "mate"};
+}
+
 std::string state_or_code(const result<rules::answer>& decided) {
   return std::string{decided ? name_of(decided->item->state) : name_of(decided.error().code)};
 }
@@ -50,17 +74,23 @@ std::string state_or_code(const result<rules::answer>& decided) {
 
 std::string story::play(const std::string& text) {
   static const std::map<std::string, move> verbs{
-      {"lane", &story::configure},        {"wait", &story::wait},         {"push", &story::arrive},
-      {"reopen", &story::arrive},         {"close", &story::arrive},      {"comment", &story::arrive},
-      {"barrier", &story::arrive},        {"redeliver", &story::resend},  {"resend", &story::resend},
-      {"publish", &story::publish},       {"import", &story::import},     {"claim", &story::claim},
-      {"finish", &story::end_lease},      {"expire", &story::end_lease},  {"retry", &story::operate},
-      {"park", &story::operate},          {"cancel", &story::operate},    {"fence", &story::set_fence},
-      {"drain", &story::drain},           {"told", &story::show_item},    {"reconcile", &story::reconcile},
-      {"retention", &story::clean_up},    {"forget", &story::clean_up},   {"state", &story::show_item},
-      {"attempts", &story::show_item},    {"tuple", &story::show_item},   {"artifact", &story::show_item},
-      {"stale", &story::show_lineage},    {"held", &story::show_lineage}, {"due", &story::show_lineage},
-      {"coverage", &story::show_lineage}, {"open", &story::show_lineage}, {"totals", &story::show_totals}};
+      {"lane", &story::configure},     {"wait", &story::wait},
+      {"push", &story::arrive},        {"reopen", &story::arrive},
+      {"close", &story::arrive},       {"comment", &story::arrive},
+      {"barrier", &story::arrive},     {"redeliver", &story::resend},
+      {"resend", &story::resend},      {"publish", &story::publish},
+      {"import", &story::import},      {"claim", &story::claim},
+      {"finish", &story::end_lease},   {"expire", &story::end_lease},
+      {"retry", &story::operate},      {"park", &story::operate},
+      {"cancel", &story::operate},     {"fence", &story::set_fence},
+      {"drain", &story::drain},        {"told", &story::show_item},
+      {"code", &story::show_item},     {"reconcile", &story::reconcile},
+      {"retention", &story::clean_up}, {"forget", &story::clean_up},
+      {"state", &story::show_item},    {"attempts", &story::show_item},
+      {"tuple", &story::show_item},    {"artifact", &story::show_item},
+      {"stale", &story::show_lineage}, {"held", &story::show_lineage},
+      {"due", &story::show_lineage},   {"coverage", &story::show_lineage},
+      {"open", &story::show_lineage},  {"totals", &story::show_totals}};
   const story_line line{text};
   superseded_.clear();
   const std::string said = (this->*verbs.at(line.verb))(line);
@@ -116,6 +146,7 @@ std::string story::arrive(const story_line& line) {
           .delay = span_from(line, "delay").value_or(duration{})};
   sent.facts.tells_state =
       sent.facts.ordered() && !line.setting("event") && !line.has("branch") && !line.has("command");
+  give_people(sent.facts, line);
   const std::int64_t epoch = line.has("ahead") ? 4'000'000'000 : 0;
   if (const auto time = line.setting("t")) sent.facts.version = timestamp{epoch + std::stoll(*time)};
   if (const auto number = line.setting("v")) sent.facts.version = std::int64_t{std::stoll(*number)};
@@ -157,7 +188,11 @@ std::string story::import(const story_line& line) {
 
 std::string story::claim(const story_line& line) {
   const lease_token token{std::to_string(ledger().serials().draw())};
-  const item_ptr handed = submit(rules::claim{{.token = token}, forge_from(line)})->item;
+  rules::claim asked{{.token = token}, forge_from(line), "", line.has("careful")};
+  rules::answer said = submit(asked).value();
+  for (; said.open; said = submit(asked).value())
+    asked.findings.push_back(find_out(load(), *said.open, line));
+  const item_ptr handed = said.item;
   if (!handed) return "nothing";
   tokens_[names_.at(handed->id)] = token;
   if (handed->issued && !std::ranges::count(revisions_, handed->issued->lease_revision))
@@ -216,6 +251,8 @@ std::string story::show_item(const story_line& line) {
   const item_ptr x = named(line.words.at(0));
   if (!x) return "removed";
   if (line.verb == "attempts") return std::to_string(x->attempts);
+  if (line.verb == "code")
+    return x->head() + (x->learnt.value().fork_of ? " of " + x->learnt->fork_of->name : "");
   if (line.verb == "told")
     return fmt::format("after {}{}", x->last_completed_head.empty() ? "nothing" : x->last_completed_head,
                        x->overtaken ? ", overtaken" : "");
@@ -225,6 +262,7 @@ std::string story::show_item(const story_line& line) {
     return fmt::format("{}.{}",
                        std::ranges::find(revisions_, x->issued->lease_revision) - revisions_.begin() + 1,
                        x->issued->claim_generation);
+  if (x->untrusted) return fmt::format("{} ({})", name_of(x->state), name_of(*x->untrusted));
   if (!x->superseded_by) return std::string{name_of(x->state)};
   return fmt::format("superseded by {} ({})", names_.at(*x->superseded_by), name_of(*x->reason));
 }

@@ -81,7 +81,7 @@ private:
     engine_options chosen = choose_options(roll_);
     chosen.watcher = std::make_shared<listener>(*this);
     chosen.on_failure = [this](const std::string&) { failed_ = true; };
-    chosen.head_lookups[std::string{verified_source}] = std::bind_front(&forge::ask, &forge_);
+    chosen.forges = forge::lookups_of(&forge_);
     return chosen;
   }
 

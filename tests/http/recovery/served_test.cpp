@@ -1,4 +1,6 @@
 // The real program, against the stand-in.
+#include <set>
+
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
@@ -219,6 +221,54 @@ TEST_CASE("verify_head fails open") {
   CHECK(next_claim(running).text("/items/0/head") == "A");
   CHECK_THAT(running.get("/metrics").body,
              Catch::Contains(R"(headway_coalesce_errors_total{lane="webhooks"} 1)"));
+}
+
+std::string say(const server& running, std::string_view author, int number = 7) {
+  return running
+      .hook(fmt::format(
+                R"({{"action":"created","repository":{{"full_name":"acme/app","private":false}},)"
+                R"("issue":{{"number":{},"pull_request":{{}}}},"comment":{{"user":{{"login":"{}"}}}}}})",
+                number, author),
+            "issue_comment")
+      .text("/id");
+}
+
+reply careful_claim(const server& running, std::string_view lane = "webhooks") {
+  return running.post(fmt::format("/v1/lanes/{}/claim", lane), R"({"strangers":"skip"})");
+}
+
+TEST_CASE(
+    "a comment gets its head from another lane, or else from the API, which is asked once who may push") {
+  github_stand_in github;
+  github.set({.head = "live", .number = 8});
+  const server running{with_api(github, "routes = [{ events = ['issue_comment'], lane = 'talk' }]") +
+                       "[lanes.talk]\n[lanes.webhooks]"};
+  running.push({"A", 1});
+  const std::string strangers = say(running, "guest");
+  const std::string nowhere = say(running, "mate", 9);
+  say(running, "mate");
+  say(running, "mate", 8);
+  const std::set heads{careful_claim(running, "talk").text("/items/0/head"),
+                       careful_claim(running, "talk").text("/items/0/head")};
+  CHECK(heads == std::set<std::string>{"A", "live"});
+  CHECK(careful_claim(running, "talk").text("/items") == "[]");
+  for (const std::string& id : {strangers, nowhere}) CHECK(running.item(id).text("/reason") == "untrusted");
+  CHECK(github.asked("/mate/permission").size() == 1);
+  CHECK(github.asked("/pulls/7").empty());
+}
+
+TEST_CASE("a comment waits while the API does not say who may push, and is skipped if that is forbidden") {
+  const int status = GENERATE(401, 403, 429, 502);
+  github_stand_in github;
+  github.misbehave("/permission", {status});
+  const server running{with_api(github, "")};
+  const std::string id = say(running, "mate");
+  CHECK(careful_claim(running).text("/items") == "[]");
+  CHECK(running.state(id) == (status == 403 ? "skipped" : "pending"));
+  CHECK(running.item(id).number("/attempts") == 0);
+  CHECK_THAT(running.run({"explain", id}).out,
+             Catch::Contains(status == 403 ? "untrusted" : "Waits for the forge's API"));
+  CHECK(running.run({"status"}).out.contains("who may push") == (status <= 403));
 }
 
 TEST_CASE("while GitHub keeps a lineage waiting, others take webhooks and the server can stop") {

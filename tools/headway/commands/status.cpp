@@ -12,7 +12,7 @@ cli::command status_command() {
       [](terminal::session& api) {
         api.show(*api->get("/v1/lanes"), terminal::draw_lanes);
         if (api.json()) return;
-        for (const auto& [target, draw] : {std::pair{"/v1/server", &terminal::draw_recovery},
+        for (const auto& [target, draw] : {std::pair{"/v1/server", &terminal::draw_sources},
                                            {"/v1/turned-away", &terminal::draw_refusals},
                                            {"/v1/nodes", &terminal::draw_nodes}})
           if (http::response reply = api->send({"GET", target}); reply.status == 200)

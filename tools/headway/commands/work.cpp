@@ -19,6 +19,7 @@ struct work_options {
   std::optional<std::int64_t> batch;
   std::optional<duration> timeout;
   std::optional<duration> grace;
+  bool strangers = false;
   std::string publish_to = worker::command_settings{}.publish_to;
 };
 
@@ -30,6 +31,7 @@ worker::command_settings command_to_run(const work_options& given) {
   if (given.timeout == duration{})
     throw cli::usage_error{"--timeout must be above zero; leave it out for none"};
   settings.grace = given.grace.value_or(settings.grace);
+  if (given.strangers) settings.strangers = stranger_handling::run;
   return settings;
 }
 
@@ -113,6 +115,8 @@ cli::command work_command() {
             &given->grace},
            {"--cancel-stale", "", "Stop a command as soon as something newer covers its item",
             &given->worker.cancel_stale},
+           {"--strangers", "", "Also run for a stranger's fork or comment, which is otherwise skipped",
+            &given->strangers},
            {"--batch", "N",
             "Give a command up to N items as a JSON array; it may report on each in the file HEADWAY_RESULTS",
             &given->batch},

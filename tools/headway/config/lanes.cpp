@@ -67,6 +67,7 @@ worker::command_settings read_command(section& table) {
   command.timeout = table.span("timeout", instant);
   assign(command.grace, table.span("grace"));
   assign(command.cancel_stale, table.flag("cancel_stale"));
+  assign(command.strangers, table.choice<stranger_handling>("strangers"));
   assign(command.publish_to, table.text("publish_to"));
   command.batch = table.count("batch", {1, worker::max_batch});
   if (table.has("command") &&
@@ -94,7 +95,7 @@ lane_settings read_lane(section& table, settings& loaded) {
   if (lane.command && lane.forward)
     table.fail("command", "and forward would compete for the items; keep one");
   for (const std::string_view key :
-       {"concurrency", "timeout", "grace", "cancel_stale", "batch", "publish_to"})
+       {"concurrency", "timeout", "grace", "cancel_stale", "strangers", "batch", "publish_to"})
     if (table.has(key) && !lane.command)
       table.fail(key, lane.forward ? fmt::format("is for a command; forwarding is set under [{}]",
                                                  table.path_of("forward"))

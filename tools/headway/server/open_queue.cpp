@@ -35,7 +35,9 @@ http::server_facts facts_in(const config::settings& settings, const server_conte
 }  // namespace
 
 std::vector<http::route> all_routes(const config::settings& settings, const server_context& given,
-                                    http::route nodes) {
+                                    http::route nodes, http::forge_watch* forges) {
+  http::server_facts facts = facts_in(settings, given);
+  if (forges) facts.writers_refused = forges->refusals_about_writers(settings.sources);
   std::vector<std::string> sources(settings.sources.size());
   std::ranges::transform(settings.sources, sources.begin(), &http::source::name);
   std::vector<http::route> routes{std::move(nodes)};
@@ -49,7 +51,7 @@ std::vector<http::route> all_routes(const config::settings& settings, const serv
   http::add_lineage_routes(routes, std::move(sources), given.counted);
   http::add_actor_routes(routes);
   http::add_metrics_routes(routes, given.counted);
-  http::add_server_routes(routes, facts_in(settings, given), given.counted);
+  http::add_server_routes(routes, std::move(facts), given.counted);
   return routes;
 }
 
@@ -70,11 +72,11 @@ open_queue::open_queue(server_context given, std::shared_ptr<store::backend> sto
 
 open_queue::front open_queue::front_for(const config::settings& settings) {
   return {{api_, settings.sources, settings.open, *given_.counted},
-          {api_, {settings.tokens, settings.open}, all_routes(settings, given_, nodes_)}};
+          {api_, {settings.tokens, settings.open}, all_routes(settings, given_, nodes_, &forges_)}};
 }
 
 engine_settings open_queue::engine_settings_for(const config::settings& settings) {
-  return {settings.policies(), settings.max_body, forges_.head_lookups(settings.sources),
+  return {settings.policies(), settings.max_body, forges_.lookups(settings.sources),
           http::forms_for(settings.shaping)};
 }
 

@@ -67,7 +67,8 @@ private:
 };
 
 [[nodiscard]] std::vector<http::route> all_routes(const config::settings& settings,
-                                                  const server_context& given, http::route nodes);
+                                                  const server_context& given, http::route nodes,
+                                                  http::forge_watch* forges = nullptr);
 
 /// How many threads serve connections, and how many run actors.
 [[nodiscard]] unsigned threads_per_role();

@@ -14,8 +14,6 @@ std::string refusal_line(const json_view& event) {
                      age_at(event, "/at"), event.text_at("/detail"));
 }
 
-}  // namespace
-
 void draw_recovery(page& out, const json_view& reply) {
   bool first = true;
   for (const json_view& source : reply.elements_at("/sources"))
@@ -38,6 +36,24 @@ void draw_recovery(page& out, const json_view& reply) {
                           counted(lost, "webhook")),
               tone::yellow}});
     }
+}
+
+void draw_writers(page& out, const json_view& reply) {
+  for (const json_view& source : reply.elements_at("/sources")) {
+    if (!source.at("/writers_refused")) continue;
+    out.line();
+    out.line({{fmt::format("The forge of source {} refuses to say who may push: {}. Give its token that "
+                           "right, or list the writers in `trusted`.",
+                           source.text_at("/name"), source.text_at("/writers_refused")),
+               tone::yellow}});
+  }
+}
+
+}  // namespace
+
+void draw_sources(page& out, const json_view& reply) {
+  draw_recovery(out, reply);
+  draw_writers(out, reply);
 }
 
 void draw_refusals(page& out, const json_view& reply) {

@@ -16,7 +16,7 @@ void draw_lanes(page& out, const json_view& reply);
 void draw_nodes(page& out, const json_view& reply);
 
 /// `GET /v1/server`: how each source's recovery fares.
-void draw_recovery(page& out, const json_view& reply);
+void draw_sources(page& out, const json_view& reply);
 /// `GET /v1/turned-away`: the refusals that somebody should still look into.
 void draw_refusals(page& out, const json_view& reply);
 /// The same with all of them, as lines that each begin with a line break.

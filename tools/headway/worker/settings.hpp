@@ -31,6 +31,7 @@ struct command_settings {
   std::optional<duration> timeout;           ///< Without one, only the lane's `max_runtime` ends a run.
   duration grace = std::chrono::seconds{5};  ///< From SIGTERM to SIGKILL.
   bool cancel_stale = false;
+  stranger_handling strangers = stranger_handling::skip;
   std::optional<int> batch;  ///< From 1 to `max_batch`. When given, the command reads a list of items.
   std::string publish_to =
       "publications";  ///< The lane for what the command writes to `HEADWAY_PUBLISH_FILE`.

@@ -21,6 +21,7 @@ const wording = {
   cancelled: ({ state }) => `${state === "processing" ? "told to stop" : "cancelled"} by an operator`,
   moved: ({ by }) => `moved to another lane, as item ${by}`,
   tried_again: () => "tried again by the head reconciler",
+  untrusted: () => "skipped as a stranger's",
   awaited_forge: () => "put off, since the forge's API did not answer",
   replaced: () => "payload replaced by a fresher run",
   kept: () => "kept in place of its duplicates",

@@ -55,6 +55,23 @@ export function recoveryBanners(sources) {
   );
 }
 
+/** @param {Source[]} sources */
+export function writerBanners(sources) {
+  return sources
+    .filter(({ writers_refused }) => writers_refused)
+    .map(({ name, writers_refused }) =>
+      banner(
+        "retryable",
+        "writers unknown",
+        [
+          `The forge of source ${name} refuses to say who may push: ${writers_refused}. `,
+          "Give its token that right, or list the writers in trusted.",
+        ],
+        details(),
+      ),
+    );
+}
+
 /** @param {Downtime} downtime */
 export function downtimeLength({ from, until, clean }) {
   return `${clean ? "" : "up to "}${span(Date.parse(until) - Date.parse(from))}`;

@@ -7,7 +7,7 @@ import { to } from "../links.js";
 import { buttons } from "../parts/action.js";
 import { retryAllAction } from "../parts/bulk-actions.js";
 import { firstSteps } from "../parts/first-steps.js";
-import { downtimeBanner, recoveryBanners, refusalBanners } from "../parts/intake.js";
+import { downtimeBanner, recoveryBanners, refusalBanners, writerBanners } from "../parts/intake.js";
 import { laneTools } from "../parts/lane-actions.js";
 import { laneBanners } from "../parts/lane-banners.js";
 import { charts, depths, eventTotals, itemFigures } from "../parts/totals.js";
@@ -80,6 +80,7 @@ export async function overviewView({ period = "5m" }, server) {
     heading("Overview", null, switcher("Period of the charts", options)),
     refusalBanners(turnedAway),
     recoveryBanners(server.sources),
+    writerBanners(server.sources),
     downtimeBanner(server.downtime.filter(({ until }) => Date.now() - Date.parse(until) < recentDowntimeMs)),
     firstSteps(server, lanes, turnedAway, latest.items[0]),
     await Promise.all(lanes.map((lane) => laneCard(lane, lanes, period))),

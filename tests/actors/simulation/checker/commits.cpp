@@ -2,6 +2,7 @@
 #include "tests/actors/simulation/checker/checker.hpp"
 #include "tests/actors/simulation/checker/coalescing.hpp"
 #include "tests/actors/simulation/checker/publishing.hpp"
+#include "tests/actors/simulation/checker/strangers.hpp"
 
 namespace headway::sim {
 namespace {
@@ -121,6 +122,7 @@ void checker::check_item(lineage_model& lineage, const store::item_change& chang
   if (lineage.policy->kind == lane_kind::publication) publishing::check_change(out_, lineage, before, after);
   if (before) {
     check_move(lineage, *before, after);
+    if (lineage.policy->kind == lane_kind::coalescing) check_strangers(out_, lineage, *before, after);
   } else {
     out_.require(!ever_stored_.contains(after.id), "an id is never used again", after);
     out_.require(!deliveries_.contains({after.lane, after.facts.delivery_id}) &&
@@ -157,9 +159,10 @@ void checker::check_move(const lineage_model& lineage, const item& before, const
     if (last_cause_is(after, cause::reopened_after_close) || last_cause_is(after, cause::reopened_as_newest))
       coalescing::check_reopening(out_, lineage, after);
   } else if (after.state == before.state) {
-    out_.require(after.attempts == before.attempts && after.not_before == before.not_before,
+    out_.require(after.attempts == before.attempts &&
+                     (after.not_before == before.not_before || last_cause_is(after, cause::awaited_forge)),
                  "a waiting item keeps its attempts and its delay", after);
-  } else if (after.state != item_state::superseded) {
+  } else if (after.state != item_state::superseded && !after.untrusted) {
     out_.require(operated_on_.contains(after.id) && after.state != item_state::completed,
                  "nothing acknowledged is lost", after);
   }

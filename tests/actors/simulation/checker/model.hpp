@@ -28,6 +28,8 @@ struct lineage_model {
   std::vector<std::pair<std::string, std::string>> completed_heads;
   std::optional<std::string> push_work;
   std::string group;
+  std::set<item_id> forced_items;
+  std::set<std::string> forced_heads;  ///< Of a stranger's fork.
   std::optional<review_tuple> last_issued;
   item_id last_issued_to;
 

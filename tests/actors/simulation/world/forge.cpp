@@ -20,7 +20,8 @@ forge::forge(const scene& in, network& wire)
         {.at = {{std::string{n % 3 == 2 ? arrival_lane : source_lane}}, {fmt::format("pr-{}", n)}},
          .source = std::string{in_.roll.one_in(2) ? verified_source : "trusted"},
          .truth = {in_.roll, any_habits(in_.roll)},
-         .fans_out = in_.roll.one_in(3)});
+         .fans_out = in_.roll.one_in(3),
+         .fork_of = in_.roll.one_of({"", "", "mate", "guest"})});
 }
 
 void forge::act() {
@@ -64,8 +65,21 @@ void forge::stray_event(const pull_request& pull) {
   announce(pull, std::move(facts));
 }
 
+/// A comment names neither its head nor where that lies.
+void forge::give_people(const pull_request& pull, item_facts& facts) const {
+  facts.is_public = true;
+  if (facts.event == "comment") {
+    facts.origin = head_origin::untold;
+    facts.commenter = in_.roll.one_of<account>({{"guest"}, {"mate"}, {.name = "owner", .writer = true}});
+  } else if (facts.tells_state) {
+    facts.origin = pull.fork_of.empty() ? head_origin::own : head_origin::fork;
+    facts.fork_owner = {pull.fork_of};
+  }
+}
+
 void forge::announce(const pull_request& pull, item_facts facts) {
   facts.source = pull.source;
+  give_people(pull, facts);
   facts.delivery_id = fmt::format("event-{}", events_++);
   const packed_body body = pack_body(body_for(facts, {}));
   const rules::enqueue sent{
@@ -77,21 +91,44 @@ void forge::announce(const pull_request& pull, item_facts facts) {
     if (pull.fans_out || lane == pull.at.first.value) wire_.post({{std::string{lane}}, pull.at.second}, sent);
 }
 
-void forge::ask(const item& about, reply<live_pull> answer) {
-  questions_.emplace_back(address{about.lane, about.key}, std::move(answer));
+template <class T>
+void forge::ask(const item& about, reply<T> answer,
+                std::function<T(const pull_request&, bool may_lag)> word) {
+  questions_.emplace_back([this, key = about.key, answer, word](bool may_fail) {
+    // A copy of a webhook may have come under a key of its own.
+    const auto pull = std::ranges::find(pulls_, key, [](const pull_request& x) { return x.at.second; });
+    if (may_fail && in_.roll.one_in(5))
+      answer(refuse(refusal_code::unavailable, "the forge is down"));
+    else
+      answer(word(pull == pulls_.end() ? pulls_.front() : *pull, may_fail));
+  });
+}
+
+std::map<std::string, forge_lookup> forge::lookups_of(forge* later) {
+  forge_lookup all;
+  all.head = [later](const item& about, const reply<live_pull>& answer) {
+    later->ask<live_pull>(about, answer, [later](const pull_request& pull, bool may_lag) {
+      return pull.truth.live(may_lag ? later->in_.roll.one_of({0, 0, 1, 3}) : 0);
+    });
+  };
+  all.code = [later](const item& about, const reply<std::optional<pull_code>>& answer) {
+    later->ask<std::optional<pull_code>>(about, answer, [](const pull_request& pull, bool) {
+      return pull_code{pull.truth.true_head(),
+                       pull.fork_of.empty() ? std::nullopt : std::optional{account{pull.fork_of}}};
+    });
+  };
+  all.is_writer = [later](const item& about, const account& who, const reply<bool>& answer) {
+    later->ask<bool>(about, answer, [who](const pull_request&, bool) { return who.name == "mate"; });
+  };
+  return {{std::string{verified_source}, all}};
 }
 
 void forge::answer_one(bool may_fail) {
   if (questions_.empty()) return;
   std::swap(in_.roll.member_of(questions_), questions_.back());
-  const auto [about, answer] = std::move(questions_.back());
+  const auto answer = std::move(questions_.back());
   questions_.pop_back();
-  const pull_request& pull =
-      *std::ranges::find(pulls_, about.second, [](const pull_request& x) { return x.at.second; });
-  if (may_fail && in_.roll.one_in(5))
-    answer(refuse(refusal_code::unavailable, "the forge is down"));
-  else
-    answer(pull.truth.live(may_fail ? in_.roll.one_of({0, 0, 1, 3}) : 0));
+  answer(may_fail);
 }
 
 }  // namespace headway::sim

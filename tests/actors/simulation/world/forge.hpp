@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,8 +19,8 @@ public:
   /// A few things happen to one pull request.
   void act();
 
-  /// Takes a question of `verify_head`, to be answered later.
-  void ask(const item& about, reply<live_pull> answer);
+  /// They take the questions, to be answered later. The forge need not exist yet.
+  [[nodiscard]] static std::map<std::string, forge_lookup> lookups_of(forge* later);
   void answer_one(bool may_fail);
   [[nodiscard]] bool has_questions() const { return !questions_.empty(); }
 
@@ -28,8 +30,12 @@ private:
     std::string source;
     history truth;
     bool fans_out = false;  ///< Both coalescing lanes get its events.
+    std::string fork_of;    ///< Empty for a branch of the repository.
   };
 
+  template <class T>
+  void ask(const item& about, reply<T> answer, std::function<T(const pull_request&, bool may_lag)> word);
+  void give_people(const pull_request& pull, item_facts& facts) const;
   void give_command(pull_request& pull);
   void stray_event(const pull_request& pull);
   [[nodiscard]] std::int64_t second() const;
@@ -39,7 +45,7 @@ private:
   network& wire_;
   std::int64_t began_;
   std::vector<pull_request> pulls_;
-  std::vector<std::pair<address, reply<live_pull>>> questions_;
+  std::vector<std::function<void(bool may_fail)>> questions_;
   std::int64_t events_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tests/actors/simulation/checker/checker.hpp"
+#include "tests/actors/simulation/checker/strangers.hpp"
 #include "tests/actors/simulation/world/dice.hpp"
 
 namespace headway::sim {
@@ -12,9 +13,6 @@ namespace headway::sim {
 inline constexpr std::string_view source_lane = "by-source";
 inline constexpr std::string_view arrival_lane = "by-arrival";
 inline constexpr std::string_view publication_lane = "publications";
-
-/// The source that has `verify_head`.
-inline constexpr std::string_view verified_source = "verified";
 
 /// What everybody in the simulated world has to hand.
 struct scene {

@@ -59,6 +59,7 @@ void workers::claim() {
                                       : std::nullopt,
              .grace = roll.one_in(2) ? roll.up_to(std::chrono::seconds{3}) : duration{}};
   }
+  if (asked.worker == careful_worker) asked.strangers = stranger_handling::skip;
   asked.wait = any_wait_limit();
   keep_latest(claims_, asked, max_claims_kept);
   send(asked, [this, lane = asked.lane](const grant& got) {

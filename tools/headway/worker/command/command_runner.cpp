@@ -29,6 +29,7 @@ public:
 
   demand wants() override { return {settings_.concurrency, settings_.batch.value_or(1)}; }
   duration grace() const override { return settings_.grace; }
+  stranger_handling strangers() const override { return settings_.strangers; }
 
   task<reports> run(const assignment& work) override {
     const publish_proxy::pass may_publish{proxy_, work};

@@ -50,6 +50,7 @@ public:
     return {.concurrency = outage_.ongoing() ? 1 : settings_.concurrency, .not_before = outage_.next_try()};
   }
   duration grace() const override { return reply_grace; }
+  stranger_handling strangers() const override { return stranger_handling::run; }
 
   task<reports> run(const assignment& work) override {
     std::optional<report> said;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/requests.hpp"
 #include "http/base/pause.hpp"
 #include "http/json/view.hpp"
 #include "store/model/item.hpp"
@@ -81,6 +82,7 @@ public:
 
   /// The longest that `run` goes on after its assignment is cancelled or stopping.
   virtual duration grace() const = 0;
+  virtual stranger_handling strangers() const = 0;
 
   /// Any other exception than `own_fault` makes every item a `retry`, with its message.
   virtual task<reports> run(const assignment& work) = 0;

@@ -98,6 +98,7 @@ boost::json::object worker::claim_fields(const runner& doer, int batch) const {
   return {{"worker", settings_.name},
           {"claim_id", random_hex(16)},
           {"max_items", batch},
+          {"strangers", name_of(doer.strangers())},
           {"grace_ms", std::min(doer.grace() + grace_margin, max_grace).count()}};
 }
 
