@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 from jsonschema import Draft4Validator
 
-API = json.loads((Path(__file__).parents[2] / "node_modules/@octokit/openapi/generated/api.github.com.json").read_text())
+PACKAGE = Path(__file__).parents[2] / "node_modules/@octokit/openapi"
+API = json.loads((PACKAGE / "generated/api.github.com.json").read_bytes())
 
 
 def resolved(node):
