@@ -104,12 +104,15 @@ struct lease_reading {
 struct lease_query {
   std::size_t limit = 0;
   std::optional<std::vector<lane_name>> lanes;  ///< All, if not given.
+  std::string lock;                             ///< One to tell of.
 };
 
 struct supervisor_reading {
   vitals actor;
   std::size_t lease_count = 0;
   std::vector<lease_reading> leases;  ///< Those that expire soonest.
+  rules::lock_reading lock;
+  std::map<lane_name, std::int64_t> locked_out;  ///< Items that wait for a lock which another holds.
 };
 
 struct writer_reading {

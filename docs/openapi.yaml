@@ -1098,7 +1098,7 @@ components:
       enum:
         [arrived, imported, claimed, reported, expired, superseded, redelivered, retried, forced,
          parked, cancelled, replaced, kept, reopened_after_close, reopened_as_newest, tried_again, moved,
-         awaited_forge, untrusted]
+         awaited_forge, untrusted, lacked_lock, restored]
 
     ExplanationCode:
       type: string
@@ -1114,6 +1114,7 @@ components:
           asked for, or the debounce.
         - `forge_away`: the forge's API has not said whether it is a stranger's.
         - `paused`, `held`, `max_running`, `rate`: it is ready, and its group or its lane is at that limit.
+        - `locked`: it is ready, and another item holds its lock or is before it in line. `item` is the holder.
         - `bot_away`: it is ready, and the bot that its lane forwards to cannot be reached.
         - `busy_workers`: it is ready, other items are running, and no worker is waiting.
         - `next_claim`: it is ready, and a worker is waiting or has claimed in the last 30 s.
@@ -1127,6 +1128,8 @@ components:
 
         - `unreadable`: its payload lacks a fact that it needs to coalesce. The text names that.
         - `overtaken`: it is a barrier that came after a later push or close had been handed out.
+        - `after_close`: it is a barrier or a `once` item that was claimed for a closed pull request.
+        - `unseen`: it is a barrier whose author may not have seen the run before it.
         - `reopened`: it runs again, because an older item ran after it.
         - `several_refs`: it pushed other refs too, so nothing can stand in for it.
         - `live_head`: it has the head that the forge reported to `verify_head`.
@@ -1139,7 +1142,7 @@ components:
          covered, paused, lease, earlier_item, retry_delay, deferred, debounce, held, max_running, rate, next_claim,
          bot_away, busy_workers, no_worker, running, stale, parked, completed, failed, superseded, tied,
          incomparable, barrier, forced, live_head, several_refs, unreadable, reopened, overtaken, not_configured, cancelling,
-         expiring, skipped]
+         expiring, skipped, locked, after_close, unseen]
 
     ProblemCode:
       type: string
@@ -1196,6 +1199,12 @@ components:
           description: "By default `replaceable` with a version, else `plain`."
         delay_ms: { type: integer, format: int64, minimum: 0, maximum: 31536000000, description: By default 0. }
         group: { type: string, maxLength: 256, description: In place of what the lane's `group` gives. }
+        lock:
+          type: string
+          minLength: 1
+          maxLength: 256
+          description: "Items with the same lock never run at once, in any lanes. It is a name, and no template."
+        once: { type: boolean, description: "It starts at most once, unless an operator retries it." }
         priority_ms: { $ref: "#/components/schemas/Priority" }
 
     NewPublication:
@@ -1434,6 +1443,14 @@ components:
         rules: { type: array, items: { type: string }, description: The lane's rules that shaped it. }
         group: { type: string }
         priority_ms: { $ref: "#/components/schemas/Priority" }
+        lock: { type: string }
+        once: { type: boolean, description: "It starts at most once. Report `release` only if its work has not started." }
+        unseen:
+          type: boolean
+          description: Of a barrier, once claimed. False only if the last run had passed before it was written.
+        after_close:
+          type: boolean
+          description: True for a barrier or a `once` item that was claimed for a closed pull request.
         overtaken:
           type: boolean
           description: Once claimed. True for a barrier that came after something later had been handed out.

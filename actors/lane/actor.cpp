@@ -101,6 +101,7 @@ private:
   void handle(msg::proposal& said) { claims_.hear(std::move(said)); }
   void handle(const msg::withdrawal& asked) { claims_.give_back(asked.key); }
   void handle(const msg::set_paused& asked) { claims_.set_paused(asked); }
+  void handle(const msg::lock_free& said) { turns_->open_line(said.lock); }
   void handle(const msg::hold& asked) { claims_.hold(asked); }
   void handle(const msg::override_group& asked) { claims_.override_group(asked); }
 
@@ -131,6 +132,7 @@ lane_actor::behavior_type lane_behavior(lane_actor::pointer self, context_ptr sh
           [host](msg::hold& x) { host->receive(x); },
           [host](msg::override_group& x) { host->receive(x); },
           [host](const inspect_groups& x) { x.answer(host->read(x.query)); },
+          [host](msg::lock_free& x) { host->receive(x); },
           [host](msg::tick& x) { host->receive(x); },
           [host](msg::kill& x) { host->receive(x); },
           [host](const inspect_lane& x) { x.answer(host->read(x.query)); },

@@ -18,7 +18,13 @@ bool must_run_alone(const item& x, const lane_policy& policy) {
 
 lane_claims::lane_claims(lane_actor::pointer self, const context& shared, const lane_entry& lane,
                          lineage_pool& lineages, rules::turn_queue& ready, bool paused)
-    : self_{self}, shared_{shared}, lane_{lane}, lineages_{lineages}, turns_{ready}, paused_{paused} {}
+    : self_{self},
+      shared_{shared},
+      lane_{lane},
+      lineages_{lineages},
+      turns_{ready},
+      locks_{self, shared, lane, ready},
+      paused_{paused} {}
 
 /// Whatever has changed in the limits goes with each of the lane's commits.
 void lane_claims::save(store::transaction changes, std::function<void(const store::commit_result&)> then) {
@@ -50,13 +56,12 @@ void lane_claims::gather(claim_ref claim) {
   while (wanted && claim->offers.size() + claim->unanswered_visits < claim->request.asked.max_items) {
     std::optional<rules::turn_queue::turn> next = turns_.take(shared_.now());
     if (!next) break;
-    visitors_.emplace(next->key, claim);
     ++claim->unanswered_visits;
     ++claim->lease.position;
-    const auto checked = claim->plain ? std::optional{rules::head_check{.failed = true}} : std::nullopt;
-    self_->send(lineages_.engage(next->key),
-                msg::visit{{claim->lease, checked, std::move(next->group),
-                            claim->request.asked.strangers == stranger_handling::skip}});
+    if (next->lock.empty())
+      visit(claim, std::move(*next), claim->lease);
+    else
+      reserve_and_visit(claim, *next);
   }
   if (claim->unanswered_visits > 0) return;
 
@@ -73,6 +78,28 @@ void lane_claims::gather(claim_ref claim) {
   } else {
     keep_waiting(claim);
   }
+}
+
+void lane_claims::visit(claim_ref claim, rules::turn_queue::turn taken, const lease_terms& lease) {
+  visitors_.emplace(taken.key, claim);
+  rules::claim asked{.lease = lease,
+                     .group = std::move(taken.group),
+                     .skips_strangers = claim->request.asked.strangers == stranger_handling::skip,
+                     .lock = std::move(taken.lock)};
+  if (claim->plain) asked.checked = {.failed = true};
+  self_->send(lineages_.engage(taken.key), msg::visit{std::move(asked)});
+}
+
+void lane_claims::reserve_and_visit(claim_ref claim, const rules::turn_queue::turn& taken) {
+  locks_.reserve(taken, [this, claim, taken, lease = claim->lease](bool granted) {
+    if (granted) {
+      visit(claim, taken, lease);
+    } else {
+      turns_.put_back(taken.key, shared_.now());
+      if (--claim->unanswered_visits == 0) gather(claim);
+    }
+    serve_waiting();
+  });
 }
 
 void lane_claims::keep_waiting(claim_ref claim) {
@@ -95,6 +122,7 @@ void lane_claims::pass_over(const lineage_key& key, bool troubled) {
   const claim_ref claim = visitor.mapped();
   if (std::erase_if(claim->offers, [&](const offer& x) { return x.proposed.key == key; }) == 0)
     --claim->unanswered_visits;
+  locks_.release(key, false);
   turns_.put_back(key, shared_.now(), troubled ? shared_.now() + trouble_backoff : time_point::min());
   if (claim->unanswered_visits == 0) gather(claim);
 }
@@ -176,6 +204,7 @@ void lane_claims::conclude(claim_ref claim, const store::commit_result& written)
 }
 
 void lane_claims::let_go(const offer& of, msg::verdict_kind verdict) {
+  locks_.release(of.proposed.key, verdict == msg::verdict_kind::committed);
   if (verdict == msg::verdict_kind::committed)
     turns_.hand_out(of.proposed.key, shared_.now());
   else
@@ -195,6 +224,9 @@ void lane_claims::serve_waiting() {
     gather(std::prev(active_.end()));
   }
   if (const auto delay = next_timer()) alarm_.set(self_, self_->clock().now() + *delay);
+  if (!turns_.has_lines()) return;
+  if (const auto again = locks_.tell({paused(), last_claim_at()}))
+    alarm_.set(self_, self_->clock().now() + std::chrono::ceil<duration>(*again - shared_.now()));
 }
 
 std::optional<duration> lane_claims::next_timer() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "actors/lane/lineage_pool.hpp"
+#include "actors/lane/locks.hpp"
 #include "actors/rules/turns/turn_queue.hpp"
 #include "actors/runtime/context.hpp"
 #include "actors/runtime/timing.hpp"
@@ -32,7 +33,7 @@ public:
   /// Returns a lineage's proposal, if its claim is still waiting for other lineages.
   void give_back(const lineage_key& key);
 
-  /// Lets waiting claims have what has become due.
+  /// Lets waiting claims have what has become due, and tells the supervisor who waits for a lock.
   void serve_waiting();
 
   /// Answers the claims whose wait is over.
@@ -62,6 +63,8 @@ private:
 
   void save(store::transaction changes, std::function<void(const store::commit_result&)> then);
   void gather(claim_ref claim);
+  void visit(claim_ref claim, rules::turn_queue::turn taken, const lease_terms& lease);
+  void reserve_and_visit(claim_ref claim, const rules::turn_queue::turn& taken);
   void keep_waiting(claim_ref claim);
   void choose_batch(open_claim& claim);
   void commit(claim_ref claim);
@@ -75,6 +78,7 @@ private:
   const lane_entry& lane_;
   lineage_pool& lineages_;
   rules::turn_queue& turns_;
+  lane_locks locks_;
 
   claim_list waiting_;  ///< The longest waiting first.
   claim_list active_;

@@ -12,6 +12,7 @@ outbox::outbox(lineage_actor::pointer self, const context& shared, const lane_en
 
 void outbox::answer(const job& done, result<rules::answer> decided) {
   dismiss(done);
+  if (done.visit() && decided) needs_lock_ = std::move(decided->needs_lock);
   if (done.visit())
     declined_ = {.troubled = !decided || done.fails_open()};
   else
@@ -32,6 +33,8 @@ void outbox::flush(const std::optional<rules::lineage>& state, bool idle) {
     leased_ = held.items.size();
     now.load = rules::load_of(*state);
     now.items = state->size();
+    // A visit that could supersede nothing has met an item which the stored one does not expect.
+    if (!needs_lock_.empty() && now.load->next) now.load->next->lock = std::exchange(needs_lock_, {});
     if (told_supervisor_ != held.items) {
       told_supervisor_ = held.items;
       self_->send(shared_.supervisor, std::move(held));
@@ -45,6 +48,7 @@ msg::holding holding_of(const rules::lineage& state) {
   msg::holding held{state.policy().name, state.key(), {}};
   for (const item_ptr& each : state.leased())
     held.items.push_back({each, each->cancelled() || rules::staleness_of(state, each)});
+  if (state.record().next) held.next_lock = state.record().next->lock;
   return held;
 }
 

@@ -46,6 +46,7 @@ private:
   std::uint64_t handled_ = 0;
   std::size_t leased_ = 0;  ///< As of the last news.
   std::optional<msg::decline> declined_;
+  std::string needs_lock_;
   std::optional<std::vector<msg::leased_item>> told_supervisor_{std::in_place};
   std::vector<std::pair<reply<rules::answer>, result<rules::answer>>> answers_;
 };

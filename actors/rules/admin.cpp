@@ -28,6 +28,7 @@ result<answer> retry_item(lineage_edit& next, const item_ptr& found, const retry
   if (found->lease) return wrong_state(*found, "it cannot be retried while it runs");
   if (asked.only_from && found->state != asked.only_from) return wrong_state(*found, "it has moved on");
   if (const auto bar = bar_to_publishing(next.state(), *found)) return wrong_state(*found, *bar);
+  if (asked.automatic && found->facts.once) return wrong_state(*found, "only an operator can repeat it");
   if (!found->payload.body) return wrong_state(*found, "it has no payload to run with");
 
   item x = *found;

@@ -5,6 +5,7 @@
 #include "actors/rules/coalescing/barriers.hpp"
 #include "actors/rules/coalescing/last_run.hpp"
 #include "actors/rules/coalescing/live_head.hpp"
+#include "actors/rules/coalescing/sight.hpp"
 #include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/result_keys.hpp"
 #include "actors/rules/schedule.hpp"
@@ -73,6 +74,11 @@ item_ptr hand_out(lineage_edit& next, const item_ptr& turn, const claim& asked, 
   if (!next.state().publishes()) issue_review_tuple(next, x);
   x.last_completed_head = last_completed_head(next.record(), x.facts);
   x.overtaken = x.facts.role == item_role::barrier && is_overtaken(next.state(), x);
+  x.unseen = x.facts.role == item_role::barrier && is_unseen(next.state(), x);
+  // Only a claim that supersedes nothing gets this far with a replaceable comment.
+  x.after_close = x.facts.role == item_role::barrier || x.facts.once
+                      ? finds_it_closed(next.state(), x)
+                      : outrun_by_close(next.state(), turn).has_value();
   if (x.facts.ordered()) {
     begin_run(next, x);
     fix_result_key(next, x);
@@ -92,9 +98,8 @@ std::size_t sweep(lineage_edit& next, const claim& asked) {
   }
   // A late item that goes first may lie beyond where the search for covered ones gave up.
   const item_ptr turn = found.empty() && !next.state().publishes() ? next_in_turn(next.state()) : nullptr;
-  if (auto cover = turn ? cover_of(next.state(), turn) : std::nullopt) found.push_back(std::move(*cover));
-  if (turn && found.empty() && ready_at(next.state(), *turn, next.now()) <= next.now())
-    if (auto repeat = repetition_of(next.state(), turn)) found.push_back(std::move(*repeat));
+  if (auto needless = turn ? retirement_at_turn(next.state(), turn, next.now()) : std::nullopt)
+    found.push_back(std::move(*needless));
 
   for (const retirement& each : found)
     if (must_keep(next.state(), each, asked))
@@ -113,6 +118,10 @@ std::size_t sweep(lineage_edit& next, const claim& asked) {
 bool take_turn(lineage_edit& next, const claim& asked, answer& reply) {
   const item_ptr turn = next_in_turn(next.state());
   if (!turn || ready_at(next.state(), *turn, next.now()) > next.now()) return true;
+  if (!turn->facts.lock.empty() && turn->facts.lock != asked.lock) {
+    reply.needs_lock = turn->facts.lock;
+    return true;
+  }
   admission judged = admit(next.state(), *turn, asked);
   if (judged.open && !next.changed_items().empty())
     next.leave_unfinished();  // What has been decided is kept, so that it is not decided again for each

@@ -110,7 +110,8 @@ bool only_appends(const lane_policy& policy, const command& asked) {
 
 bool is_ready(const lineage_record& record, time_point now) {
   // The count of waiting items is zero in a record of format 1, and a priority can move the lineage.
-  return record.next && record.waiting > 0 && !record.has_priorities &&
+  // An arrival may cover the item that waits for a lock.
+  return record.next && record.waiting > 0 && !record.has_priorities && record.next->lock.empty() &&
          std::max({record.next->due, record.next->ready_at, record.next->as_of}) <= now;
 }
 

@@ -49,10 +49,14 @@ std::string how_it_failed(const lineage& state, const item& x) {
   if (came_by(x, cause::moved))
     return fmt::format("Moved to another lane, where it is item {}.",
                        to_string(x.history.back().by.value_or(x.id)));
+  if (came_by(x, cause::lacked_lock))
+    return fmt::format("Failed before it started: {}. Mend the rule, and have the event sent again.",
+                       x.error);
   const std::string how = came_by(x, cause::cancelled) ? "Cancelled by an operator"
                                                        : "Failed after " + counted(x.attempts, "attempt");
   if (x.publishes && below_fence(state, *x.publishes))
     return how + ". It does not run again, since there is the result of a later review.";
+  if (x.facts.once) return how + ". It starts at most once, so it runs again only if an operator retries it.";
   return how + ". It runs again only if it is retried or delivered again.";
 }
 
@@ -114,6 +118,10 @@ explanation explainer::why_in_state(const item_ptr& x) const {
   if (x->untrusted) return {untrusted, "Skipped as untrusted: " + why_untrusted(*x)};
   if (x->state == item_state::skipped)
     return {skipped, "Skipped: its worker found that there was nothing to do."};
+  if (x->state == item_state::parked && came_by(*x, cause::restored))
+    return {parked,
+            "Parked by a restore, since it starts at most once and may have run after the backup. Find out "
+            "whether it did, and then retry or cancel it."};
   if (x->state == item_state::parked)
     return {parked, fmt::format("Parked by {}. It waits until it is retried, and holds nothing back.",
                                 came_by(*x, cause::reported) ? "its worker" : "an operator")};
@@ -124,7 +132,7 @@ explanation explainer::why_in_state(const item_ptr& x) const {
 explanation explainer::why_running(const item_ptr& x) const {
   const std::string text = fmt::format(
       "Running{} for {}, attempt {} of {}.", x->lease->worker.empty() ? "" : " on " + x->lease->worker,
-      in_seconds(lane_.now - x->lease->since), x->attempts, state_.policy().max_attempts);
+      in_seconds(lane_.now - x->lease->since), x->attempts, x->facts.once ? 1 : state_.policy().max_attempts);
   if (x->ending == lease_ending::expired)
     return {explanation_code::expiring,
             fmt::format(
@@ -165,6 +173,7 @@ std::string explainer::name(item_id id) const {
 }
 
 std::string explainer::grounds(std::optional<item_id> successor, supersede_reason reason) const {
+  if (!successor && reason == supersede_reason::closed) return "by the close of its pull request";
   if (!successor) return "by the fence, which stands at a later review";
   return fmt::format("by {}, which {}", name(*successor), what_the_successor_does[reason]);
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,17 +13,18 @@
 #include "actors/rules/coalescing/covering.hpp"
 #include "actors/rules/core/lineage.hpp"
 #include "actors/rules/turns/limiter.hpp"
+#include "actors/rules/turns/lock_table.hpp"
 
 namespace headway::rules {
 
 // clang-format off
 BOOST_DEFINE_ENUM_CLASS(explanation_code,
   // What a waiting item waits for. The first that applies is given.
-  not_configured, covered, paused, lease, earlier_item, retry_delay, deferred, debounce, forge_away, held, max_running, rate, bot_away, next_claim, busy_workers, no_worker,
+  not_configured, covered, paused, lease, earlier_item, retry_delay, deferred, debounce, forge_away, held, max_running, rate, locked, bot_away, next_claim, busy_workers, no_worker,
   // Where any other item stands.
   running, stale, cancelling, expiring, parked, completed, failed, superseded, skipped, untrusted,
   // Why an item was not superseded, or ran out of its turn.
-  forced, live_head, barrier, incomparable, tied, several_refs, unreadable, reopened, overtaken)
+  forced, live_head, barrier, incomparable, tied, several_refs, unreadable, reopened, overtaken, after_close, unseen)
 // clang-format on
 
 struct explanation {
@@ -47,8 +49,10 @@ struct lane_situation {
   std::int64_t running = 0;  ///< Items that are `processing`.
   std::optional<time_point> last_claim;
   std::optional<outage> away;
-  std::optional<blockage> blocked;  ///< The limit that the lineage's group, or the lane, is at.
-  bool partly_known = false;        ///< The lineage lacks the items in its middle.
+  std::optional<blockage> blocked;   ///< The limit that the lineage's group, or the lane, is at.
+  std::optional<lock_reading> lock;  ///< That of `explainer::lock_at_turn`.
+  std::function<bool(const lane_name&)> may_name = [](const lane_name&) { return true; };
+  bool partly_known = false;  ///< The lineage lacks the items in its middle.
 };
 
 /// A commit hash as git abbreviates it; any other head as it is.
@@ -68,11 +72,15 @@ public:
   /// ask about. They must come latest first. Null if there is none.
   [[nodiscard]] item_ptr the_one_that_counts() const;
 
+  /// The lock of the item that goes next, or an empty name.
+  [[nodiscard]] std::string lock_at_turn() const;
+
 private:
   explanation why_in_state(const item_ptr& x) const;
   explanation why_waiting(const item_ptr& x) const;
   explanation why_not_ready(const item& x) const;
   explanation why_limited(const blockage& by) const;
+  std::optional<explanation> why_locked(const item& x) const;
   explanation why_unclaimed(const item& x) const;
   explanation why_running(const item_ptr& x) const;
   std::optional<explanation> why_among_rivals(const item_ptr& x) const;

@@ -18,6 +18,10 @@ std::optional<explanation> explainer::why_kept(const item_ptr& x) const {
   if (x->overtaken)
     return explanation{overtaken,
                        "It came late: a push or a close that stands after it had been handed out already."};
+  if (x->after_close) return explanation{after_close, "It was claimed for a pull request that was closed."};
+  if (x->unseen)
+    return explanation{
+        unseen, "Its author may not have seen the run before it: that had not passed when it was written."};
   for (const cause why : {cause::reopened_after_close, cause::reopened_as_newest})
     if (const transition* const step = x->state == item_state::superseded ? nullptr : latest_step(*x, why))
       return explanation{reopened,

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 
 #include "actors/rules/coalescing/last_run.hpp"
+#include "actors/rules/coalescing/sight.hpp"
+#include "actors/rules/core/clock.hpp"
 #include "actors/rules/explain.hpp"
 #include "actors/rules/explain_parts.hpp"
 #include "actors/rules/publication/tuples.hpp"
@@ -11,12 +13,6 @@
 #include "store/base/text.hpp"
 
 namespace headway::rules {
-namespace {
-
-/// A worker that polls is taken to be gone after this long without a claim.
-constexpr duration worker_silence = std::chrono::seconds{30};
-
-}  // namespace
 
 explanation explainer::why_waiting(const item_ptr& x) const {
   using enum explanation_code;
@@ -26,6 +22,9 @@ explanation explainer::why_waiting(const item_ptr& x) const {
   if (const auto cover = state_.publishes() ? redundancy_of(state_, x) : cover_of(state_, x))
     return {covered, fmt::format("Will be superseded {}.", grounds(cover->successor, cover->reason)),
             cover->successor};
+  if (const auto closed = outrun_by_close(state_, x))
+    return {covered, fmt::format("Will be superseded {}.", grounds(closed->successor, closed->reason)),
+            closed->successor};
   if (const auto repeat = next_in_turn(swept_) == x ? repetition_of(swept_, x) : std::nullopt)
     return {covered, fmt::format("Will be superseded {}.", grounds(repeat->successor, repeat->reason)),
             repeat->successor};
@@ -41,7 +40,33 @@ explanation explainer::why_waiting(const item_ptr& x) const {
             turn->id};
   }
   if (ready_at(state_, *x, lane_.now) > lane_.now) return why_not_ready(*x);
-  return lane_.blocked ? why_limited(*lane_.blocked) : why_unclaimed(*x);
+  if (lane_.blocked) return why_limited(*lane_.blocked);
+  return why_locked(*x).value_or(why_unclaimed(*x));
+}
+
+std::string explainer::lock_at_turn() const {
+  const item_ptr turn = next_in_turn(swept_);
+  return turn ? turn->facts.lock : "";
+}
+
+std::optional<explanation> explainer::why_locked(const item& x) const {
+  if (!lane_.lock || lane_.lock->name != x.facts.lock) return std::nullopt;
+  const auto waits = [&](const std::string& which, std::optional<item_id> other = {}) {
+    return explanation{explanation_code::locked,
+                       fmt::format(R"(Waits for the lock "{}", {}.)", x.facts.lock, which), other};
+  };
+  if (const item_ptr& holder = lane_.lock->holder) {
+    if (!lane_.may_name(holder->lane)) return waits("which an item of another lane holds");
+    return waits(
+        fmt::format("which item {} ({} in lane {}) has held for {}", to_string(holder->id), holder->key.value,
+                    holder->lane.value, in_seconds(lane_.now - holder->lease->since)),
+        holder->id);
+  }
+  const auto& first = lane_.lock->first;
+  if (!first || *first == std::pair{x.lane, x.key}) return std::nullopt;
+  if (!lane_.may_name(first->first)) return waits("which is kept for an item of another lane");
+  return waits(fmt::format("which is kept for {} in lane {}, whose place is earlier", first->second.value,
+                           first->first.value));
 }
 
 explanation explainer::why_limited(const blockage& by) const {

@@ -23,6 +23,7 @@ std::unexpected<refusal> lease_has_ended(item_id id) {
 }
 
 void fail_attempt(lineage_edit& next, item& x, cause why, std::optional<duration> again_in) {
+  if (x.facts.once) again_in.reset();
   next.move(x, again_in ? item_state::retryable : item_state::failed, why, x.error);
   next.count(again_in ? total::retried : total::failed);
   if (again_in > duration::zero()) x.not_before = next.now() + *again_in;
@@ -129,6 +130,10 @@ result<answer> apply(lineage_edit& next, const report& asked) {
   if (attempted || !asked.error.empty()) x.error = asked.error;
   if (const auto stale = retirement_by(next.state(), held, asked)) {
     next.supersede(x, *stale);
+  } else if (x.facts.once && (asked.reported == outcome::superseded || asked.reported == outcome::park)) {
+    if (asked.error.empty())
+      x.error = fmt::format("its worker gave it up, and reported {}", name_of(asked.reported));
+    fail_attempt(next, x, cause::reported, std::nullopt);
   } else if (asked.reported == outcome::superseded) {
     return refuse(
         refusal_code::not_covered,

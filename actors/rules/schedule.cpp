@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "actors/rules/coalescing/last_run.hpp"
+#include "actors/rules/coalescing/sight.hpp"
 #include "actors/rules/core/clock.hpp"
 #include "actors/rules/publication/tuples.hpp"
 
@@ -25,10 +27,13 @@ std::optional<next_visit> fresh_visit(const lineage& state, time_point now) {
     out.debounced = ready > now && debounce_ends(state, *next, now) == ready;
     if (next->inherited_place < ready) out.waits_since = next->inherited_place;
     if (state.record().has_priorities) out.priority = priority_after_sweep(state, next);
+    // Superseding waits for no lock.
+    if (!next->facts.lock.empty() && !retirement_at_turn(state, next, now)) out.lock = next->facts.lock;
   }
   if (ready > now && !retirements(state, 1).empty()) {
     out.due = now;
     out.waits_since.reset();
+    out.lock.clear();
     // The first item will probably be superseded, so the last is the better guess at what will run.
     if (next) out.ready_at = ready_at(state, *state.in_order().last({trait::waiting}), now);
   }
@@ -74,7 +79,14 @@ std::vector<retirement> retirements(const lineage& state, std::size_t limit) {
   return state.publishes() ? find_redundant(state, limit).eligible : covered_items(state, limit);
 }
 
+std::optional<retirement> retirement_at_turn(const lineage& state, const item_ptr& turn, time_point now) {
+  if (auto cover = cover_of(state, turn)) return cover;
+  if (auto closed = outrun_by_close(state, turn)) return closed;
+  return ready_at(state, *turn, now) <= now ? repetition_of(state, turn) : std::nullopt;
+}
+
 std::optional<retirement> staleness_of(const lineage& state, const item_ptr& leased) {
+  if (leased->facts.once) return std::nullopt;
   if (!state.publishes()) return cover_of(state, leased);
   return leased->publishes && below_fence(state, *leased->publishes) ? redundancy_of(state, leased)
                                                                      : std::nullopt;

@@ -30,7 +30,11 @@ void pass_on_place(lineage_edit& next, const retirement& done);
 /// The waiting and parked items that a claim would retire, under either kind's rules.
 [[nodiscard]] std::vector<retirement> retirements(const lineage& state, std::size_t limit);
 
-/// What has made a leased item pointless, if something has.
+/// Why the item of a coalescing lane whose turn it is need not run, if it need not.
+[[nodiscard]] std::optional<retirement> retirement_at_turn(const lineage& state, const item_ptr& turn,
+                                                           time_point now);
+
+/// What has made a leased item pointless, if something has. Nothing stops a `once` item.
 [[nodiscard]] std::optional<retirement> staleness_of(const lineage& state, const item_ptr& leased);
 
 /// When a claim should next visit.

@@ -134,6 +134,7 @@ struct holding {
   lane_name lane;
   lineage_key key;
   std::vector<leased_item> items;
+  std::string next_lock;  ///< Of the item that it would hand out next.
 };
 
 // To a lane.
@@ -187,6 +188,31 @@ struct hung_up {
 struct finish {
   finish_request asked;
   reply<std::vector<member_result>> answer;
+};
+
+// Locks: a lane says who waits and reserves one for a visit, and the supervisor says when to ask again.
+
+struct lock_bids {
+  lane_name lane;
+  rules::named_bids bids;
+};
+
+struct reserve_lock {
+  std::string lock;
+  lane_name lane;
+  rules::lock_place place;
+};
+
+struct lock_answer {
+  bool granted = false;
+};
+
+struct unreserve_lock {
+  std::string lock;
+};
+
+struct lock_free {
+  std::string lock;
 };
 
 // To the courier.
@@ -246,19 +272,23 @@ using lane_actor = caf::typed_actor<reacts_to<msg::submit>,          //
                                     reacts_to<msg::set_paused>,      //
                                     reacts_to<msg::hold>,            //
                                     reacts_to<msg::override_group>,  //
+                                    reacts_to<msg::lock_free>,       //
                                     reacts_to<inspect_groups>,       //
                                     reacts_to<msg::tick>,            //
                                     reacts_to<msg::kill>,            //
                                     reacts_to<inspect_lane>,         //
                                     reacts_to<inspect_lineage>>;
 
-using supervisor_actor = caf::typed_actor<reacts_to<msg::claim>,        //
-                                          reacts_to<msg::claim_ended>,  //
-                                          reacts_to<msg::heartbeat>,    //
-                                          reacts_to<msg::hung_up>,      //
-                                          reacts_to<msg::finish>,       //
-                                          reacts_to<msg::holding>,      //
-                                          reacts_to<msg::tick>,         //
+using supervisor_actor = caf::typed_actor<reacts_to<msg::claim>,                                  //
+                                          reacts_to<msg::claim_ended>,                            //
+                                          reacts_to<msg::heartbeat>,                              //
+                                          reacts_to<msg::hung_up>,                                //
+                                          reacts_to<msg::finish>,                                 //
+                                          reacts_to<msg::holding>,                                //
+                                          reacts_to<msg::lock_bids>,                              //
+                                          replies_to<msg::reserve_lock>::with<msg::lock_answer>,  //
+                                          reacts_to<msg::unreserve_lock>,                         //
+                                          reacts_to<msg::tick>,                                   //
                                           reacts_to<inspect_supervisor>>;
 
 using courier_actor = caf::typed_actor<reacts_to<msg::carry>,          //

@@ -111,6 +111,7 @@ engine::engine(caf::actor_system& system, std::shared_ptr<store::backend> store,
   context_->lanes.publish(std::move(lanes));
   context_->supervisor = system.spawn<caf::lazy_init>(actors::supervisor_behavior, shared, std::move(leased));
   caf::anon_send(context_->supervisor, actors::msg::tick{});
+  for (const lane_entry* lane : context_->lanes.all()) caf::anon_send(lane->actor, actors::msg::tick{});
   caf::anon_send(context_->courier, actors::msg::tick{});
   context_->janitor = system.spawn(actors::janitor_behavior, shared);
 }

@@ -61,8 +61,14 @@ public:
     set_alarm();
   }
 
+  msg::lock_answer reserve(const msg::reserve_lock& asked) {
+    activity_.count();
+    return {locks_.reserve(asked.lock, asked.lane, asked.place)};
+  }
+
   supervisor_reading read(const lease_query& query) {
-    supervisor_reading out{.actor = activity_.read()};
+    supervisor_reading out{
+        .actor = activity_.read(), .lock = locks_.read(query.lock), .locked_out = locks_.locked_out()};
     for (const auto& [deadline, id] : book_.by_deadline()) {
       if (query.lanes && std::ranges::count(*query.lanes, id.first) == 0) continue;
       if (++out.lease_count > query.limit) continue;
@@ -152,7 +158,31 @@ private:
                    [this](const item& x) { return next_attempt_in(x); });
   }
 
+  void handle(msg::lock_bids& said) {
+    for (auto& [lock, bid] : said.bids) locks_.bid(lock, said.lane, std::move(bid));
+    call_lanes();
+  }
+
+  void handle(const msg::unreserve_lock& said) {
+    locks_.unreserve(said.lock);
+    call_lanes();
+  }
+
+  /// A claim that follows the report finds the call with its lane already.
+  void free_lock_of(const msg::holding& held) {
+    const item_ptr run = locks_.run_of(held.lane, held.key);
+    if (!run || std::ranges::any_of(held.items, [&](const auto& x) { return x.item->id == run->id; })) return;
+    locks_.end_run(*run, held.next_lock == run->facts.lock);
+    call_lanes();
+  }
+
+  void call_lanes() {
+    for (auto& [lane, lock] : locks_.take_calls())
+      self_->send(shared_->lanes.at(lane), msg::lock_free{std::move(lock)});
+  }
+
   void handle(const msg::holding& held) {
+    if (!locks_.empty()) free_lock_of(held);
     std::vector<lease*> touched = book_.drop_others(held);
     for (const msg::leased_item& each : held.items)
       enter(each.item, each.item->lease->first_period).update(each);
@@ -222,6 +252,7 @@ private:
   }
 
   lease& enter(const item_ptr& held, duration period) {
+    if (!held->facts.lock.empty()) locks_.begin_run(held);
     const duration runtime = shared_->policy_of(held->lane)->max_runtime;
     const auto used = std::chrono::floor<duration>(shared_->now() - held->lease->since);
     return book_.enter(held, now(), period, std::clamp(runtime - used, duration::zero(), runtime));
@@ -260,6 +291,7 @@ private:
   alarm alarm_;
   std::mt19937_64 luck_;
   lease_table book_;
+  rules::lock_table locks_;
   std::set<std::pair<steady_time, lease_id>> waits_;  ///< When each heartbeat's wait ends, if it lasts.
   steady_time next_sweep_;
   std::map<claim_identity, claim_under_way> under_way_;
@@ -277,6 +309,9 @@ supervisor_actor::behavior_type supervisor_behavior(supervisor_actor::pointer se
           [state](msg::hung_up& x) { state->receive(x); },
           [state](msg::finish& x) { state->receive(x); },
           [state](msg::holding& x) { state->receive(x); },
+          [state](msg::lock_bids& x) { state->receive(x); },
+          [state](const msg::reserve_lock& x) { return state->reserve(x); },
+          [state](msg::unreserve_lock& x) { state->receive(x); },
           [state](msg::tick& x) { state->receive(x); },
           [state](const inspect_supervisor& x) { x.answer(state->read(x.query)); }};
 }

@@ -1,5 +1,6 @@
-// The supervisor owns time: lease deadlines, heartbeats and the retry budget. Every
-// request of a worker passes through it. It writes nothing, so a restart grants each lease a full period.
+// The supervisor owns time and the locks: lease deadlines, heartbeats, the retry budget and who has each
+// lock. Every request of a worker passes through it. It writes nothing, so a restart grants each lease a full
+// period.
 #pragma once
 
 #include <vector>

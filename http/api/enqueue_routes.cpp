@@ -39,7 +39,7 @@ task<response> post_item(call& asked) {
   asked.expect_kind(lane_kind::coalescing);
   const fields in{asked.message.body,
                   {"key", "delivery_id", "version", "head", "before", "role", "delay_ms", "group",
-                   "priority_ms", "payload"}};
+                   "priority_ms", "lock", "once", "payload"}};
   std::optional<lineage_key> key;
   if (auto text = in.text("key", max_lineage_key_size)) key = {std::move(*text)};
   if (key && key->value.empty())
@@ -52,6 +52,10 @@ task<response> post_item(call& asked) {
                       .delay = in.span("delay_ms", {}, max_enqueue_delay).value_or(duration{})};
   item.facts.role =
       in.choice<item_role>("role").value_or(item.facts.version ? item_role::replaceable : item_role::plain);
+  item.facts.lock = in.text("lock").value_or("");
+  if (in.given("lock") && item.facts.lock.empty())
+    fields::reject("lock", "must not be empty; leave it out for an item without one");
+  item.facts.once = in.flag("once");
   place_in_lane(asked, in, key, item.facts);
   item.body = pack_body(required("payload", in.raw("payload")).text());
   co_return accepted(must(co_await asked.api.submit(asked.lane->name, std::move(key), std::move(item))));

@@ -17,6 +17,11 @@ task<lane_reading> read_lane(const async_engine& api, lane_name lane, lineage_qu
       [&](auto answer) { api.queue().inspect_lane(lane, query, std::move(answer)); }));
 }
 
+task<supervisor_reading> read_supervisor(const async_engine& api, lease_query query) {
+  co_return must(co_await ask<supervisor_reading>(
+      [&](auto answer) { api.queue().inspect_supervisor(query, std::move(answer)); }));
+}
+
 void add_blockage(boost::json::object& to, const std::optional<rules::blockage>& by) {
   if (by) to["limit"] = name_of(by->kind);
   if (by && by->until) to["limited_until"] = format_time(*by->until);

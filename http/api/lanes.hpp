@@ -14,6 +14,7 @@ namespace headway::http {
 [[nodiscard]] std::vector<lane_policy> lanes_in_view(const call& asked);
 
 [[nodiscard]] task<lane_reading> read_lane(const async_engine& api, lane_name lane, lineage_query query);
+[[nodiscard]] task<supervisor_reading> read_supervisor(const async_engine& api, lease_query query);
 
 [[nodiscard]] task<groups_reading> read_groups(const async_engine& api, lane_name lane, lane_record stored,
                                                group_query query);

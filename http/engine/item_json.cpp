@@ -40,6 +40,8 @@ void add_facts(json::object& to, const item_facts& facts) {
   if (facts.ordered()) add_text(to, "work", facts.work_name());
   if (!facts.shaped_by.empty()) to["rules"] = json::value_from(facts.shaped_by);
   add_text(to, "group", facts.group);
+  add_text(to, "lock", facts.lock);
+  if (facts.once) to["once"] = true;
   if (facts.priority != duration::zero()) to["priority_ms"] = facts.priority.count();
   if (facts.version)
     std::visit(overloaded{[&](timestamp time) { to["version"] = format_time(time); },
@@ -68,6 +70,8 @@ void add_provenance(json::object& to, const item& x) {
     to["role"] = name_of(x.facts.role);
   }
   if (x.issued) to["overtaken"] = x.overtaken;
+  if (x.issued && x.facts.role == item_role::barrier) to["unseen"] = x.unseen;
+  if (x.after_close) to["after_close"] = true;
   add_text(to, "last_completed_head", x.last_completed_head);
   if (x.standby)
     to["standby"] = {{"run_id", x.standby->made_by->run_id},

@@ -66,8 +66,9 @@ struct api_offer {
 struct provider {
   std::string_view name;
   bool resends_only_when_asked = false;
-  bool signs_inside_form = false;  ///< The signature of a form covers its JSON, not its bytes.
-  bool reads_pointers = false;     ///< It uses the source's `pointers`.
+  bool resends_under_new_id = false;  ///< So a `once` item is known by its payload.
+  bool signs_inside_form = false;     ///< The signature of a form covers its JSON, not its bytes.
+  bool reads_pointers = false;        ///< It uses the source's `pointers`.
   /// The headers that a bot needs, in lower case. One that ends in `-` is a prefix. Never a secret.
   std::vector<std::string_view> kept_headers;
   /// Optional: those that people list in their settings, so that a misspelling can be pointed out.

@@ -61,12 +61,12 @@ void sort_lineages(std::vector<listed_lineage>& all, lineage_sort by) {
   });
 }
 
-task<boost::json::array> shared_actors(const engine& queue, const actor_filter& filter) {
+task<boost::json::array> shared_actors(const async_engine& api, const actor_filter& filter) {
+  const engine& queue = api.queue();
   boost::json::array actors;
   if (filter.wants(actor_kind::supervisor)) {
     const lease_query leases{filter.detail ? max_listed : 0, filter.callers_lanes};
-    const supervisor_reading read = must(co_await ask<supervisor_reading>(
-        [&](auto answer) { queue.inspect_supervisor(leases, std::move(answer)); }));
+    const supervisor_reading read = co_await read_supervisor(api, leases);
     actors.push_back(actor_json(actor_kind::supervisor, read.actor));
     if (filter.detail) {
       std::map<lane_name, duration> timers;
@@ -102,7 +102,7 @@ task<boost::json::object> lineage_actor_json(const engine& queue, const listed_l
 task<response> list_actors(call& asked) {
   actor_filter filter{asked};
   if (auto& key = filter.lineages.key) key = co_await asked.lineage_named(key->value);
-  boost::json::array actors = co_await shared_actors(asked.api.queue(), filter);
+  boost::json::array actors = co_await shared_actors(asked.api, filter);
   std::vector<listed_lineage> lineages;
   std::size_t running = 0;
   for (const lane_policy& lane : filter.lanes) {

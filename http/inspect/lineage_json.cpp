@@ -127,7 +127,8 @@ std::optional<lineage_page> lineage_json(store::view& stored, const lane_policy&
   const auto latest = std::ranges::find_if(page.items, [](const item_ptr& x) { return x->facts.ordered(); });
   const bool awaits = !asked.before && latest != page.items.end() && !(*latest)->facts.source.empty() &&
                       (*latest)->facts.role != item_role::closing;
-  return lineage_page{std::move(out), awaits ? std::optional{(*latest)->received_at} : std::nullopt};
+  return lineage_page{std::move(out), awaits ? std::optional{(*latest)->received_at} : std::nullopt,
+                      read.judge->lock_at_turn()};
 }
 
 }  // namespace headway::http

@@ -25,6 +25,7 @@ struct lineage_page {
   boost::json::object page;
   /// When its latest webhook arrived, unless it has been closed or this is not its first page.
   std::optional<time_point> awaits_more_since;
+  std::string lock;  ///< Of its next item. Its explanation is whole only if `live` tells of that.
 };
 
 /// A page of a lineage's items with their explanations, all from one snapshot. Nothing if the store

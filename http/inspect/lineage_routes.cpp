@@ -91,15 +91,20 @@ task<response> get_lineage(call& asked, const metrics& counted) {
 
   const lineage_query this_one{.key = key};
   const lane_reading live = co_await read_lane(asked.api, asked.lane->name, this_one);
-  std::optional<lineage_page> found = must(co_await asked.api.read([&](store::view& stored) {
-    return lineage_json(stored, *asked.lane,
-                        {.now = asked.api.queue().now(),
-                         .waiting_claims = live.waiting_claims,
-                         .last_claim = live.last_claim_at,
-                         .away = asked.api.outages().find(asked.lane->name),
-                         .blocked = live.blocked},
-                        wanted);
-  }));
+  rules::lane_situation around{.now = asked.api.queue().now(),
+                               .waiting_claims = live.waiting_claims,
+                               .last_claim = live.last_claim_at,
+                               .away = asked.api.outages().find(asked.lane->name),
+                               .blocked = live.blocked,
+                               .may_name = wanted.may_see};
+  const auto explain = [&](store::view& stored) { return lineage_json(stored, *asked.lane, around, wanted); };
+  std::optional<lineage_page> found = must(co_await asked.api.read(explain));
+  if (found && !found->lock.empty()) {
+    const lease_query its_lock{.lock = found->lock};
+    const supervisor_reading read = co_await read_supervisor(asked.api, its_lock);
+    around.lock = read.lock;
+    found = must(co_await asked.api.read(explain));
+  }
   if (!found)
     throw refused{
         refusal_code::not_found,

@@ -24,7 +24,10 @@ task<response> get_metrics(call& asked, const metrics& counted) {
   }
   const std::shared_ptr<const shaping_book> shaping = asked.api.shaping();
   const auto records = co_await read_lane_records(asked.api);
+  const lease_query no_leases;
+  supervisor_reading locks = co_await read_supervisor(asked.api, no_leases);
   for (auto& [name, lane] : read.lanes) {
+    lane.locked_out = locks.locked_out[name];
     lane.stored = records.at(name);
     const group_query no_groups;
     const groups_reading groups = co_await read_groups(asked.api, name, lane.stored, no_groups);

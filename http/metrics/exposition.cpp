@@ -51,6 +51,8 @@ void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape
   for (const auto& [kind, name] : enumerators<limit_kind>)
     add_sample(to, "headway_limited_items", "Waiting items whose group or lane is at a limit.",
                {labels.front(), {"limit", std::string{name}}}, lane.limited[kind]);
+  add_sample(to, "headway_locked_items", "Items that wait for a lock which another holds.", labels,
+             lane.locked_out);
   for (const auto& [rule, count] : lane.rule_matches)
     add_sample(to, "headway_rule_matches_total", "Webhooks that a rule matched.",
                {labels.front(), {"rule", rule}}, count);

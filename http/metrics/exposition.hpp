@@ -22,6 +22,7 @@ struct scrape {
     std::optional<time_point> away_since;  ///< The bot that it forwards to.
     std::vector<std::pair<std::string, std::uint64_t>> rule_matches;
     per<limit_kind, std::int64_t> limited;
+    std::int64_t locked_out = 0;
   };
 
   time_point now;

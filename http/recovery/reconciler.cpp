@@ -172,7 +172,7 @@ task<api_result<void>> reconciler::make_up_for(std::string repository, expected_
 }
 
 task<> reconciler::try_again(item_ptr failed, time_point now) {
-  if (settings_.report_only || failed->second_chances >= settings_.retry_failed ||
+  if (settings_.report_only || failed->facts.once || failed->second_chances >= settings_.retry_failed ||
       now < failed->changed_at + settings_.cool_off)
     co_return;
   if (const result<void> done = co_await queue_.try_again(failed); !done)

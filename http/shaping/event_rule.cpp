@@ -30,6 +30,9 @@ bool shaping::take(const rule_effects& more) {
   offer(&rule_effects::key);
   offer(&rule_effects::version);
   offer(&rule_effects::priority);
+  offer(&rule_effects::lock);
+  offer(&rule_effects::once);
+  offer(&rule_effects::writers_only);
   return took;
 }
 

@@ -28,6 +28,9 @@ struct rule_effects {
   std::optional<text_template> key;
   std::optional<text_template> version;
   std::optional<duration> priority;
+  std::optional<text_template> lock;
+  std::optional<bool> once;
+  std::optional<bool> writers_only;
 };
 
 struct event_rule {

@@ -7,6 +7,16 @@
 
 namespace headway::http {
 
+namespace {
+
+std::string_view value_of(const fact_name& part, event_view& event, std::string_view key) {
+  if (part == fact_name{fact::key}) return key;
+  const std::vector<std::string>& values = event.values_of(part);
+  return values.empty() ? std::string_view{} : values.front();
+}
+
+}  // namespace
+
 std::vector<std::string> text_template::part_names(bool with_key) {
   std::vector<std::string> names;
   for (const auto& [which, name] : enumerators<fact>)
@@ -35,12 +45,20 @@ std::expected<text_template, std::string> text_template::parse(std::string_view 
 std::optional<std::string> text_template::fill(event_view& event, std::string_view key) const {
   std::string out;
   for (const auto& [literal, name] : parts_) {
-    const std::vector<std::string>& values = event.values_of(name);
-    const std::string_view value = values.empty() ? key : values.front();
-    if (value.empty() || (values.empty() && name != fact_name{fact::key})) return std::nullopt;
+    const std::string_view value = value_of(name, event, key);
+    if (value.empty()) return std::nullopt;
     out += literal + within(max_lineage_key_size, std::string{value});
   }
   return out + end_;
+}
+
+std::string text_template::lacking_part(event_view& event, std::string_view key) const {
+  for (const auto& [literal, name] : parts_) {
+    if (!value_of(name, event, key).empty()) continue;
+    const fact* const which = std::get_if<fact>(&name);
+    return which != nullptr ? std::string{name_of(*which)} : std::get<std::string>(name);
+  }
+  return "";
 }
 
 std::string within(std::size_t limit, std::string name) {

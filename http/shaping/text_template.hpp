@@ -19,6 +19,8 @@ public:
 
   /// Nothing if the event lacks a part. A part past the limit of a key is shortened.
   [[nodiscard]] std::optional<std::string> fill(event_view& event, std::string_view key = {}) const;
+  /// The name of the first such part, or an empty one.
+  [[nodiscard]] std::string lacking_part(event_view& event, std::string_view key = {}) const;
 
 private:
   std::vector<std::pair<std::string, fact_name>> parts_;  ///< Each after its literal text.

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "http/base/crypto.hpp"
 #include "http/forges/provider.hpp"
 #include "http/json/payload.hpp"
 #include "store/base/text.hpp"
@@ -106,6 +107,8 @@ result<std::vector<delivery>> receive(const source& from, const request& message
                        headers_to_keep(sender, message.headers));
     each.body = body;
     each.reopens_completed = sender.resends_only_when_asked;
+    if (each.facts.once && sender.resends_under_new_id)
+      each.facts.delivery_id = "once-" + to_hex(sha256(payload->text()));
   }
   return taken;
 }

@@ -78,6 +78,12 @@ std::string what_ignores(const shaping& how, const source& from) {
                                    : fmt::format(R"(the rule "{}")", (*rule)->name);
 }
 
+void give_lock(delivery& made, const text_template& lock, event_view& event) {
+  const std::string key = made.key ? made.key->value : "";
+  made.facts.lock = within(max_name_size, lock.fill(event, key).value_or(""));
+  made.facts.lock_lacks = lock.lacking_part(event, key);
+}
+
 delivery shape_for(const lane_name& lane, const source& from, const parsed_webhook& read, event_view& event) {
   const auto own = from.shaping->find(lane);
   shaping how =
@@ -105,6 +111,11 @@ delivery shape_for(const lane_name& lane, const source& from, const parsed_webho
   if (const auto version = filled(chosen.version)) give_version(facts, *version);
   give_key(made, read, filled(chosen.key));
   facts.priority = chosen.priority.value_or(duration{});
+  facts.once = chosen.once.value_or(false);
+  facts.writers_only = chosen.writers_only.value_or(false);
+  if (chosen.lock) give_lock(made, *chosen.lock, event);
+  // The close itself undoes no close, so a rule may have it set off a deployment.
+  if (read.facts.role == item_role::closing && !facts.ordered()) facts.closed = false;
   if (own != from.shaping->end()) facts.group = own->second.group_of(event, made.key);
 
   if (!facts.ordered()) facts.lacks.reset();

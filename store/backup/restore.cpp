@@ -35,6 +35,16 @@ void void_lease(item& x, time_point now) {
   if (x.standby) x.payload = *std::exchange(x.standby, std::nullopt);
 }
 
+/// It may have run since the backup, whatever its state was then.
+void park_once(item& x, time_point now) {
+  x.state = item_state::parked;
+  x.changed_at = now;
+  x.not_before.reset();
+  x.inherited_place.reset();
+  if (x.history.size() >= max_history) x.history.erase(x.history.begin());
+  x.history.push_back({now, x.state, cause::restored});
+}
+
 /// Builds a store from a backup's records. `finish` then brings the indexes and counts into line.
 class reloading {
 public:
@@ -79,10 +89,10 @@ private:
 
 }  // namespace
 
-std::int64_t restore(const std::filesystem::path& backup, backend& into, meter& progress) {
+restore_counts restore(const std::filesystem::path& backup, backend& into, meter& progress) {
   const time_point now = wall_time();
   serial last = serial_beyond_all();
-  std::int64_t pending_again = 0;
+  restore_counts counts;
   std::vector<item> cancelled;
   const auto start_afresh = [&](row& next) {
     if (next.in == table::meta && next.key == sequence_key) {
@@ -95,11 +105,12 @@ std::int64_t restore(const std::filesystem::path& backup, backend& into, meter& 
       next.value = encode(next.key, lineage);
     } else if (next.in == table::items) {
       auto x = decode<item>(next.key, *next.value);
-      if (!x.lease) return;
-      void_lease(x, now);
+      if (!x.lease && !(x.facts.once && x.waiting())) return;
+      if (x.lease) void_lease(x, now);
+      if (x.facts.once && x.waiting()) park_once(x, now);
       next.value = encode(next.key, x);
-      if (x.waiting())
-        ++pending_again;
+      if (x.live())
+        ++(x.waiting() ? counts.pending_again : counts.parked);
       else
         cancelled.push_back(std::move(x));
     }
@@ -107,7 +118,7 @@ std::int64_t restore(const std::filesystem::path& backup, backend& into, meter& 
   reloading restored{backup, into, start_afresh, progress};
   restored.add_failures(cancelled, last);
   restored.finish();
-  return pending_again;
+  return counts;
 }
 
 void rebuild(const std::filesystem::path& backup, backend& into, meter& progress) {

@@ -9,9 +9,14 @@
 
 namespace headway::store {
 
-/// For a store that may have gone on after the backup: voids the leases, and sees to it that no id or
-/// review tuple is issued again. Returns how many leased items are pending again.
-std::int64_t restore(const std::filesystem::path& backup, backend& into, meter& progress);
+struct restore_counts {
+  std::int64_t pending_again = 0;  ///< Items that were leased.
+  std::int64_t parked = 0;
+};
+
+/// For a store that may have gone on after the backup: voids the leases, parks the unfinished `once` items,
+/// and sees to it that no id or review tuple is issued again.
+restore_counts restore(const std::filesystem::path& backup, backend& into, meter& progress);
 
 /// For a store that has stood still since the backup, so that its leases hold.
 void rebuild(const std::filesystem::path& backup, backend& into, meter& progress);

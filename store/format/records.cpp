@@ -82,6 +82,7 @@ void fields(auto& archive, a<item> auto& x) {
   archive.added(facts.commenter, x.learnt, x.allowed, x.untrusted);
   if (x.lease) archive.added(x.lease->grace);
   archive.added(x.result_subject, x.found, x.shares_delivery);
+  archive.added(x.unseen, facts.once, facts.lock, facts.lock_lacks, x.after_close, facts.writers_only);
 }
 
 void fields(auto& archive, a<carried_result> auto& x) {
@@ -105,6 +106,7 @@ void added_fields(auto& archive, a<next_visit> auto& x) {
 void fields(auto& archive, a<ready_row> auto& x) {
   archive(x.key, x.next);
   added_fields(archive, x.next);
+  archive.added(x.next.lock);
 }
 
 void fields(auto& archive, a<item_rate> auto& x) {
@@ -145,6 +147,8 @@ void fields(auto& archive, a<lineage_record> auto& x) {
   if (x.next) added_fields(archive, *x.next);
   archive.added(x.allowed_heads, x.push_work, x.completed_heads, x.result_keys);
   if (x.greatest) archive.added(x.greatest->skipped);
+  if (x.last_run) archive.added(x.last_run->passed_at);
+  if (x.next) archive.added(x.next->lock);
 }
 
 void fields(auto& archive, a<lane_record> auto& x) {

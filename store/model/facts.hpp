@@ -85,6 +85,11 @@ struct item_facts {
   std::string group;
   duration priority{};  ///< How much earlier its place in the queue is.
 
+  std::string lock;        ///< No two items of one lock are leased at once, in any lanes.
+  std::string lock_lacks;  ///< The part of its lock's template that the event lacked, so that it cannot run.
+  bool once = false;       ///< Only an operator can have it start a second time.
+  bool writers_only = false;  ///< A comment that needs a writer in a private repository too.
+
   bool tells_state = false;  ///< Of its pull request, so it is in one order with its like of any other work.
   std::string base_before;   ///< The base that this event replaced.
 
@@ -102,7 +107,7 @@ struct item_facts {
   [[nodiscard]] bool ordered() const { return role == item_role::replaceable || role == item_role::closing; }
 
   /// Anybody may comment in a public repository.
-  [[nodiscard]] bool needs_writer() const { return commenter && is_public; }
+  [[nodiscard]] bool needs_writer() const { return commenter && (is_public || writers_only); }
   [[nodiscard]] bool closes_a_fork() const {
     return origin == head_origin::fork && role == item_role::closing && !commenter;
   }

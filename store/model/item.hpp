@@ -15,6 +15,8 @@
 
 namespace headway {
 
+inline constexpr std::size_t max_history = 32;
+
 /// What a worker reports.
 BOOST_DEFINE_ENUM_CLASS(outcome, completed, retry, failed, superseded, release, park, skipped)
 
@@ -32,7 +34,8 @@ BOOST_DEFINE_ENUM_CLASS(supersede_reason, newer_version, later_arrival, closed, 
 /// Why an item's history has an entry.
 BOOST_DEFINE_ENUM_CLASS(cause, arrived, imported, claimed, reported, expired, superseded, redelivered,
                         retried, forced, parked, cancelled, replaced, kept, reopened_after_close,
-                        reopened_as_newest, tried_again, moved, awaited_forge, untrusted)
+                        reopened_as_newest, tried_again, moved, awaited_forge, untrusted, lacked_lock,
+                        restored)
 
 /// The error of a cancelled item that had none.
 inline constexpr std::string_view cancelled_error = "cancelled by an operator";
@@ -146,8 +149,10 @@ struct item {
   bool shares_delivery = false;    ///< It was moved to a lane where its delivery id leads to another item.
   bool removed = false;            ///< Past its retention: only the lineage's mark still has it.
 
-  std::optional<review_tuple> issued;     ///< By its latest claim, in a coalescing lane.
-  bool overtaken = false;                 ///< A barrier, claimed after something that stands behind it.
+  std::optional<review_tuple> issued;  ///< By its latest claim, in a coalescing lane.
+  bool overtaken = false;              ///< A barrier, claimed after something that stands behind it.
+  bool unseen = false;                 ///< A barrier, whose author may not have seen the run before it.
+  bool after_close = false;  ///< A barrier or a `once` item, claimed for a pull request that was closed.
   std::string last_completed_head;        ///< The lineage's, at the item's latest claim.
   std::optional<review_tuple> publishes;  ///< Its identity, in a publication lane.
   std::optional<artifact> standby;        ///< A fresher one, which waits for the lease to end.

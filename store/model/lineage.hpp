@@ -21,6 +21,7 @@ struct next_visit {
   duration priority{};
   std::string group;
   std::int64_t waiting = 0;  ///< Items, if it has a group.
+  std::string lock;          ///< What a claim must reserve before it visits.
 
   friend bool operator==(const next_visit&, const next_visit&) = default;
 };
@@ -40,6 +41,7 @@ struct latest_run {
   serial arrival = 0;
   bool forced = false;
   bool completed = false;
+  std::optional<time_point> passed_at;  ///< For a repeat, when the run that it repeats did.
 
   friend bool operator==(const latest_run&, const latest_run&) = default;
 };

@@ -103,7 +103,7 @@ public:
   [[nodiscard]] std::int64_t total_of(total which);
   [[nodiscard]] std::size_t rows_in(store::table table);
 
-  const lane_name work{"work"};
+  lane_name work{"work"};  ///< Where requests go.
   const temp_folder folder;
   const std::unique_ptr<store::backend> disk;
   const std::shared_ptr<tally> seen = std::make_shared<tally>();

@@ -42,13 +42,20 @@ bool same_event(const item_facts& stored, const item_facts& fresh) {
 
 answer redeliver(lineage_edit& next, const item_ptr& known, const enqueue& asked) {
   const bool dealt_with = known->done() || known->state == item_state::skipped;
-  if (known->live() || (dealt_with && !asks_again(asked, *known))) {
+  const bool may_have_run = known->facts.once && known->facts.lock_lacks.empty();
+  if (known->live() || may_have_run || (dealt_with && !asks_again(asked, *known))) {
     next.count(total::duplicate);
     return {.id = known->id, .status = enqueue_status::duplicate};
   }
   item x = *known;
   // The same event again mends a damaged one, and is signed with the secret that the bot has by now.
   if (!x.facts.source.empty() && same_event(x.facts, asked.facts)) x.payload = next.keep_body(asked.body);
+  // Its rule may have been mended since.
+  if (!x.facts.lock_lacks.empty()) {
+    x.facts.lock = asked.facts.lock;
+    x.facts.lock_lacks = asked.facts.lock_lacks;
+    x.error.clear();
+  }
   next.reopen(x, cause::redelivered);
   if (next.state().policy().order == lane_order::arrival) {
     x.arrival = next.draw();
@@ -71,6 +78,7 @@ result<answer> apply(lineage_edit& next, const enqueue& asked) {
   if (asked.delay > duration::zero()) x.not_before = next.now() + asked.delay;
   extend_burst(next, x);
   next.count(total::queued);
+  next.fail_if_lock_lacks(x);
   return answer{.item = next.put(nullptr, std::move(x))};
 }
 

@@ -20,6 +20,7 @@ void begin_run(lineage_edit& next, const item& x) {
 void complete_run(lineage_edit& next, const item& x) {
   lineage_record& record = next.record();
   if (record.last_run) record.last_run->completed = true;
+  if (record.last_run && x.found == verdict::passed) record.last_run->passed_at = next.now();
   if (x.facts.command) return;
   auto& heads = record.completed_heads;
   if (x.facts.role == item_role::closing) {
@@ -51,8 +52,10 @@ void skip_repeat(lineage_edit& next, const retirement& why) {
   x.ever_completed = true;
   next.supersede(x, why);
   x.found = why.cover->found;
+  const std::optional<time_point> passed_at = next.record().last_run->passed_at;
   begin_run(next, x);
   complete_run(next, x);
+  next.record().last_run->passed_at = passed_at;
   next.record().burst_began_at.reset();
   next.put(why.retired, std::move(x));
 }
@@ -72,7 +75,8 @@ void come_to_rest(lineage_edit& next) {
   // Of several that cannot be ordered, `newest_of` takes the first.
   std::ranges::sort(newer, std::greater{}, &item::arrival);
   const item_ptr newest = order.newest_of(newer);
-  if (!newest || !newest->done() || newest->removed || is_outdated(state, newest)) return;
+  if (!newest || !newest->done() || newest->removed || newest->facts.once || is_outdated(state, newest))
+    return;
   if (after_close && newest->facts.role == item_role::closing) return;
 
   item again = *newest;

@@ -75,6 +75,7 @@ struct claim {
   std::string group;  ///< In which the lease is to count.
   bool skips_strangers = false;
   std::vector<finding> findings;  ///< About the item whose turn it is.
+  std::string lock;               ///< Reserved for this visit. An item that has another stays.
 };
 
 /// The result that a report carries. What it leaves out is as the claim gave it.
@@ -197,6 +198,7 @@ struct answer {
   std::size_t changed = 0;  ///< How many items were imported, retired, acted on or moved.
   artifact_fate artifact = artifact_fate::dropped;
   std::optional<question> open;  ///< Nothing is decided: find that out, and ask again.
+  std::string needs_lock;        ///< For want of which a claim got nothing.
 };
 
 }  // namespace headway::rules

@@ -9,7 +9,6 @@
 namespace headway::rules {
 namespace {
 
-constexpr std::size_t max_history = 32;
 /// A note keeps its end, where a command's output says what went wrong.
 constexpr std::size_t max_note_size = 240;
 
@@ -82,6 +81,14 @@ void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by, std::st
   x.asked_for = x.asked_for || x.forced || why == cause::retried || why == cause::tried_again ||
                 why == cause::redelivered;
   move(x, item_state::pending, why, note, by);
+  fail_if_lock_lacks(x);
+}
+
+void lineage_edit::fail_if_lock_lacks(item& x) {
+  if (x.facts.lock_lacks.empty()) return;
+  x.error = fmt::format("its lock cannot be filled in, since the event has no {{{}}}", x.facts.lock_lacks);
+  move(x, item_state::failed, cause::lacked_lock, x.error);
+  count(total::failed);
 }
 
 void lineage_edit::fail_by_hand(item& x) {

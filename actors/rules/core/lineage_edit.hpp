@@ -49,6 +49,8 @@ public:
   /// Makes an item that is not leased pending, with its whole budget.
   void reopen(item& x, cause why, std::optional<item_id> by = {}, std::string_view note = {});
 
+  /// Fails a waiting item whose lock could not be filled in, since it must not run without.
+  void fail_if_lock_lacks(item& x);
   /// Fails an item at an operator's wish. An error that it has stays.
   void fail_by_hand(item& x);
   /// Ends an item for which there is nothing to do. It covers older ones, and its tuple is not taken again.

@@ -10,6 +10,7 @@
 
 namespace headway::rules {
 
+struct lock_line;
 struct turn_group;
 
 /// A lineage that has waiting or leased items.
@@ -29,7 +30,9 @@ struct queued_lineage {
   time_point since;
   time_point place;  ///< `since`, moved by its priority.
   serial arrival = 0;
-  bool ready = false;  ///< It is among its group's `ready`.
+  bool ready =
+      false;  ///< It is due and not taken, so among its group's `ready` unless its line has not admitted it.
+  lock_line* line = nullptr;  ///< If its next item needs a lock.
 
   turn_group* taken_in = nullptr;  ///< While a claim is visiting it.
   turn_group* leased_in = nullptr;
@@ -54,6 +57,9 @@ struct turn_group {
   std::int64_t lineages = 0;
   std::int64_t waiting = 0;
   std::set<queued_lineage*, queued_lineage::by_place> ready;
+  std::set<queued_lineage*, queued_lineage::by_place>
+      want_locks;                         ///< They stand in their lines unless it is `stopped`.
+  bool stopped = false;                   ///< By a pause or a hold.
   std::multiset<time_point> waits_since;  ///< Of its lineages that are ready, or wait behind their own run.
   std::int64_t turn = 0;  ///< On the lane's count of turns, which a turn advances less for a greater weight.
   bool eligible = false;

@@ -10,6 +10,10 @@ namespace {
 /// What a turn costs a group of weight 1.
 constexpr std::int64_t whole_turn = std::int64_t{1} << 20;
 
+bool stops(const std::optional<blockage>& by) {
+  return by && by->kind <= limit_kind::held;
+}
+
 }  // namespace
 
 lineage_load load_of(const lineage& state) {
@@ -45,6 +49,7 @@ void turn_queue::edit_group(turn_group& group, time_point now, const auto& chang
     group.at_limit = kind;
     count_waiting(group, waiting);
   }
+  set_stopped(group, stops(blocked));
   group.eligible = !group.ready.empty() && !blocked;
   group.look_again = blocked ? blocked->until : std::nullopt;
   const bool unused = group.lineages == 0 && group.limit.running == 0 && record.overrides == limits{};
@@ -57,13 +62,22 @@ void turn_queue::edit_group(turn_group& group, time_point now, const auto& chang
   if (group.look_again) sleeping_.emplace(*group.look_again, &group);
 }
 
+void turn_queue::set_stopped(turn_group& group, bool stopped) {
+  if (std::exchange(group.stopped, stopped) == stopped) return;
+  for (queued_lineage* each : group.want_locks) stopped ? lines_.leave(*each) : lines_.join(*each);
+}
+
 void turn_queue::list(queued_lineage& it, time_point now) {
   turn_group& group = *it.group;
   with_work_ += it.due ? 1 : 0;
   if (it.behind_since) group.waits_since.insert(*it.behind_since);
   it.ready = it.due && *it.due <= now && it.taken_in == nullptr;
+  if (it.line != nullptr && *it.due <= now) {
+    group.want_locks.insert(&it);
+    if (!group.stopped) lines_.join(it);
+  }
   if (it.ready) {
-    group.ready.insert(&it);
+    if (it.line == nullptr || it.line->admitted == &it) group.ready.insert(&it);
     for (auto* times : {&group.waits_since, &ready_since_}) times->insert(it.since);
   } else if (it.due && it.taken_in == nullptr) {
     delayed_.emplace(*it.due, &it);
@@ -74,6 +88,10 @@ void turn_queue::unlist(queued_lineage& it) {
   turn_group& group = *it.group;
   if (it.behind_since) group.waits_since.erase(group.waits_since.find(*it.behind_since));
   if (it.due) delayed_.erase({*it.due, &it});
+  if (it.line != nullptr) {
+    group.want_locks.erase(&it);
+    lines_.leave(it);
+  }
   if (it.ready) {
     group.ready.erase(&it);
     for (auto* times : {&group.waits_since, &ready_since_}) times->erase(times->find(it.since));
@@ -88,6 +106,7 @@ void turn_queue::edit_lineage(queued_lineage& it, time_point now, const auto& ch
     unlist(it);
     const std::int64_t waited = it.waiting;
     change();
+    if (!it.due) lines_.assign(it, {});
     list(it, now);
     const bool stays = it.due || it.taken_in != nullptr || it.leases > 0;
     count_waiting(group, (stays ? it.waiting : 0) - waited);
@@ -162,11 +181,15 @@ void turn_queue::update(const lineage_key& key, const lineage_load& load, time_p
   const auto standing = [](const queued_lineage& x) {
     return std::tie(x.since, x.place, x.arrival, x.behind_since);
   };
-  if (it.ready && after.due && *after.due <= now && standing(after) == standing(it)) {
+  const std::string_view lock = load.next ? std::string_view{load.next->lock} : "";
+  if (it.ready && after.due && *after.due <= now && standing(after) == standing(it) && needs_lock(it, lock)) {
     count_waiting(*it.group, after.waiting - it.waiting);
     it = after;
   } else {
-    edit_lineage(it, now, [&] { it = after; });
+    edit_lineage(it, now, [&] {
+      it = after;
+      lines_.assign(it, lock);
+    });
   }
 }
 
@@ -177,6 +200,11 @@ void turn_queue::advance(time_point now) {
     edit_lineage(*delayed_.begin()->second, now, [] {});
   while (!sleeping_.empty() && sleeping_.begin()->first <= now)
     edit_group(*sleeping_.begin()->second, now, [] {});
+  while (lock_line* const line = lines_.next_to_admit()) {
+    queued_lineage* const head = line->head();
+    for (queued_lineage* each : {std::exchange(line->admitted, head), head})
+      if (each != nullptr) edit_lineage(*each, now, [] {});
+  }
 }
 
 /// Only the lineages themselves know what they still wait for.
@@ -228,15 +256,18 @@ std::optional<turn_queue::turn> turn_queue::take(time_point now) {
   ++lane_.running;
   lane_.charge(now);
   if (lane_.in_force().rate) unsaved_.emplace();
-  return turn{*it.key, *group.name};
+  if (it.line == nullptr) return turn{*it.key, *group.name};
+  lines_.shut(*it.line);
+  return turn{*it.key, *group.name, *it.line->name, place_in_line(it)};
+}
+
+named_bids turn_queue::take_bids(bool attended, time_point now) {
+  advance(now);
+  return lines_.take_bids(attended && !stops(lane_.blocks(now)));
 }
 
 bool turn_queue::is_stopped(const lineage_key& taken, time_point now) const {
-  const auto stops = [now](const limiter& limit) {
-    const auto blocked = limit.blocks(now);
-    return blocked && blocked->kind <= limit_kind::held;
-  };
-  return stops(lane_) || stops(lineages_.at(taken).taken_in->limit);
+  return stops(lane_.blocks(now)) || stops(lineages_.at(taken).taken_in->limit.blocks(now));
 }
 
 void turn_queue::hand_out(const lineage_key& key, time_point now) {

@@ -9,6 +9,7 @@
 
 #include "actors/rules/core/lineage.hpp"
 #include "actors/rules/turns/group.hpp"
+#include "actors/rules/turns/lock_lines.hpp"
 
 namespace headway::rules {
 
@@ -25,7 +26,8 @@ struct lineage_load {
 [[nodiscard]] lineage_load load_of(const lineage& state);
 
 /// Chooses the lineage that a claim visits next, within the limits of the lane and its groups. Nothing in it
-/// takes longer than the logarithm of their numbers, and a group with nothing to remember is dropped.
+/// takes longer than the logarithm of their numbers, but for taking a group that is stopped out of the lines
+/// for locks. A group with nothing to remember is dropped.
 ///
 /// While one claim has taken a lineage, no other gets it, and it counts against the limits.
 class turn_queue {
@@ -35,6 +37,8 @@ public:
   struct turn {
     lineage_key key;
     std::string group;
+    std::string lock;  ///< To be reserved before the visit. Its line is shut until `open_line`.
+    std::optional<lock_place> place;  ///< With a lock.
   };
 
   /// The policy must outlive it.
@@ -53,6 +57,11 @@ public:
   void hand_out(const lineage_key& key, time_point now);
   void put_back(const lineage_key& key, time_point now, time_point not_before = time_point::min());
 
+  [[nodiscard]] bool has_lines() const { return !lines_.empty(); }
+  void open_line(const std::string& lock) { lines_.open(lock); }
+  /// What the supervisor has not been told of the lines. A lane on hold is not `attended`.
+  [[nodiscard]] named_bids take_bids(bool attended, time_point now);
+
   /// When time alone may next make something due.
   [[nodiscard]] std::optional<time_point> next_change(time_point now) const;
 
@@ -69,6 +78,7 @@ public:
   // As of the last call that was told the time.
   [[nodiscard]] const group_map& groups() const { return groups_; }
   [[nodiscard]] std::optional<time_point> oldest_ready() const;
+  [[nodiscard]] std::int64_t running() const { return lane_.running; }
   [[nodiscard]] std::size_t lineages_with_work() const { return with_work_; }
 
   [[nodiscard]] std::int64_t waiting_in_named_groups() const { return waiting_in_named_; }
@@ -87,6 +97,7 @@ private:
   void list(queued_lineage& it, time_point now);
   void unlist(queued_lineage& it);
   void edit_lineage(queued_lineage& it, time_point now, const auto& change);
+  void set_stopped(turn_group& group, bool stopped);
   void count_waiting(turn_group& group, std::int64_t more);
   void count_running(turn_group* group, std::int64_t more, time_point now);
   void advance(time_point now);
@@ -96,6 +107,7 @@ private:
   limiter lane_;
   std::unordered_map<lineage_key, queued_lineage> lineages_;
   group_map groups_;
+  lock_lines lines_;
   std::set<std::pair<time_point, queued_lineage*>> delayed_;
   std::set<turn_group*, turn_group::by_turn> eligible_;    ///< With a ready lineage, and at no limit.
   std::set<std::pair<time_point, turn_group*>> sleeping_;  ///< By `look_again`.

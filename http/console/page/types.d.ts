@@ -80,6 +80,8 @@ export interface Item {
   version?: string | number;
   error?: string;
   rules?: string[];
+  lock?: string;
+  once?: boolean;
   forced?: boolean;
   cancelled?: boolean;
   url?: string;

@@ -97,10 +97,10 @@ void read_azure_pull(parsed_webhook& read, const json_view& pull, bool about_rev
   if (auto fork = pull.string_at("/forkSource/repository/remoteUrl")) facts.clone_url = std::move(*fork);
   set_origin(read, pull.at("/forkSource") && !is_null(pull, "/forkSource"),
              {azure_owner(pull, "/forkSource/repository")});
-  if (facts.event != azure_pull_event) return;
-  // An update does not say what it is: a push, a vote or a close. `merged` is only a trial merge.
   const std::string status = string_or_empty(pull, "/status");
   facts.closed = status == "completed" || status == "abandoned";
+  if (facts.event != azure_pull_event) return;
+  // An update does not say what it is: a push, a vote or a close. `merged` is only a trial merge.
   read.may_cover = !about_reviewers;
   facts.push = facts.action == "updated" && !facts.closed && read.may_cover;
   set_role(read, facts.push || facts.action == "created", facts.action == "updated" && facts.closed);

@@ -91,6 +91,7 @@ header_list sign_gitea(std::span<const std::string> secrets, const envelope& lea
 
 provider gitea_provider() {
   return {.name = "gitea",
+          .resends_under_new_id = true,
           .signs_inside_form = true,
           .kept_headers = {"x-gitea-", "x-forgejo-", "x-gogs-", "x-github-", "x-hub-"},
           .known_events = {{"pull_request", {"closed", "edited", "opened", "reopened", "synchronized"}},

@@ -57,7 +57,7 @@ void read_github_pull(parsed_webhook& read, const json_view& pull, const json_vi
   read_time(read, pull, {"/updated_at"});
   facts.base = string_or_empty(pull, "/base/ref");
   facts.draft = pull.boolean_at("/draft") == true;
-  facts.closed = facts.event == "pull_request" && pull.string_at("/state") == "closed";
+  facts.closed = pull.string_at("/state") == "closed";
   if (const auto head = pull.at("/head")) {
     facts.head = string_or_empty(*head, "/sha");
     facts.ref = string_or_empty(*head, "/ref");
@@ -151,7 +151,9 @@ parsed_webhook read_github_shape(std::string event, const json_view& payload, st
     about_number(read, number_at(*issue, "/number"));
     read_time(read, *issue, {"/updated_at"});
     facts.draft = issue->boolean_at("/draft") == true;
-    if (issue->at("/pull_request") && !is_null(*issue, "/pull_request")) set_origin(read, std::nullopt);
+    const bool is_pull = issue->at("/pull_request") && !is_null(*issue, "/pull_request");
+    if (is_pull) set_origin(read, std::nullopt);
+    facts.closed = is_pull && issue->string_at("/state") == "closed";
   }
   read_github_commenter(read, payload);
   if (facts.event == "pull_request") {

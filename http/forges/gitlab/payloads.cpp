@@ -47,6 +47,8 @@ void read_merge_request(parsed_webhook& read, const json_view& attributes, const
 void read_gitlab_note(parsed_webhook& read, const json_view& attributes, const json_view& payload) {
   read_time(read, attributes, {read.facts.action == "update" ? "/updated_at" : "/created_at"});
   read.facts.head = string_or_empty(payload, "/merge_request/last_commit/id");
+  const std::string state = string_or_empty(payload, "/merge_request/state");
+  read.facts.closed = state == "closed" || state == "merged";
   if (payload.at("/issue/iid") && !payload.at("/merge_request/iid"))
     about_issue(read, number_at(payload, "/issue/iid"));
 }

@@ -39,10 +39,14 @@ int restore_store(const restore_options& given) {
   if (given.dry_run) return 0;
   std::fflush(stdout);
 
-  const std::int64_t voided = store::restore(given.file, *open_to_restore(given), progress);
+  const auto [voided, parked] = store::restore(given.file, *open_to_restore(given), progress);
   progress.end();
   fmt::print("Restored, with {} pending again. Have the senders repeat what they sent after that time.\n",
              counted(voided, "leased item"));
+  if (parked > 0)
+    fmt::print(
+        "Parked {} with `once`, which may have run since. `headway items --state parked` lists them.\n",
+        counted(parked, "item"));
   return 0;
 }
 
@@ -55,7 +59,8 @@ cli::command restore_command() {
           .summary =
               "Make a store from a backup\n\n"
               "Stop the server first. The whole file is verified before anything is written. Leases are\n"
-              "voided, a run that was cancelled fails, and no id or revision is used again.",
+              "voided, a run that was cancelled fails, an unfinished item with `once` is parked, and no id\n"
+              "or revision is used again.",
           .examples =
               "headway restore headway.backup --data /var/lib/headway\n"
               "headway restore headway.backup --dry-run",

@@ -83,7 +83,10 @@ http::event_rule read_rule(section& table, std::size_t position, written_rule& w
                .work = table.text("work"),
                .key = read_template(table, "key", false),
                .version = read_template(table, "version", false),
-               .priority = table.span("priority", -max_priority, max_priority)};
+               .priority = table.span("priority", -max_priority, max_priority),
+               .lock = read_template(table, "lock", true),
+               .once = table.flag("once"),
+               .writers_only = table.flag("writers_only")};
   table.finish();
 
   for (const std::string& key : table.keys())

@@ -54,6 +54,10 @@ void add_delivery(page& out, const http::delivery& made) {
          {"work", facts.work_name()},
          {"version", facts.version.transform(version_text).value_or("none")},
          {"group", facts.group},
+         {"lock", facts.lock_lacks.empty()
+                      ? facts.lock
+                      : fmt::format("none, so it fails: it has no {{{}}}", facts.lock_lacks)},
+         {"once", facts.once ? "true" : ""},
          {"priority",
           facts.priority == duration::zero() ? "" : fmt::format("{}s", facts.priority.count() / 1000)}});
   out.line({});

@@ -22,6 +22,8 @@ const wording = {
   moved: ({ by }) => `moved to another lane, as item ${by}`,
   tried_again: () => "tried again by the head reconciler",
   untrusted: () => "skipped as a stranger's",
+  lacked_lock: () => "failed, since its lock could not be filled in",
+  restored: () => "parked by a restore, since it may have run after the backup",
   awaited_forge: () => "put off, since the forge's API did not answer",
   replaced: () => "payload replaced by a fresher run",
   kept: () => "kept in place of its duplicates",
@@ -42,11 +44,12 @@ export function trail({ history }) {
 
 /** The sentence, in which the item that it names is a link.
  * @param {import("../types.js").Explanation} explanation @param {{lane: string, key: string}} lineage */
-export function sentence({ text, item }, lineage) {
+export function sentence({ code, text, item }, lineage) {
   const name = `item ${item}`;
   const at = item ? `${text} `.replaceAll(/[.,]/g, " ").indexOf(`${name} `) : -1;
   if (at < 0) return text;
-  const link = h("a", { href: to.lineage(lineage, item) }, text.slice(at, at + name.length));
+  const href = item && code === "locked" ? to.item(item) : to.lineage(lineage, item);
+  const link = h("a", { href }, text.slice(at, at + name.length));
   return [text.slice(0, at), link, text.slice(at + name.length)];
 }
 

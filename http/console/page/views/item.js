@@ -47,6 +47,8 @@ function itemFacts(item) {
     ["Before", code(item.before)],
     ["Last completed head", code(item.last_completed_head)],
     ["Group", code(item.group)],
+    ["Lock", code(item.lock)],
+    ["Starts", item.once && "at most once"],
     ["Work", code(item.work)],
     ["Ref", code(item.ref)],
     ["Base", code(item.base)],
