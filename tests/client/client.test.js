@@ -63,6 +63,28 @@ describe("the client", { concurrency: 6 }, () => {
     assert.match(scene.warnings.at(-1), /cannot report: no answer/);
   });
 
+  it("lets a once item finish when it is stopped, while the next waits for its lock", async (test) => {
+    const scene = await Scene.open(test);
+    const { handler, nth } = heldRuns();
+    const id = await scene.add({ once: true, lock: "prod" });
+    const next = await scene.add({ lock: "prod" });
+    const stop = scene.work(handler, { concurrency: 2 });
+    const run = await nth(0);
+    const stopped = stop();
+    assert.equal(run.signal.aborted, false);
+    assert.equal((await scene.ask(`items/${next}`)).attempts, 0);
+    run.end();
+    await stopped;
+    await scene.becomes(id, "completed");
+  });
+
+  it("never releases a once item whose handler has been called", async (test) => {
+    const scene = await Scene.open(test);
+    const id = await scene.add({ once: true });
+    scene.work(() => Promise.reject(new RateLimited(1000)));
+    assert.match((await scene.becomes(id, "failed")).error, /rate-limited/);
+  });
+
   it("installs nothing but itself", () => {
     const installed = readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."));
     assert.deepEqual(installed, ["headway-client"]);

@@ -43,6 +43,11 @@ export interface Workplace<Payload> {
 /** A grant that has an item. */
 export type Grant = { [Field in keyof Schemas["Grant"]]-?: NonNullable<Schemas["Grant"][Field]> };
 
+/** A release would let the item start again. A retry fails it, and can still ask for a hold. */
+function withoutRelease(report: Report): Report {
+  return report.outcome === "release" ? { ...report, outcome: "retry" } : report;
+}
+
 /** What to say in place of a report that was refused, if that has left the item leased. */
 function insteadOf(report: Report, { code, message, transient }: HeadwayError): Report | undefined {
   if (transient || code === "lease_lost" || code === "already_finished") return undefined;
@@ -54,6 +59,8 @@ export class Lease<Payload> {
   readonly #interruption = new AbortController();
   readonly #item: Item<Payload>;
   readonly #progress: Progress;
+  /** Its item starts at most once, and the handler has been called. */
+  #spent = false;
 
   constructor(
     private readonly place: Workplace<Payload>,
@@ -70,6 +77,7 @@ export class Lease<Payload> {
     const { lease_ms: periodMs, expires_in_ms: expiresInMs } = this.grant;
     let running = true;
     const interrupt = (why: Interrupted["why"]) => {
+      if (why === "stopping" && this.#spent) return;
       if (running && (why !== "stale" || cancelStale)) this.#interruption.abort(new Interrupted(why));
     };
     const terms = { path: this.#path("heartbeat"), periodMs, expiresInMs, askedAt: this.askedAt };
@@ -77,10 +85,11 @@ export class Lease<Payload> {
     const forget = shutdown.onBegin(() => interrupt("stopping"));
     try {
       await heartbeats.confirmed;
-      const report = await this.#run();
+      const ending = await this.#run();
       running = false;
+      const report = this.#spent ? withoutRelease(ending) : ending;
       // Even of a lease that is lost: it tells the server that the run has ended, which frees the lineage.
-      await shutdown.allowing((outOfTime) => this.#report(report, heartbeats, outOfTime));
+      await shutdown.allowing((outOfTime) => this.#report(report, heartbeats, outOfTime), this.#spent ? periodMs : undefined);
     } finally {
       forget();
       await heartbeats.end();
@@ -97,6 +106,7 @@ export class Lease<Payload> {
     };
     try {
       signal.throwIfAborted();
+      this.#spent = this.#item.once === true;
       return reportOfReturn(await this.place.handler(this.#item, run), this.place.publishTo);
     } catch (thrown) {
       if (signal.aborted) return reportOfInterruption(signal.reason as Interrupted);

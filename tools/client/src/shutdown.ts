@@ -32,10 +32,10 @@ export class Shutdown {
   }
 
   /** Gives a request the signal that ends it, once it has kept the shutdown waiting for long enough. */
-  async allowing<Reply>(request: (outOfTime: AbortSignal) => Promise<Reply>): Promise<Reply> {
+  async allowing<Reply>(request: (outOfTime: AbortSignal) => Promise<Reply>, patienceMs = lastTriesMs): Promise<Reply> {
     const outOfTime = new AbortController();
     let timer: NodeJS.Timeout | undefined;
-    const forget = this.onBegin(() => (timer = setTimeout(() => outOfTime.abort(), lastTriesMs)));
+    const forget = this.onBegin(() => (timer = setTimeout(() => outOfTime.abort(), patienceMs)));
     try {
       return await request(outOfTime.signal);
     } finally {

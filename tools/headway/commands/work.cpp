@@ -66,11 +66,14 @@ int run_worker(const work_options& given) {
 
   bool stopped = false;
   std::optional<cli::stop_signals> signals;
-  signals.emplace(context, [&] {
-    spdlog::info("stopping; what cannot be finished is released");
-    stopped = true;
-    worker.stop();
-  });
+  signals.emplace(
+      context,
+      [&] {
+        spdlog::info("stopping; what cannot be finished is released");
+        stopped = true;
+        worker.stop();
+      },
+      [&] { worker.insist(); });
   spdlog::info("working on lane {} at {}", given.worker.lane, server.url);
   std::exception_ptr refused;
   co_spawn(context, worker.run(), [&](std::exception_ptr thrown) {

@@ -1,5 +1,6 @@
 // A node stands by until it wins the leader lock, is active for a period, and then stands by again.
 #include <algorithm>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -144,8 +145,8 @@ private:
   }
 
   void take_turns(const std::stop_token& stop) {
-    // Commands of a lost period may take their whole grace to end, and the next does not wait for that.
-    std::jthread finishing;
+    // Commands of a lost period may take long to end, and the next does not wait for that.
+    std::vector<std::future<void>> finishing;
     while (const std::shared_ptr<pg::leadership> held =
                stop.stop_requested() ? nullptr : elector_->win(stop)) {
       std::unique_ptr<active_period> active = become_active(held);
@@ -158,10 +159,15 @@ private:
       } else {
         spdlog::warn("no longer active: epoch {} is over", held->epoch());
         active->withdraw();
-        finishing = std::jthread{[lost = std::move(active)] { lost->finish(); }};
+        std::erase_if(finishing, [](const std::future<void>& x) {
+          return x.wait_for(duration{}) == std::future_status::ready;
+        });
+        finishing.push_back(std::async(
+            std::launch::async, [](std::unique_ptr<active_period> lost) { lost->finish(); },
+            std::move(active)));
       }
     }
-    finishing = {};
+    finishing.clear();
     retired_.request_stop();
   }
 

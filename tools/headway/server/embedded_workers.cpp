@@ -105,8 +105,12 @@ void embedded_workers::employ(crew next) {
   }
 }
 
-task<> embedded_workers::stop() {
+task<> embedded_workers::stop(std::stop_token insisting) {
   for (const auto& [name, each] : workers_) post(each->strand, [each] { each->loop.stop(); });
+  const std::stop_callback on_insistence{insisting, [this] {
+                                           for (const auto& [name, each] : workers_)
+                                             post(each->strand, [each] { each->loop.insist(); });
+                                         }};
   for (const auto& [name, each] : workers_) co_await pause_until(never, each->ended.get_token());
 }
 

@@ -37,8 +37,9 @@ public:
   void employ(crew next);
 
   /// Ends when every worker has stopped its work and reported on it, so `api` must answer until then.
-  /// That takes at most the longest `grace` and a few seconds. Await it from any executor.
-  [[nodiscard]] http::task<> stop();
+  /// That takes at most the longest `grace` and a few seconds, but a `once` item may finish until
+  /// `insisting`. Await it from any executor.
+  [[nodiscard]] http::task<> stop(std::stop_token insisting);
 
 private:
   struct running;

@@ -143,7 +143,7 @@ http::task<> open_queue::keep_chronicle(std::stop_token stop) {
 }
 
 http::task<> open_queue::wind_down() {
-  if (workers_) co_await workers_->stop();
+  if (workers_) co_await workers_->stop(given_.insisting);
   api_.end_waits();
   co_await forges_.stop();
   co_await chores_.stop();

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <stop_token>
 
 #include <boost/asio/io_context.hpp>
 
@@ -21,6 +22,7 @@ struct server_context {
   std::uint16_t webhook_port = 0;
   bool port_outlives_us = false;                       ///< So a short stop loses no webhook.
   std::function<void(const std::string& cause)> fail;  ///< Logs it, and stops with status 1. From any thread.
+  std::stop_token insisting;                           ///< It has been told to stop a second time.
 };
 
 /// What stands behind the two ports.

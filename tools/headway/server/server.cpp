@@ -44,7 +44,8 @@ public:
         reloader_{context_, given, settings_, [this](const config::settings& next) { reconfigure(next); }} {}
 
   int run() {
-    const cli::stop_signals signals{context_, [this] { begin_stop(); }};
+    const cli::stop_signals signals{context_, [this] { begin_stop(); },
+                                    [this] { insisting_.request_stop(); }};
     for (const http::server* port : {&hooks_, &api_})
       if (settings_.get()->open && !http::is_loopback(port->bound().host))
         throw cli::failure{"--open checks no signature or token, so it cannot take the socket " +
@@ -63,9 +64,13 @@ public:
 
 private:
   server_context lend(bool port_outlives_us) {
-    return {context_,         settings_,
-            counted_,         hooks_.bound().port,
-            port_outlives_us, [this](const std::string& cause) { fail(cause); }};
+    return {context_,
+            settings_,
+            counted_,
+            hooks_.bound().port,
+            port_outlives_us,
+            [this](const std::string& cause) { fail(cause); },
+            insisting_.get_token()};
   }
 
   http::server listen(const http::address& where, std::optional<int> inherited, http::port entry) {
@@ -146,6 +151,7 @@ private:
   latest<config::settings> settings_;
   boost::asio::io_context context_;
   std::atomic<bool> stopping_ = false;
+  std::stop_source insisting_;
   std::atomic<bool> failed_ = false;
   std::shared_ptr<http::capacity> room_;
   std::shared_ptr<http::metrics> counted_ = std::make_shared<http::metrics>();

@@ -6,8 +6,8 @@ services:
     image: localhost/headway
     pull_policy: never
     restart: unless-stopped
-    # A stop must outlast the longest `grace` of a lane's command, or that command's item loses an attempt.
-    stop_grace_period: 30s
+    # A stop lets an item with `once` finish, which may take a lane's max_runtime. Others end within their grace.
+    stop_grace_period: 13h
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]

@@ -100,6 +100,7 @@ task<execution> command_starter::run(const assignment& work, const secret_mask& 
     throw own_fault{cause.what()};
   }
 
+  *work.begun = true;
   kept_end ended = co_await see_to_its_end(*kept_by, work, *streams, timeout);
   if (kept_by->is_free()) idle_.push_back(std::move(kept_by));
   if (ended.news.what == keeper_news::kind::not_started) {

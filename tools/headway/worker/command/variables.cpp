@@ -62,6 +62,7 @@ void describe_item(const http::json_view& item, environment& variables) {
     variables["HEADWAY_" + boost::to_upper_copy(name)] =
         boost::replace_all_copy(item.text_at('/' + name), std::string(1, '\0'), "\uFFFD");
   variables["HEADWAY_ATTEMPT"] = item.text_at("/attempts");
+  variables["HEADWAY_UNSEEN"] = item.boolean_at("/unseen") == true ? "true" : "false";
   variables["HEADWAY_FORK"] = item.boolean_at("/fork") == true ? "true" : "false";
 }
 

@@ -38,9 +38,7 @@ public:
         sources_{std::move(sources)},
         mask_{std::move(mask)},
         board_{board},
-        bot_{executor,
-             settings_.url,
-             {settings_.timeout, max_bot_reply, /*truncate_reply=*/true, settings_.ca_file}},
+        bot_{connect(executor, true)},
         outage_{policy.retry_delay, policy.retry_delay_max} {
     if (settings_.idle) probe_.emplace(executor, settings_);
   }
@@ -51,6 +49,7 @@ public:
   }
   duration grace() const override { return reply_grace; }
   stranger_handling strangers() const override { return stranger_handling::run; }
+  bool takes_commands_after_close() const override { return true; }
 
   task<reports> run(const assignment& work) override {
     std::optional<report> said;
@@ -65,6 +64,12 @@ public:
   }
 
 private:
+  http::client connect(const boost::asio::any_io_executor& executor, bool resend) const {
+    return {executor,
+            settings_.url,
+            {settings_.timeout, max_bot_reply, /*truncate_reply=*/true, settings_.ca_file, resend}};
+  }
+
   /// Nothing if the bot will take a request now.
   task<std::optional<report>> make_sure_of_bot(const assignment& work) {
     const instant limit = from_now(probe_->settings().timeout);
@@ -114,7 +119,12 @@ private:
       if (!answered)
         board.note_trouble(lane, "it has not answered for " + format_duration(waited), wall_time());
     });
-    http::call_result reply = co_await bot_.send(std::move(asked.message));
+    if (cut_short(work)) co_return std::nullopt;
+    // The bot may be closing a connection that has been idle, and a `once` item cannot be sent again then.
+    const http::client to = item.boolean_at("/once") == true ? connect(executor, false) : bot_;
+    *work.begun = true;
+    http::call_result reply = co_await to.send(std::move(asked.message));
+    *work.begun = reply || reply.error().fault != http::call_fault::unreachable;
     if (!reply && reply.error().fault == http::call_fault::abandoned) co_return std::nullopt;
     if (reply) reply->body = mask_.text(reply->body);
     co_return judge(work, reply, !asked.has_secrets);

@@ -31,6 +31,10 @@ std::size_t output_to_keep(const http::json_view& claim) {
   return items == 1 ? kept : std::min(kept, max_batch_output / items);
 }
 
+bool starts_once(const http::json_view& item) {
+  return item.boolean_at("/once") == true;
+}
+
 }  // namespace
 
 held_lease::held_lease(const boost::asio::any_io_executor& executor, lease_terms terms, granted_claim claim)
@@ -39,35 +43,78 @@ held_lease::held_lease(const boost::asio::any_io_executor& executor, lease_terms
       routes_{terms_.api,
               client::lane_path(terms_.lane, "/leases/" + client::escape(claim_.reply->text_at("/lease")))},
       period_{claim_.reply->integer_at("/lease_ms").value_or(0)},
+      once_{std::ranges::any_of(claim_.reply->elements_at("/items"), starts_once)},
       printed_{output_to_keep(*claim_.reply)},
-      work_{terms_.lane, claim_.reply->elements_at("/items"), cancel_.get_token(), terms_.stopping, &term_,
-            &printed_},
+      work_{terms_.lane,
+            claim_.reply->elements_at("/items"),
+            cancel_.get_token(),
+            halt_.get_token(),
+            &term_,
+            &printed_,
+            &begun_},
       lapse_{executor} {}
 
 task<std::optional<std::string>> held_lease::work_with(runner& doer) {
   const auto executor = co_await boost::asio::this_coro::executor;
   const std::array<std::stop_source, 2> ended;
+  const std::stop_callback on_stop{terms_.stopping, [this] { note_stop(); }};
+  const std::stop_callback on_second_stop{terms_.insisting, [this] { halt_.request_stop(); }};
   co_await make_sure_of_lease();
   co_spawn(executor, keep_alive(), [done = ended[0]](const std::exception_ptr&) { done.request_stop(); });
   co_spawn(executor, send_output(), [done = ended[1]](const std::exception_ptr&) { done.request_stop(); });
 
   const instant started = from_now();
-  const reports said = co_await run(doer);
+  const reports said = co_await run_or_skip(doer);
   has_run_.request_stop();
-  const report cut_short{pointless_ ? outcome::superseded : outcome::release};
   std::vector<report> results;
-  for (const auto& each : said) results.push_back(each.value_or(cut_short));
+  for (std::size_t i = 0; i < said.size(); ++i) results.push_back(settle(work_.items[i], said[i]));
   if (!lost_) log(results, std::chrono::round<duration>(from_now() - started));
 
   // Even of a lease that is lost: it tells the server that the run has ended, which frees the lineage.
-  reporter teller{routes_, work_, terms_.out_of_time};
-  const std::vector<std::string> failed = co_await teller.send(std::move(results));
+  const std::vector<std::string> failed = co_await send_reports(std::move(results));
   for (const std::string& id : failed)
     if (!cancelled_.contains(id))
       spdlog::warn("{0}: item {1} has failed for good; `headway retry {1}` runs it again", work_.lane, id);
   reported_.request_stop();
   for (const std::stop_source& each : ended) co_await pause_until(never, each.get_token());
   co_return fault_;
+}
+
+void held_lease::note_stop() {
+  if (!once_ || !begun_)
+    halt_.request_stop();
+  else if (!has_run_.stop_requested())
+    spdlog::info("{}: letting {} finish, since it starts at most once; a second signal stops it", work_.lane,
+                 name_of_item(work_.items.front()));
+}
+
+report held_lease::settle(const http::json_view& item, std::optional<report> said) const {
+  if (!starts_once(item))
+    return std::move(said).value_or(report{pointless_ ? outcome::superseded : outcome::release});
+  report made = std::move(said).value_or(report{outcome::release});
+  if (!begun_ || made.result != outcome::release) return made;
+  made.result = outcome::failed;
+  if (made.error.empty() && cancelled_.empty()) made.error = "it was stopped after it had started";
+  return made;
+}
+
+/// Without its report a `once` item fails, so a worker that is stopping tries for as long as that can count.
+task<std::vector<std::string>> held_lease::send_reports(std::vector<report> results) {
+  const bool patient = once_ && begun_;
+  const std::stop_source given_up;
+  boost::asio::steady_timer patience{lapse_.get_executor()};
+  const auto give_up_at = [&](instant then) {
+    patience.expires_at(std::max(then, from_now(last_reports)));
+    patience.async_wait([given_up](boost::system::error_code moved) {
+      if (!moved) given_up.request_stop();
+    });
+  };
+  const std::stop_callback on_stop{patient ? terms_.stopping : std::stop_token{},
+                                   [&] { give_up_at(term_.end); }};
+  const std::stop_callback on_second_stop{patient ? terms_.insisting : std::stop_token{},
+                                          [&] { give_up_at(from_now()); }};
+  reporter teller{routes_, work_, patient ? given_up.get_token() : terms_.out_of_time};
+  co_return co_await teller.send(std::move(results));
 }
 
 /// A claim waits, so the lease began at some time since it was sent. A worker that was frozen meanwhile finds
@@ -86,13 +133,30 @@ task<> held_lease::make_sure_of_lease() {
   cancel_.request_stop();
 }
 
-task<reports> held_lease::run(runner& doer) {
-  const std::size_t count = work_.items.size();
+task<reports> held_lease::run_or_skip(runner& doer) {
+  const auto is_skipped = [&doer](const http::json_view& item) {
+    return !doer.takes_commands_after_close() && item.boolean_at("/after_close") == true;
+  };
+  if (std::ranges::none_of(work_.items, is_skipped)) co_return co_await run(doer, work_);
+  assignment rest = work_;
+  std::erase_if(rest.items, is_skipped);
+  reports said;
+  if (!rest.items.empty()) said = co_await run(doer, rest);
+  for (std::size_t i = 0; i < work_.items.size(); ++i)
+    if (is_skipped(work_.items[i]))
+      said.insert(said.begin() + static_cast<std::ptrdiff_t>(i),
+                  report{outcome::skipped, "its pull request is closed"});
+  co_return said;
+}
+
+task<reports> held_lease::run(runner& doer, const assignment& work) {
+  const std::size_t count = work.items.size();
   if (work_.stopping.stop_requested() || work_.cancelled.stop_requested()) co_return reports(count);
   try {
-    co_return co_await doer.run(work_);
+    co_return co_await doer.run(work);
   } catch (const own_fault& fault) {
     fault_ = fault.what();
+    begun_ = false;
     co_return reports(count, report{outcome::release, fault.what()});
   } catch (const std::exception& failure) {
     co_return reports(count, report{outcome::retry, failure.what()});
@@ -134,7 +198,7 @@ task<> held_lease::send_output() {
 }
 
 task<int> held_lease::heartbeat(duration wait, const progress* piece) {
-  const any_stop abandoned{reported_.get_token(), terms_.out_of_time};
+  const any_stop abandoned{reported_.get_token(), once_ && begun_ ? std::stop_token{} : terms_.out_of_time};
   boost::asio::steady_timer overdue{co_await boost::asio::this_coro::executor,
                                     wait + heartbeat_patience + period_ / heartbeats_per_period};
   // Much output may take long to send.

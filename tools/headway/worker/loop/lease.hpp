@@ -14,6 +14,9 @@ namespace headway::worker {
 /// How long a claim or a heartbeat waits at the server: well inside the client's timeout.
 inline constexpr duration long_poll = client::default_timeout / 2;
 
+/// How long a stopping worker tries to report, after its runner's grace.
+inline constexpr duration last_reports = std::chrono::seconds{3};
+
 /// A claim states this much more than its runner's grace: to begin a stop, and for SIGKILL to take effect.
 inline constexpr duration grace_margin = std::chrono::seconds{1};
 
@@ -23,7 +26,9 @@ struct lease_terms {
   std::string lane;
   bool cancel_stale = false;
   std::stop_token stopping;
-  std::stop_token out_of_time;  ///< The worker must end now, whatever it has not yet reported.
+  std::stop_token insisting;  ///< It has been told to stop a second time.
+  std::stop_token
+      out_of_time;  ///< The worker gives up what it has not yet reported, except of a `once` item.
 };
 
 struct granted_claim {
@@ -52,13 +57,20 @@ private:
   void note_loss();
   /// Waits for a heartbeat, if the claim's answer may be out of date.
   task<> make_sure_of_lease();
-  task<reports> run(runner& doer);
+  task<reports> run(runner& doer, const assignment& work);
+  task<reports> run_or_skip(runner& doer);
+  void note_stop();
+  report settle(const http::json_view& item, std::optional<report> said) const;
+  task<std::vector<std::string>> send_reports(std::vector<report> results);
   void log(const std::vector<report>& results, duration took) const;
 
   lease_terms terms_;
   granted_claim claim_;
   lease_routes routes_;
   duration period_;
+  bool once_;  ///< One of its items starts at most once.
+  bool begun_ = false;
+  std::stop_source halt_;
   std::stop_source cancel_;
   run_output printed_;
   lease_term term_;

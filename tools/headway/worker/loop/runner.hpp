@@ -57,9 +57,11 @@ struct assignment {
   std::string lane;
   std::vector<http::json_view> items;
   std::stop_token cancelled;  ///< Its lease is lost or has not been renewed, or it is stale or cancelled.
-  std::stop_token stopping;   ///< The worker is being stopped.
+  std::stop_token stopping;   ///< The worker is being stopped, and will not let it finish.
   lease_term* term = nullptr;
   run_output* printed = nullptr;  ///< Is sent to the server as the work goes on.
+  /// The runner sets it before anything can have an effect. From then on a `once` item is never released.
+  bool* begun = nullptr;
 };
 
 /// One for each item of an assignment. Nothing means that it was cut short, and the worker knows why.
@@ -83,6 +85,9 @@ public:
   /// The longest that `run` goes on after its assignment is cancelled or stopping.
   virtual duration grace() const = 0;
   virtual stranger_handling strangers() const = 0;
+
+  /// Whether it also takes a command on a pull request that is closed. Otherwise that is skipped.
+  virtual bool takes_commands_after_close() const { return false; }
 
   /// Any other exception than `own_fault` makes every item a `retry`, with its message.
   virtual task<reports> run(const assignment& work) = 0;

@@ -19,8 +19,6 @@ using namespace std::chrono_literals;
 constexpr duration claim_again = 250ms;
 /// How often the worker checks whether its runner will take more work.
 constexpr duration demand_check = 1s;
-/// How long a stopping worker tries to report, after its runner's grace.
-constexpr duration last_reports = 3s;
 /// How long a drain, which is expected to end, waits for a server that it has or has not seen before.
 constexpr duration drain_waits_for_restart = 5min;
 constexpr duration drain_waits_for_start = 3s;
@@ -28,7 +26,8 @@ constexpr duration drain_waits_for_start = 3s;
 }  // namespace
 
 worker::worker(http::handler api, worker_settings settings, std::unique_ptr<runner> doer)
-    : terms_{std::move(api), settings.lane, false, stopping_.get_token(), out_of_time_.get_token()} {
+    : terms_{std::move(api),        settings.lane,          false,
+             stopping_.get_token(), insisting_.get_token(), out_of_time_.get_token()} {
   replace(std::move(doer), std::move(settings));
 }
 

@@ -29,8 +29,11 @@ public:
   /// clean end, it throws if the server refuses its claims for good, or if a drain meets an `own_fault`.
   task<> run();
 
-  /// Claims no more, tells the runner to stop, and releases what that could not finish.
+  /// Claims no more, tells the runner to stop, and releases what that could not finish. A `once` item that
+  /// has begun goes on.
   void stop() { stopping_.request_stop(); }
+  /// After `stop`: stops those too, so that they fail.
+  void insist() { insisting_.request_stop(); }
 
   /// What is running goes on as it is, and counts against the new runner's concurrency. Without a runner
   /// nothing more is claimed.
@@ -51,6 +54,7 @@ private:
   duration longest_grace_{};  ///< Of all its runners.
   std::stop_source replaced_;
   std::stop_source stopping_;
+  std::stop_source insisting_;
   std::stop_source out_of_time_;
   lease_terms terms_;
   int running_ = 0;
