@@ -87,7 +87,7 @@ void lane_claims::visit(claim_ref claim, rules::turn_queue::turn taken, const le
                      .skips_strangers = claim->request.asked.strangers == stranger_handling::skip,
                      .lock = std::move(taken.lock)};
   if (claim->plain) asked.checked = {.failed = true};
-  self_->send(lineages_.engage(taken.key), msg::visit{std::move(asked)});
+  self_->send(lineages_.engage(taken.key), msg::visit{std::move(asked), claim->has_conflicted});
 }
 
 void lane_claims::reserve_and_visit(claim_ref claim, const rules::turn_queue::turn& taken) {
@@ -104,6 +104,7 @@ void lane_claims::reserve_and_visit(claim_ref claim, const rules::turn_queue::tu
 
 void lane_claims::keep_waiting(claim_ref claim) {
   claim->plain = false;
+  claim->has_conflicted = false;
   const bool was_first = std::exchange(claim->has_waited, true);
   waiting_.splice(was_first ? waiting_.begin() : waiting_.end(), active_, claim);
   alarm_.set(self_, claim->wait.until());
@@ -188,6 +189,7 @@ void lane_claims::conclude(claim_ref claim, const store::commit_result& written)
   }
 
   const bool conflict = written.status == store::commit_status::conflict;
+  claim->has_conflicted = claim->has_conflicted || conflict;
   for (const offer& each : offers)
     let_go(each, conflict ? msg::verdict_kind::out_of_date : msg::verdict_kind::not_taken);
   const bool fails_open = written.status == store::commit_status::refused &&

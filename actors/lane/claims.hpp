@@ -55,6 +55,7 @@ private:
     lease_terms lease;   ///< Its position is that of the next visit.
     bool plain = false;  ///< The store had no room to supersede, so this try supersedes nothing.
     bool has_waited = false;
+    bool has_conflicted = false;
     std::size_t unanswered_visits = 0;
     std::vector<offer> offers;
   };

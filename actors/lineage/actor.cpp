@@ -199,7 +199,7 @@ lineage_actor::behavior_type lineage_behavior(lineage_actor::pointer self, conte
                         .settles = std::move(x.settles),
                         .outdates = x.outdates});
           },
-          [host](msg::visit& x) { host->take({std::move(x.asked)}); },
+          [host](msg::visit& x) { host->take({.asked = std::move(x.asked), .outdates = x.outdates}); },
           [host](const msg::verdict& x) { host->hear(x); },
           [host](const msg::forge_answer& x) { host->hear(x); },
           [host](msg::tick) { host->wake(); },

@@ -44,7 +44,7 @@ struct job {
   std::optional<lineage_key> sent_to;  ///< Of a redelivery that another lineage has passed on.
   bool from_lane = true;               ///< The lane waits to hear that it is over.
   std::optional<handover_id> settles;
-  bool outdates = false;
+  bool outdates = false;  ///< The lineage loads itself again first.
 };
 
 }  // namespace headway::actors

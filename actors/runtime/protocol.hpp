@@ -86,6 +86,9 @@ struct forge_answer {
 
 struct visit {
   rules::claim asked;
+  /// The claim has had a conflict. An actor that learnt from that may have been stopped since, so this one
+  /// looks too.
+  bool outdates = false;
 };
 
 struct proposal {
