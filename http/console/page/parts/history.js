@@ -19,7 +19,7 @@ const wording = {
   forced: () => "forced by an operator",
   parked: () => "parked by an operator",
   cancelled: ({ state }) => `${state === "processing" ? "told to stop" : "cancelled"} by an operator`,
-  moved: ({ by }) => `moved to another lane, as item ${by}`,
+  moved: ({ by, note }) => (by ? `moved to another lane, as item ${by}` : `moved here ${note}`),
   tried_again: () => "tried again by the head reconciler",
   untrusted: () => "skipped as a stranger's",
   lacked_lock: () => "failed, since its lock could not be filled in",

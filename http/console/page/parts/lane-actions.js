@@ -4,6 +4,7 @@ import { lanePath, post } from "../api.js";
 import { h } from "../dom.js";
 import { plural } from "../format.js";
 import { to } from "../links.js";
+import { getLanes } from "../queries.js";
 import { action } from "./action.js";
 import { inPasses, soFar } from "./bulk-actions.js";
 import { ask } from "./dialogs.js";
@@ -43,15 +44,17 @@ export function moveAction({ name, kind }, lanes) {
     .map((each) => h("option", {}, each.name));
   const move = async () => {
     const body = [
-      h("p", {}, "Each arrives there as a new item. Parked items stay here."),
+      h("p", {}, "Each keeps its id, its state and its place. A lineage that has a run stays here."),
       h("div.fields", {}, h("label", {}, "To lane", h("select", { name: "to" }, options))),
     ];
-    const answer = await ask(`Move the waiting items of ${name}?`, body, "Move them");
+    const answer = await ask(`Move the items of ${name}?`, body, "Move them");
     if (!answer) return;
     const moved = await inPasses(lanePath(name, "move"), answer, "changed", soFar("Moved"));
-    return `Moved ${plural(moved, "item")} to ${answer.to}.`;
+    const isLeft = (await getLanes()).some((each) => each.name === name);
+    const rest = isLeft ? " Lineages that have a run are left. Move them when it has ended." : "";
+    return `Moved ${plural(moved, "item")} to ${answer.to}.${rest}`;
   };
-  return options.length > 0 && action("Move", "Send its waiting items to another lane", move);
+  return options.length > 0 && action("Move", "Take all that it has to another lane", move);
 }
 
 /** @param {Lane} lane */

@@ -16,9 +16,9 @@ function unconfigured(lane, lanes) {
   const advice =
     left > 0
       ? `It holds ${plural(left, "unfinished item")}. Configure it again, or move or cancel what it holds.`
-      : "Nothing waits in it. It goes when its items have passed their retention.";
+      : "Nothing waits in it. Move it, so that another lane knows what it has run.";
   const tools = buttons(
-    pending + retryable > 0 && moveAction(lane, lanes),
+    moveAction(lane, lanes),
     left > 0 && cancelAllAction({ lane: lane.name }, ["pending", "retryable", "parked"]),
   );
   const text = `The configuration has no such lane, so nothing in it runs. ${advice}`;
