@@ -18,7 +18,8 @@ limits choose_limits(dice& roll) {
 lane_policy choose_policy(dice& roll, std::string_view name) {
   using namespace std::chrono_literals;
   return {.name = {std::string{name}},
-          .kind = name == publication_lane ? lane_kind::publication : lane_kind::coalescing,
+          .kind = name == publication_lane || name == result_lane ? lane_kind::publication
+                                                                  : lane_kind::coalescing,
           .order = name == arrival_lane ? lane_order::arrival : lane_order::source,
           .repeats = roll.one_in(8) ? repeat_handling::run : repeat_handling::skip,
           .max_attempts = roll.between(1, 4),
@@ -48,13 +49,25 @@ fault_odds choose_odds(dice& roll) {
 
 engine_options choose_options(dice& roll) {
   using namespace std::chrono_literals;
-  engine_options chosen{{.lanes = {choose_policy(roll, source_lane), choose_policy(roll, arrival_lane),
-                                   choose_policy(roll, publication_lane)},
-                         .max_batch_bytes = roll.one_of<std::size_t>({6, 20, 1000})}};
+  engine_options chosen{{.max_batch_bytes = roll.one_of<std::size_t>({6, 20, 1000})}};
+  for (const std::string_view name : {source_lane, arrival_lane, publication_lane, result_lane, outcome_lane})
+    chosen.lanes.push_back(choose_policy(roll, name));
+  if (roll.one_in(2)) chosen.lanes[roll.below(2)].notices_to = {std::string{outcome_lane}};
+  chosen.forms.describe = [](const item&) { return ""; };
+  if (!roll.one_in(4)) {
+    lane_policy renamed = chosen.lanes[roll.one_of({0, 0, 0, 1, 2, 2, 3})];
+    renamed.name.value.insert(0, renamed_prefix);
+    chosen.lanes.push_back(std::move(renamed));
+  }
   chosen.idle_timeout = roll.one_of<duration>({50ms, 1s, 30s});
   chosen.max_resident_items = roll.one_of<std::size_t>({0, 12, 10'000});
   chosen.jitter_seed = roll.below(1000);
   return chosen;
+}
+
+renaming renaming_in(const engine_options& chosen) {
+  const lane_name& last = chosen.lanes.back().name;
+  return last.value.starts_with(renamed_prefix) ? renaming{{under_first_name(last.value)}, last} : renaming{};
 }
 
 }  // namespace headway::sim

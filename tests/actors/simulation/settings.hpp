@@ -3,6 +3,7 @@
 #pragma once
 
 #include "actors/engine.hpp"
+#include "tests/actors/simulation/checker/lanes.hpp"
 #include "tests/actors/simulation/world/dice.hpp"
 
 namespace headway::sim {
@@ -22,7 +23,9 @@ struct fault_odds {
 
 [[nodiscard]] fault_odds choose_odds(dice& roll);
 
-/// Three lanes with short times: a coalescing one for each order, and a publication lane.
+/// Lanes with short times: a coalescing one for each order, one for publications, one for results and one for
+/// outcomes. One of them is usually there twice, under each of its names.
 [[nodiscard]] engine_options choose_options(dice& roll);
+[[nodiscard]] renaming renaming_in(const engine_options& chosen);
 
 }  // namespace headway::sim

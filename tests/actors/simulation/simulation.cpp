@@ -2,8 +2,10 @@
 
 #include <functional>
 
+#include "store/format/keys.hpp"
 #include "tests/actors/simulation/memory_store.hpp"
 #include "tests/actors/simulation/settings.hpp"
+#include "tests/actors/simulation/world/chores.hpp"
 #include "tests/actors/simulation/world/forge.hpp"
 #include "tests/actors/simulation/world/on_call.hpp"
 #include "tests/actors/simulation/world/pipeline.hpp"
@@ -28,6 +30,7 @@ public:
 
   void step() {
     act();
+    chores_.go_on();
     break_something();
     for (int count = roll_.one_of({0, 1, 3, 10, 30, 100}); count > 0 && server_.runnable() > 0; --count)
       server_.step(roll_.below(server_.runnable()));
@@ -42,9 +45,13 @@ public:
 
   void drain() {
     set_faults({});
+    settle();
+    finish_chore();
     wire_.release_stragglers();
     work_off();
     server_.pass(workers::longest_wait);  // Or a careless worker that still waits might take them.
+    chores_.move_the_renamed_lane();
+    finish_chore();
     pipeline_.publish_the_highest();
     wire_.release_stragglers();
     work_off();
@@ -88,21 +95,30 @@ private:
   void set_faults(const fault_odds& odds) {
     odds_ = odds;
     full_ = false;
-    server_.faults = {.write = [this](auto) { return choose_fate(); },
+    server_.faults = {.write = [this](auto rows) { return choose_fate(rows); },
                       .read_fails = [this] { return roll_.one_in(odds_.failed_read); },
                       .full = [this] { return full_; }};
   }
 
-  test::write_fate choose_fate() {
+  /// The checker could not tell a move that it has not seen from a lineage that was forgotten.
+  bool may_hold_a_move(std::span<const store::row> rows) const {
+    return std::ranges::all_of(std::array{names_.in_use, names_.other}, [&](const lane_name& lane) {
+      return std::ranges::any_of(rows, [prefix = store::key_of(lane)](const store::row& x) {
+        return x.in == store::table::lineages && x.key.starts_with(prefix);
+      });
+    });
+  }
+
+  test::write_fate choose_fate(std::span<const store::row> rows) {
     if (roll_.one_in(odds_.refused_write)) return test::write_fate::refused;
     if (!roll_.one_in(odds_.unknown_write)) return test::write_fate::synced;
-    written_unseen_ = roll_.one_in(2);
+    written_unseen_ = roll_.one_in(2) && !may_hold_a_move(rows);
     out_.saw(written_unseen_ ? "a failed commit was written" : "a failed commit was not written");
     return written_unseen_ ? test::write_fate::failed_written : test::write_fate::failed_unwritten;
   }
 
   void act() {
-    std::size_t lot = roll_.below(208);
+    std::size_t lot = roll_.below(216);
     const auto drawn = [&](std::size_t chances) { return std::exchange(lot, lot - chances) < chances; };
     if (drawn(18)) forge_.act();
     if (drawn(12)) forge_.answer_one(true);
@@ -116,12 +132,15 @@ private:
     if (drawn(12)) crew_.heartbeat();
     if (drawn(34)) crew_.report();
     if (drawn(2)) operator_.stop_a_run();
-    if (drawn(2)) operator_.reload();
+    if (drawn(2)) operator_.reload(true);
+    if (drawn(2)) operator_.rename_a_lane();
+    if (drawn(3)) chores_.move_the_renamed_lane();
+    if (drawn(3)) chores_.retry_or_cancel_all();
     if (drawn(4)) crew_.report_just_too_late();
     if (drawn(3)) crew_.hang_up();
     if (drawn(8)) operator_.act_on_an_item();
     if (drawn(4)) {
-      const lane_name& lane = in_.any_lane();
+      const lane_name lane = in_.any_lane();
       operator_.set_paused(lane, roll_.one_in(6));
     }
     if (drawn(20)) server_.stall(roll_.up_to(600ms));
@@ -159,6 +178,13 @@ private:
     for (server_.run(); forge_.has_questions(); server_.run()) forge_.answer_one(false);
   }
 
+  void finish_chore() {
+    while (chores_.busy()) {
+      run_freely();
+      chores_.go_on();
+    }
+  }
+
   /// Suspends the faults until the actors are at rest, and checks what can be known only then.
   void settle() {
     const fault_odds odds = std::exchange(odds_, {});
@@ -169,11 +195,11 @@ private:
     server_->inspect_supervisor(
         {1000}, reply<supervisor_reading>{[this](const auto& read) { check_.at_rest(*read); }});
     for (const lane_policy& lane : server_.options.lanes)
-      server_->inspect_lane(lane.name, {}, reply<lane_reading>{[this, &lane](const auto& read) {
-                              if (read->waiting_claims > 0 && !full_)
-                                check_.check_nothing_may_run(lane.name,
-                                                             store::view{disk_}.lanes().at(lane.name));
-                            }});
+      server_->inspect_lane(
+          lane.name, {}, reply<lane_reading>{[this, &lane](const auto& read) {
+            if (read->waiting_claims > 0 && !full_ && server_->find_lane(lane.name)->configured)
+              check_.check_nothing_may_run(lane.name, store::view{disk_}.lanes().at(lane.name));
+          }});
     server_.run();
     check_.audit(disk_);
     odds_ = odds;
@@ -182,6 +208,9 @@ private:
   /// Delivers and completes all there is. Only a claim wakes a lineage that has no parked item.
   void work_off() {
     settle();
+    check_.check_is_sound(disk_);
+    operator_.reload(false);
+    run_freely();
     for (const lane_policy& lane : server_.options.lanes) operator_.set_paused(lane.name, false);
     const auto is_live = [](const auto& each) { return each.second.any(&item::live); };
     for (int round = 0; round < max_drain_rounds && !out_.broken; ++round) {
@@ -224,12 +253,14 @@ private:
   memory_store disk_;
   test::stage server_{disk_, options()};
   checker check_{out_, server_};
-  scene in_{roll_, server_, check_, out_};
+  renaming names_ = renaming_in(server_.options);
+  scene in_{roll_, server_, check_, out_, names_};
   network wire_{in_};
   workers crew_{in_};
   forge forge_{in_, wire_};
   pipeline pipeline_{in_, wire_, crew_};
   on_call operator_{in_};
+  chores chores_{in_};
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ std::vector<std::string> events_to_reach() {
   std::vector<std::string> events{"a batch was granted",
                                   "a check failed open",
                                   "a command was overtaken",
+                                  "a delivery was in both lanes",
                                   "a failed commit was not written",
                                   "a failed commit was written",
                                   "a failed publication was superseded",
@@ -35,12 +36,16 @@ std::vector<std::string> events_to_reach() {
                                   "a leased item was stale",
                                   "a limit kept a worker waiting",
                                   "a lineage died",
+                                  "a lineage was moved",
                                   "a mark was forgotten",
                                   "a rate was charged",
                                   "a report came late",
+                                  "a result arrived",
+                                  "a run kept its lineage from moving",
                                   "a run had its grace",
                                   "a run was stopped",
                                   "an artifact stood by",
+                                  "an outcome arrived",
                                   "an output was kept",
                                   "an item was removed",
                                   "a fork ran",
@@ -50,10 +55,12 @@ std::vector<std::string> events_to_reach() {
                                   "cause imported",
                                   "cause redelivered",
                                   "refusal store_full",
+                                  "several items changed together",
                                   "the clock was set",
                                   "the mark covered a late item",
                                   "the server restarted",
-                                  "the settings were reloaded"};
+                                  "the settings were reloaded",
+                                  "two lineages were merged"};
   for (const auto& [value, name] : enumerators<supersede_reason>)
     if (value < supersede_reason::live_head) events.push_back(fmt::format("reason {}", name));
   for (const auto& [value, name] : enumerators<rules::enqueue_status>)

@@ -38,6 +38,10 @@ void accounts::changed(const item* before, const item& after) {
   }
 }
 
+void accounts::moved_in(const item& x) {
+  if (x.live()) ++counted_[x.lane][total::queued];
+}
+
 void accounts::answered(const result<rules::answer>& answer) {
   if (answer || answer.error().code != refusal_code::unavailable) --in_doubt_;
   if (!answer) return;

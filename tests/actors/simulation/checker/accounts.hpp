@@ -16,6 +16,7 @@ class accounts {
 public:
   /// `before` is null for a new item.
   void changed(const item* before, const item& after);
+  void moved_in(const item& x);
 
   void sent() { ++in_doubt_; }
   void answered(const result<rules::answer>& answer);

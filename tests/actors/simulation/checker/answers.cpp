@@ -18,6 +18,7 @@ void checker::sent(const address& to, const rules::command& asked) {
   std::visit(overloaded{[&](const rules::retry& x) { operated_on_.insert(x.id); },
                         [&](const rules::park& x) { operated_on_.insert(x.id); },
                         [&](const rules::cancel& x) { operated_on_.insert(x.id); },
+                        [&](const rules::act_on_all& x) { operated_on_.insert(x.ids.begin(), x.ids.end()); },
                         [&](const rules::set_fence& x) { model_of(to).fences_asked_for.insert(x.tuple); },
                         [](const auto&) {}},
              asked);

@@ -1,4 +1,6 @@
 // The checker holds its picture against the store, and against what the supervisor believes.
+#include "store/check/audit.hpp"
+
 #include <ranges>
 
 #include "store/format/keys.hpp"
@@ -76,6 +78,13 @@ void checker::audit(store::backend& disk) {
   accounts_.check(out_, lanes);
 }
 
+void checker::check_is_sound(store::backend& disk) {
+  store::meter unheard;
+  store::audit(
+      *disk.read(),
+      [&](const store::finding& fault) { out_.require(false, "the store is sound", fault.what); }, unheard);
+}
+
 void checker::catch_up(store::backend& disk) {
   store::view stored{disk};
   const std::map<item_id, item> items = stored_items(stored);
@@ -100,9 +109,11 @@ void checker::catch_up(store::backend& disk) {
       std::tie(lineage.settled, lineage.last_run, lineage.completed_heads, lineage.push_work) =
           std::tie(record->settled, record->last_run, record->completed_heads, record->push_work);
     publishing::move_fence(out_, lineage, record);
+    follow_result_keys(lineage, record);
     if (!record) forget(lineage);
   }
   accounts_.carry_over(stored.lanes());
+  handovers.catch_up(stored);
 }
 
 void checker::at_rest(const supervisor_reading& supervisor) {
@@ -147,6 +158,7 @@ void checker::check_nothing_may_run(const lane_name& lane, const lane_record& st
 }
 
 void checker::drained() {
+  handovers.drained();
   for (const auto& [where, lineage] : lineages_) {
     for (const item& x : lineage.items()) out_.require(!x.live(), "everything drains once faults stop", x);
     publishing::check_outcome(out_, lineage, where.second);

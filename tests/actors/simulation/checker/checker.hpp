@@ -8,6 +8,7 @@
 #include "actors/observer.hpp"
 #include "tests/actors/harness/stage.hpp"
 #include "tests/actors/simulation/checker/accounts.hpp"
+#include "tests/actors/simulation/checker/handover_watch.hpp"
 #include "tests/actors/simulation/checker/lease_watch.hpp"
 #include "tests/actors/simulation/checker/limit_watch.hpp"
 #include "tests/actors/simulation/checker/model.hpp"
@@ -25,7 +26,8 @@ using address = std::pair<lane_name, lineage_key>;
 /// the engine's word for what was committed only until the next `audit`, which reads the store.
 class checker {
 public:
-  checker(findings& out, const test::stage& server) : leases{out, server}, out_{out}, server_{server} {}
+  checker(findings& out, const test::stage& server)
+      : leases{out, server}, handovers{out}, out_{out}, server_{server} {}
 
   // From the engine.
   void committed(const store::lineage_change& change);
@@ -36,9 +38,12 @@ public:
   void answered(const address& to, const rules::command& asked, const result<rules::answer>& answer);
   void set_surely_paused(const lane_name& lane, bool paused) { paused_[lane] = paused; }
   void clock_was_set();
+  [[nodiscard]] bool is_steady() const { return steady_; }
 
   // audit.cpp
   void audit(store::backend& disk);
+  /// Runs what `headway check` does.
+  void check_is_sound(store::backend& disk);
 
   /// Learns what a commit did that was written although it failed.
   void catch_up(store::backend& disk);
@@ -57,10 +62,13 @@ public:
   [[nodiscard]] const std::map<address, lineage_model>& lineages() const { return lineages_; }
 
   lease_watch leases;
+  handover_watch handovers;
 
 private:
   lineage_model& model_of(const address& of);
   [[nodiscard]] limit_watch::lineage_list lineages_in(const lane_name& lane) const;
+  void follow_change(const store::lineage_change& change, bool ends_move);
+  void follow_item(lineage_model& lineage, const lineage_model& found, const store::item_change& change);
   void check_item(lineage_model& lineage, const store::item_change& change);
   void check_move(const lineage_model& lineage, const item& before, const item& after);
   void check_hand_out(const lineage_model& lineage, const item& before, const item& after);
@@ -69,12 +77,19 @@ private:
   void forget(lineage_model& lineage);
   void learn(lineage_model& lineage, const item& now);
   [[nodiscard]] bool has_passed(duration span, time_point since) const;
+  void check_result_key(const lineage_model& lineage, const item& claimed);
+
+  // moves.cpp
+  void follow_move(const store::lineage_change& left, const store::lineage_change& taken);
+  void check_moved_item(const lineage_model& from, const store::item_change& change);
+  void check_twin(const item& retired);
 
   findings& out_;
   const test::stage& server_;
   std::map<address, lineage_model> lineages_;
   accounts accounts_;
   limit_watch limits_;
+  std::optional<store::lineage_change> departure_;  ///< Until the change that takes it in.
 
   struct identity {
     std::string delivery_id;

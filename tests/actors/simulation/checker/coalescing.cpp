@@ -54,7 +54,8 @@ void check_superseding(findings& out, const lineage_model& found, const lineage_
                 "a repeat is of the last run, and is judged in its turn", after);
     return;
   }
-  if (lineage.policy->order == lane_order::source && before.facts.number && successor.facts.number)
+  if (lineage.policy->order == lane_order::source && !before.facts.source.empty() && before.facts.number &&
+      successor.facts.number)
     out.require(successor.facts.number >= before.facts.number, "the newest head is never superseded", after);
   // A claim judges all that it can before it retires any.
   const bool covered = rules_of(found).is_newest_cover(found.by_id.at(named), before) ||

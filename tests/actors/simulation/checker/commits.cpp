@@ -63,7 +63,14 @@ limit_watch::lineage_list checker::lineages_in(const lane_name& lane) const {
 }
 
 void checker::committed(const store::lineage_change& change) {
-  if (out_.broken) return;
+  if (change.departs) departure_ = change;
+  if (out_.broken || change.departs) return;
+  const auto departure = std::exchange(departure_, std::nullopt);
+  if (departure) follow_move(*departure, change);
+  follow_change(change, departure.has_value());
+}
+
+void checker::follow_change(const store::lineage_change& change, bool ends_move) {
   lineage_model& lineage = model_of({change.lane, change.key});
   const bool coalesces = lineage.policy->kind == lane_kind::coalescing;
   if (!coalesces) publishing::move_fence(out_, lineage, change.after);
@@ -74,21 +81,37 @@ void checker::committed(const store::lineage_change& change) {
   if (change.after) lineage.settled = change.after->settled;
   lineage.push_work = change.after ? change.after->push_work : std::nullopt;
   lineage.group = change.after ? change.after->group : "";
-  bool ends_lease = false;
-  for (const store::item_change& each : change.items) {
-    if (coalesces && supersedes(each))
-      coalescing::check_superseding(out_, found, lineage, *each.before, *each.after);
-    if (!out_.broken) check_item(lineage, each);
-    if (out_.broken) return;
-    if (coalesces && each.before && each.after) coalescing::follow_runs(lineage, *each.before, *each.after);
-    ends_lease = ends_lease || (each.before && each.before->lease && !each.after->lease);
-    if (each.held)
-      lineage.held.insert(each.after->id);
-    else if (each.before)
-      lineage.held.erase(each.before->id);
-  }
-  if (coalesces && ends_lease) coalescing::check_at_rest(out_, lineage);
+  follow_result_keys(lineage, change.after);
+  for (const store::item_change& each : change.items)
+    if (!out_.broken && !each.changes_lane()) follow_item(lineage, found, each);
+  if (out_.broken) return;
+  handovers.decided(lineage, change);
+  const auto ends_lease = [](const store::item_change& x) {
+    return x.before && x.before->lease && !x.after->lease;
+  };
+  if (coalesces && (ends_move || std::ranges::any_of(change.items, ends_lease)))
+    coalescing::check_at_rest(out_, lineage);
   if (!change.after) forget(lineage);
+}
+
+/// `found` is the lineage as the decision found it.
+void checker::follow_item(lineage_model& lineage, const lineage_model& found,
+                          const store::item_change& change) {
+  const bool coalesces = lineage.policy->kind == lane_kind::coalescing;
+  if (coalesces && enters(change, item_state::superseded)) {
+    if (change.after->reason == supersede_reason::duplicate)
+      check_twin(*change.after);
+    else
+      coalescing::check_superseding(out_, found, lineage, *change.before, *change.after);
+  }
+  if (!out_.broken) check_item(lineage, change);
+  if (out_.broken) return;
+  if (coalesces && change.before && change.after)
+    coalescing::follow_runs(lineage, *change.before, *change.after);
+  if (change.held)
+    lineage.held.insert(change.after->id);
+  else if (change.before)
+    lineage.held.erase(change.before->id);
 }
 
 void checker::check_item(lineage_model& lineage, const store::item_change& change) {
@@ -128,6 +151,7 @@ void checker::check_item(lineage_model& lineage, const store::item_change& chang
     out_.require(!deliveries_.contains({after.lane, after.facts.delivery_id}) &&
                      !legacy_keys_.contains(after.legacy_key),
                  "a delivery makes one item in each lane", after);
+    handovers.check_arrival(after);
   }
   if (out_.broken) return;
   accounts_.changed(before, after);
@@ -178,6 +202,20 @@ void checker::check_hand_out(const lineage_model& lineage, const item& before, c
   out_.require(!paused_[after.lane], "a paused lane hands out nothing", after);
   if (lineage.policy->kind == lane_kind::coalescing)
     coalescing::check_hand_out(out_, lineage, after, failing_open_.contains(after.lane));
+  if (has_results(after) && after.facts.ordered()) check_result_key(lineage, after);
+}
+
+void checker::check_result_key(const lineage_model& lineage, const item& claimed) {
+  const std::string key = result_key_of(claimed);
+  const result_origin origin = origin_of(claimed);
+  for (const lineage_model& other : std::views::values(lineages_))
+    if (const auto taken = other.result_keys.find(key);
+        taken != other.result_keys.end() && !other.has_dropped_result_keys)
+      out_.require(&other == &lineage && taken->second == origin, "only results of the same work share a key",
+                   claimed);
+  const bool has_key = std::ranges::count(std::views::values(lineage.result_keys), origin) > 0;
+  out_.require(!has_key || lineage.result_keys.contains(key) || lineage.has_dropped_result_keys,
+               "a result's key outlasts reloads and moves", claimed);
 }
 
 void checker::check_lease_end(const lineage_model& lineage, const item& before, const item& after) {
@@ -213,6 +251,8 @@ void checker::forget(lineage_model& lineage) {
   lineage.last_run.reset();
   lineage.completed_heads.clear();
   lineage.push_work.reset();
+  lineage.result_keys.clear();
+  lineage.has_dropped_result_keys = false;
 }
 
 void checker::learn(lineage_model& lineage, const item& now) {
@@ -223,10 +263,13 @@ void checker::learn(lineage_model& lineage, const item& now) {
   known = now;
 
   ever_stored_.try_emplace(now.id, now.facts.delivery_id, now.publishes);
-  if (now.removed)
-    deliveries_.erase({now.lane, now.facts.delivery_id});
-  else if (!now.facts.delivery_id.empty())
+  if (now.holds_delivery())
     deliveries_.insert({now.lane, now.facts.delivery_id});
+  else if (!now.shares_delivery)
+    deliveries_.erase({now.lane, now.facts.delivery_id});
+  if (now.lease && has_results(now) && now.facts.ordered())
+    lineage.result_keys[result_key_of(now)] = origin_of(now);
+  handovers.learn(now);
   if (!now.legacy_key.empty()) legacy_keys_.insert(now.legacy_key);
 
   if (now.issued > lineage.last_issued)

@@ -7,12 +7,21 @@
 #include <optional>
 #include <ranges>
 #include <set>
+#include <string>
+#include <tuple>
 
 #include "store/model/item.hpp"
 #include "store/model/lineage.hpp"
 #include "store/model/policy.hpp"
 
 namespace headway::sim {
+
+/// Within a lineage, results supersede each other if they have the same source, work and number.
+using result_origin = std::tuple<std::string, std::string, std::int64_t>;
+
+[[nodiscard]] inline result_origin origin_of(const item& x) {
+  return {x.facts.source, x.facts.work_name(), *x.facts.number};
+}
 
 struct lineage_model {
   [[nodiscard]] auto items() const { return std::views::values(by_id); }
@@ -32,6 +41,9 @@ struct lineage_model {
   std::set<std::string> forced_heads;  ///< Of a stranger's fork.
   std::optional<review_tuple> last_issued;
   item_id last_issued_to;
+  std::map<std::string, result_origin> result_keys;
+  bool has_dropped_result_keys =
+      false;  ///< It has had more than a lineage keeps, so none of them is checked.
 
   std::optional<review_tuple> fence;
   std::set<review_tuple> published;
@@ -40,6 +52,11 @@ struct lineage_model {
   std::set<review_tuple> fences_asked_for;  ///< By an operator.
   bool fence_was_lowered = false;
 };
+
+inline void follow_result_keys(lineage_model& lineage, const std::optional<lineage_record>& stored) {
+  constexpr std::size_t kept = 64;
+  if (stored && stored->result_keys.size() >= kept) lineage.has_dropped_result_keys = true;
+}
 
 /// Whether an item's record says that the latest thing to happen to it had that cause.
 [[nodiscard]] inline bool last_cause_is(const item& x, cause why) {

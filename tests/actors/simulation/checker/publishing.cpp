@@ -35,7 +35,8 @@ bool is_below_fence(const lineage_model& lineage, const item& x) {
 
 void move_fence(findings& out, lineage_model& lineage, const std::optional<lineage_record>& stored) {
   const auto to = stored && stored->greatest ? std::optional{stored->greatest->tuple} : std::nullopt;
-  if (to < lineage.fence) {
+  const bool is_forgotten = !stored && lineage.any([](const item& x) { return !x.facts.subject.empty(); });
+  if (to < lineage.fence && !is_forgotten) {
     out.require(to && lineage.fences_asked_for.contains(*to), "only an operator lowers a fence");
     out.saw("a fence was lowered");
     lineage.fence_was_lowered = true;

@@ -28,7 +28,7 @@ void forge::act() {
   pull_request& pull = in_.roll.member_of(pulls_);
   for (int count = in_.roll.one_of({1, 1, 2, 4}); count > 0; --count) {
     if (in_.roll.one_in(8))
-      announce(pull, {.event = "comment"});
+      announce(pull, {.event = "comment", .number = 1});
     else if (in_.roll.one_in(8))
       give_command(pull);
     else if (!pull.truth.can_be_ordered(true) && in_.roll.one_in(6))
@@ -80,6 +80,7 @@ void forge::give_people(const pull_request& pull, item_facts& facts) const {
 void forge::announce(const pull_request& pull, item_facts facts) {
   facts.source = pull.source;
   give_people(pull, facts);
+  facts.repository = reviewed_repository;
   facts.delivery_id = fmt::format("event-{}", events_++);
   const packed_body body = pack_body(body_for(facts, {}));
   const rules::enqueue sent{

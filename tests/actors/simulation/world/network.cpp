@@ -19,7 +19,8 @@ void network::post(address to, rules::command asked) {
         }
       },
       asked);
-  (in_.roll.one_in(15) ? stragglers_ : under_way_).push_back({std::move(to), std::move(asked)});
+  (in_.roll.one_in(15) ? stragglers_ : under_way_)
+      .push_back({std::move(to), std::move(asked), in_.names.count});
 }
 
 void network::release_stragglers() {
@@ -27,9 +28,12 @@ void network::release_stragglers() {
 }
 
 void network::send(const parcel& sent) {
-  in_.submit(sent.to, sent.asked, [this, sent](const result<rules::answer>& answer) {
-    if (!answer && !in_.roll.one_in(4)) under_way_.push_back(sent);
-  });
+  // An older queue's leases are for one lane, and nobody imports them again under its next name.
+  if (std::holds_alternative<rules::import_rows>(sent.asked) && sent.renamings != in_.names.count) return;
+  in_.submit({in_.names.now(sent.to.first.value), sent.to.second}, sent.asked,
+             [this, sent](const result<rules::answer>& answer) {
+               if (!answer && !in_.roll.one_in(4)) under_way_.push_back(sent);
+             });
 }
 
 void network::deliver() {

@@ -29,6 +29,7 @@ private:
   struct parcel {
     address to;
     rules::command asked;
+    int renamings = 0;  ///< Before it was posted.
   };
 
   void send(const parcel& sent);

@@ -31,15 +31,28 @@ void on_call::stop_a_run() {
   in_.submit({x.lane, x.key}, rules::cancel{.id = x.id, .running = true});
 }
 
-/// Any change has the lineages load themselves again. This one leaves the checker's picture true.
-void on_call::reload() {
+/// Any change has the lineages load themselves again. These leave the checker's picture true.
+void on_call::reload(bool drops_lanes) {
   if (std::exchange(reloading_, true)) return;
   engine_settings next = in_.server.options;
-  for (lane_policy& lane : next.lanes) lane.keep_output = in_.roll.one_of<std::size_t>({4, 16, 64});
+  for (lane_policy& lane : next.lanes) {
+    lane.keep_output = in_.roll.one_of<std::size_t>({4, 16, 64});
+    lane.subject = in_.roll.one_of({"", "", "second"});
+  }
+  std::erase_if(next.lanes, [&](const lane_policy& lane) {
+    return drops_lanes && (lane.name == in_.names.other || lane.name.value == outcome_lane) &&
+           in_.roll.one_in(2);
+  });
   in_.server->reconfigure(std::move(next), reply<void>{[this](const result<void>& done) {
                             reloading_ = false;
                             if (done) in_.out.saw("the settings were reloaded");
                           }});
+}
+
+void on_call::rename_a_lane() {
+  std::swap(in_.names.in_use, in_.names.other);
+  ++in_.names.count;
+  reload(true);
 }
 
 void on_call::set_paused(const lane_name& lane, bool paused) {

@@ -13,7 +13,9 @@ public:
 
   void act_on_an_item();
   void stop_a_run();
-  void reload();
+  /// A lane that it drops is back after the next restart.
+  void reload(bool drops_lanes);
+  void rename_a_lane();
   void set_paused(const lane_name& lane, bool paused);
   void retry_the_parked();
 

@@ -17,6 +17,10 @@ pipeline::pipeline(const scene& in, network& wire, workers& crew) : in_{in}, wir
     targets_.push_back({{{std::string{publication_lane}}, {key}}});
 }
 
+address pipeline::now_at(const target& of) const {
+  return {in_.names.now(publication_lane), of.at.second};
+}
+
 review_tuple pipeline::some_tuple(target& of) const {
   if (in_.roll.one_in(4)) {
     const auto [revision, generation] = of.tuples.back();
@@ -45,7 +49,7 @@ void pipeline::publish() {
 
 void pipeline::import_rows() {
   dice& roll = in_.roll;
-  workers::job batch{targets_[0].at.first, {fmt::format("old-lease-{}", ++runs_)}};
+  workers::job batch{in_.names.now(publication_lane), {fmt::format("old-lease-{}", ++runs_)}};
   const duration expires_in = min_lease + roll.up_to(std::chrono::seconds{4});
   for (target& to : std::span{targets_}.subspan(1)) {
     rules::import_rows asked;
@@ -72,12 +76,12 @@ void pipeline::import_rows() {
 }
 
 void pipeline::reconcile() {
-  const address& at = in_.roll.member_of(targets_).at;
+  const address at = now_at(in_.roll.member_of(targets_));
   in_.submit(at, rules::reconcile{in_.roll.below(4) + 1});
 }
 
 void pipeline::set_fence() {
-  in_.submit(targets_.back().at, rules::set_fence{some_tuple(targets_.back())});
+  in_.submit(now_at(targets_.back()), rules::set_fence{some_tuple(targets_.back())});
 }
 
 void pipeline::publish_the_highest() {
@@ -87,7 +91,7 @@ void pipeline::publish_the_highest() {
 
 void pipeline::check_the_highest_are_published() const {
   for (const target& each : targets_) {
-    const lineage_model& lineage = in_.check.lineages().at(each.at);
+    const lineage_model& lineage = in_.check.lineages().at(now_at(each));
     in_.out.require(
         lineage.published.contains(each.tuples.back()) || lineage.skipped.contains(each.tuples.back()),
         "the highest tuple is published, unless a worker has retired it", each.at.second.value);

@@ -29,6 +29,7 @@ private:
     std::vector<review_tuple> tuples{{1, 1}};  ///< Rising.
   };
 
+  [[nodiscard]] address now_at(const target& of) const;
   [[nodiscard]] review_tuple some_tuple(target& of) const;
   [[nodiscard]] producer some_run();
   void post(const target& to, const review_tuple& tuple, const producer& made_by);

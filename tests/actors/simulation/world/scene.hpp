@@ -5,14 +5,11 @@
 #include <utility>
 
 #include "tests/actors/simulation/checker/checker.hpp"
+#include "tests/actors/simulation/checker/lanes.hpp"
 #include "tests/actors/simulation/checker/strangers.hpp"
 #include "tests/actors/simulation/world/dice.hpp"
 
 namespace headway::sim {
-
-inline constexpr std::string_view source_lane = "by-source";
-inline constexpr std::string_view arrival_lane = "by-arrival";
-inline constexpr std::string_view publication_lane = "publications";
 
 /// What everybody in the simulated world has to hand.
 struct scene {
@@ -28,12 +25,17 @@ struct scene {
         }});
   }
 
-  const lane_name& any_lane() const { return roll.member_of(server.options.lanes).name; }
+  /// Usually one that senders feed.
+  lane_name any_lane() const {
+    return roll.one_in(4) ? roll.member_of(server.options.lanes).name
+                          : names.now(roll.one_of({source_lane, arrival_lane, publication_lane}));
+  }
 
   dice& roll;
   test::stage& server;
   checker& check;
   findings& out;
+  renaming& names;
 };
 
 /// Adds to a list that keeps only the latest.

@@ -25,8 +25,11 @@ void workers::send(const claim_request& asked, std::move_only_function<void(cons
                     reply<grant>{[this, asked, then = std::move(then)](const result<grant>& got) mutable {
                       --waiting_;
                       if (got && !got->items.empty()) in_.check.leases.granted(asked, *got);
+                      const grant given = got.value_or(grant{});
+                      for (const item_ptr& x : given.items)
+                        if (has_results(*x)) with_results_.insert(to_string(x->id));
                       if (got && got->items.size() > 1) in_.out.saw("a batch was granted");
-                      then(got.value_or(grant{}));
+                      then(given);
                     }});
 }
 
@@ -36,6 +39,7 @@ void workers::send(const finish_request& asked, duration stall) {
   in_.server->finish(asked, reply<results>{[this, asked](const result<results>& answer) {
                        --waiting_;
                        if (answer) in_.check.leases.report_answered(asked, *answer);
+                       if (answer) in_.check.handovers.report_answered(asked, *answer);
                        for (const member_result& each : answer.value_or(results{}))
                          if (!each.state)
                            in_.out.saw(fmt::format("refusal {}", name_of(each.state.error().code)));
@@ -117,6 +121,11 @@ void workers::report() {
   for (const std::string& id : chosen->members)
     if (roll.one_in(3)) asked.reports.push_back(any_report(id));
   if (asked.reports.empty()) asked.reports.push_back(any_report({}));
+  for (member_report& each : asked.reports)
+    if ((each.id || chosen->members.size() == 1) &&
+        with_results_.contains(each.id.value_or(chosen->members[0])) &&
+        (each.reported == outcome::completed || each.reported == outcome::failed))
+      each.result = rules::reported_result{in_.names.now(result_lane), body_for({}, producer{})};
 
   const bool reports_all = !asked.reports[0].id || asked.reports.size() == chosen->members.size();
   const bool falls_silent = !repeats && roll.one_in(12);

@@ -53,6 +53,7 @@ private:
   std::deque<job> jobs_;       ///< One that drops out has a worker that died.
   std::deque<job> past_jobs_;  ///< Reported or given up on.
   std::set<lane_name> served_faithfully_;
+  std::set<std::string> with_results_;  ///< Items whose reports carry one.
   int claim_ids_ = 0;
   int waiting_ = 0;
 };
