@@ -45,6 +45,9 @@ struct bulk_request {
   bool apply = false;
 };
 
+/// For a first pass that leaves out this item and all newer ones.
+[[nodiscard]] pass_cursor bulk_cursor_before(item_id id);
+
 /// A pass that applies takes each lineage's items together. So it has more than the filter's limit only if
 /// one lineage has. `now` must be no earlier than the snapshot.
 [[nodiscard]] pass_plan plan_bulk(store::view& stored, const bulk_request& asked, const pass_cursor& from,

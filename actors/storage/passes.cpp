@@ -100,12 +100,16 @@ pass_plan plan_reconcile(store::view& stored, const lane_policy& lane, const pas
   return plan;
 }
 
+pass_cursor bulk_cursor_before(item_id id) {
+  return {.place = {id.value, rules::least}};
+}
+
 /// Its cursor's place has the id before which to go on, and the time of the first pass.
 pass_plan plan_bulk(store::view& stored, const bulk_request& asked, const pass_cursor& from, time_point now) {
-  const bool is_first = from.place == pass_cursor{}.place;
-  const time_point began = is_first ? now : time_point{time_point::duration{from.place[1]}};
+  const time_point began =
+      from.place[1] == rules::least ? now : time_point{time_point::duration{from.place[1]}};
   bulk_request rest = asked;
-  if (!is_first) rest.filter.before = {from.place[0]};
+  if (from.place[0] != rules::least) rest.filter.before = {from.place[0]};
   // An item that went with a newer one of its lineage may have run and failed again before the cursor reaches
   // it.
   if (asked.action == rules::bulk_action::retry)

@@ -47,6 +47,12 @@ pass_cursor pass_cursor_in(const fields& in) {
   return out;
 }
 
+/// The cursor of a listing is taken too, so that a caller can leave out what is newer than it has seen.
+pass_cursor bulk_cursor_in(const fields& in) {
+  const auto before = in.text("cursor", 2 * max_lineage_key_size).and_then(parse_item_id);
+  return before ? bulk_cursor_before(*before) : pass_cursor_in(in);
+}
+
 std::size_t pass_size_in(const fields& in) {
   return in.integer("max_items", 1, max_pass_size).value_or(default_pass_size);
 }
@@ -108,7 +114,7 @@ task<response> pass_over_items(call& asked, rules::bulk_action action, std::vect
   };
   narrow_to_tenant(filter, in.text("group"), in.text("repository", max_lineage_key_size));
   const bulk_request wanted{action, std::move(filter), in.flag("apply")};
-  const pass_cursor from = pass_cursor_in(in);
+  const pass_cursor from = bulk_cursor_in(in);
   pass_plan plan = must(co_await asked.api.read(
       [&](store::view& stored) { return plan_bulk(stored, wanted, from, asked.api.queue().now()); }));
   const std::size_t changed = co_await apply_pass(asked, asked.lane->name, plan);

@@ -75,7 +75,9 @@ TEST_CASE("a pass changes a lineage's items together, and none of them twice", "
   const reply last = pass("/retry", retried.text("/next"));
   CHECK(last.text("/sample/0/id") == other);
   CHECK(last.text("/next") == "null");
-  CHECK(problem_in(pass("/retry", "12")) == "400 invalid_request");
+  CHECK(problem_in(pass("/retry", "1.2")) == "400 invalid_request");
+  CHECK(pass("/retry", covered).number("/changed") == 0);
+  CHECK(pass("/retry", other).text("/sample/0/id") == covered);
 }
 
 TEST_CASE("a token reaches only its scopes and its lanes", "[every-store]") {
