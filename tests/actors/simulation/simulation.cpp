@@ -118,14 +118,14 @@ private:
   }
 
   void act() {
-    std::size_t lot = roll_.below(216);
+    std::size_t lot = roll_.below(218);
     const auto drawn = [&](std::size_t chances) { return std::exchange(lot, lot - chances) < chances; };
     if (drawn(18)) forge_.act();
     if (drawn(12)) forge_.answer_one(true);
     if (drawn(10)) pipeline_.publish();
     if (drawn(1)) pipeline_.import_rows();
     if (drawn(1)) pipeline_.reconcile();
-    if (drawn(1)) pipeline_.set_fence();
+    if (drawn(3)) pipeline_.set_fence();
     if (drawn(32)) wire_.deliver();
     if (drawn(8)) wire_.redeliver();
     if (drawn(34)) crew_.claim();

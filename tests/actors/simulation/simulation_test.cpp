@@ -11,7 +11,7 @@
 namespace headway::sim {
 namespace {
 
-constexpr int quick_seeds = 16;
+constexpr int quick_seeds = 24;
 constexpr int quick_steps = 500;
 
 std::optional<int> setting(const char* name) {

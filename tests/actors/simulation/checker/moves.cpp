@@ -7,7 +7,8 @@ namespace {
 /// If both have run, it is the engine's word which ran last.
 void merge_runs(findings& out, lineage_model& into, const lineage_model& from, const lineage_record& merged) {
   if (from.last_run && into.last_run) {
-    out.require(merged.last_run == from.last_run || merged.last_run == into.last_run,
+    const serial last = merged.last_run.value_or(latest_run{}).arrival;
+    out.require(last == from.last_run->arrival || last == into.last_run->arrival,
                 "a move keeps the last run");
     std::tie(into.last_run, into.completed_heads) = std::tie(merged.last_run, merged.completed_heads);
   } else if (from.last_run) {

@@ -30,6 +30,10 @@ void network::release_stragglers() {
 void network::send(const parcel& sent) {
   // An older queue's leases are for one lane, and nobody imports them again under its next name.
   if (std::holds_alternative<rules::import_rows>(sent.asked) && sent.renamings != in_.names.count) return;
+  // A source may feed a lane under both its names for a while.
+  if (in_.names.now(sent.to.first.value) == in_.names.in_use &&
+      std::holds_alternative<rules::enqueue>(sent.asked) && in_.roll.one_in(8))
+    in_.submit({in_.names.other, sent.to.second}, sent.asked);
   in_.submit({in_.names.now(sent.to.first.value), sent.to.second}, sent.asked,
              [this, sent](const result<rules::answer>& answer) {
                if (!answer && !in_.roll.one_in(4)) under_way_.push_back(sent);
