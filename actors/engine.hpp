@@ -33,6 +33,8 @@ struct context;
 struct handover_forms {
   /// The payload of a notice about an item.
   std::function<std::string(const item&)> describe = [](const item& x) { return to_string(x.id); };
+  /// That of the write of its commit's status.
+  std::function<std::string(const item&)> order_status = [](const item& x) { return to_string(x.id); };
 
   /// The group of an arrival in that lane.
   std::function<std::string(const lane_name&, const lineage_key&, const item_facts&,

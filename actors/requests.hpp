@@ -78,6 +78,7 @@ struct member_report {
   std::optional<rules::reported_result> result;
   progress last_words;
   verdict found = verdict::passed;
+  std::optional<skip_reason> skipped_for;
 };
 
 struct finish_request {

@@ -1083,6 +1083,11 @@ components:
       description: What a run that completed has found. By default it has passed.
       enum: [passed, failed]
 
+    SkipReason:
+      type: string
+      description: With `skipped`. The change touches none of the paths that the work is for.
+      enum: [paths]
+
     Total:
       type: string
       enum: [queued, duplicate, reopened, deduplicated, superseded, completed, retried, failed, skipped]
@@ -1349,6 +1354,7 @@ components:
           description: With `retry` or `release`.
         hold: { $ref: "#/components/schemas/Hold" }
         verdict: { $ref: "#/components/schemas/Verdict" }
+        reason: { $ref: "#/components/schemas/SkipReason" }
         publish: { $ref: "#/components/schemas/ReportedResult" }
         output: { $ref: "#/components/schemas/Output" }
         output_offset: { $ref: "#/components/schemas/OutputOffset" }
@@ -1357,8 +1363,8 @@ components:
     ReportedResult:
       type: object
       description: >-
-        Goes with `completed`, for one item. It is published under the claim's tuple if and only if the item
-        completes. The token needs `enqueue` for that lane.
+        Goes with `completed`, `failed` or `skipped`, for one item. It is published under the claim's tuple if
+        and only if the item ends so. The token needs `enqueue` for that lane.
       required: [lane, payload]
       additionalProperties: false
       properties:
@@ -1393,6 +1399,7 @@ components:
                 description: With `retry` or `release`.
               hold: { $ref: "#/components/schemas/Hold" }
               verdict: { $ref: "#/components/schemas/Verdict" }
+              reason: { $ref: "#/components/schemas/SkipReason" }
               publish: { $ref: "#/components/schemas/ReportedResult" }
               output: { $ref: "#/components/schemas/Output" }
               output_offset: { $ref: "#/components/schemas/OutputOffset" }
@@ -1468,8 +1475,11 @@ components:
         error: { type: string }
         superseded_by: { type: string, description: Its successor's id. }
         reason:
-          description: Why it was superseded, or `untrusted` if it was skipped as a stranger's.
-          oneOf: [{ $ref: "#/components/schemas/Reason" }, { type: string, const: untrusted }]
+          description: Why it was superseded or skipped. It is `untrusted` if it was skipped as a stranger's.
+          oneOf:
+            - $ref: "#/components/schemas/Reason"
+            - $ref: "#/components/schemas/SkipReason"
+            - { type: string, const: untrusted }
         lease_revision: { type: integer, format: int64 }
         claim_generation: { type: integer, format: int64 }
         run_id: { type: string }
@@ -1639,6 +1649,13 @@ components:
             cause: { type: string }
             since: { type: string, format: date-time }
             next_try_at: { type: string, format: date-time }
+        forge_trouble:
+          type: object
+          description: Present while the lane cannot write statuses or comments to some repository.
+          required: [cause, since]
+          properties:
+            cause: { type: string, description: It names the permission that is lacking. }
+            since: { type: string, format: date-time }
         bot_trouble:
           type: object
           description: Present while the bot can be reached, but answers with errors of its own or not at all.
@@ -1788,7 +1805,7 @@ components:
         workers:
           type: object
           description: The workers inside the server, by lane.
-          additionalProperties: { type: string, enum: [command, forward] }
+          additionalProperties: { type: string, enum: [command, forward, forge] }
 
     Source:
       type: object

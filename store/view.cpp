@@ -183,6 +183,15 @@ std::vector<item_ptr> view::with_head(const lane_name& lane, const lineage_key& 
   return found;
 }
 
+std::vector<item_ptr> view::of_commit(const lane_name& lane, std::string_view head) {
+  constexpr std::size_t max_items_per_commit = 10'000;
+  key_range newest = under(key_of(searchable{head}, lane), max_items_per_commit);
+  newest.descending = true;
+  std::vector<item_ptr> found = items(ids_in(table::by_head, newest));
+  std::erase_if(found, [&](const item_ptr& x) { return x->head() != head; });
+  return found;
+}
+
 std::vector<item_ptr> view::from_tuple(const lane_name& lane, const lineage_key& key,
                                        const review_tuple& tuple, std::size_t limit) {
   key_range range = under(key_of(lane, key), limit);

@@ -86,6 +86,8 @@ public:
   [[nodiscard]] std::vector<item_ptr> items(std::span<const item_id> ids);
   [[nodiscard]] std::vector<item_ptr> with_head(const lane_name& lane, const lineage_key& key,
                                                 std::string_view head);
+  /// Of all the lane's lineages, with those that have only learnt that head.
+  [[nodiscard]] std::vector<item_ptr> of_commit(const lane_name& lane, std::string_view head);
 
   /// The lineage's items with that tuple or a greater one, lowest first.
   [[nodiscard]] std::vector<item_ptr> from_tuple(const lane_name& lane, const lineage_key& key,

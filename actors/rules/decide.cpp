@@ -12,6 +12,7 @@
 #include "actors/rules/publication/mark.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
+#include "actors/rules/status/writes.hpp"
 #include "store/base/overloaded.hpp"
 
 namespace headway::rules {
@@ -46,6 +47,7 @@ decision conclude(lineage_edit& next, answer reply) {
     else
       next.let_go(x);
   hand_over_notices(next);
+  hand_over_statuses(next);
   next.record().next = next_visit_of(next.state(), next.now());
   std::optional<store::lineage_change> change = next.take_change();
 

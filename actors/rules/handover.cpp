@@ -9,6 +9,8 @@
 
 #include "actors/rules/publication/key.hpp"
 #include "actors/rules/result_keys.hpp"
+#include "actors/rules/status/writes.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::rules {
 namespace {
@@ -24,6 +26,23 @@ bool deserves_notice(const store::item_change& change) {
   if (!change.moves()) return false;
   const item& x = *change.after;
   return (x.lease || !x.live()) && x.history.back().why != cause::imported;
+}
+
+item_facts facts_of_result(const carried_result& result, const item& made_by, const lane_policy& to) {
+  const item_facts& about = made_by.facts;
+  item_facts facts{.repository = result.repository,
+                   .number = result.number,
+                   .head = made_by.head(),
+                   .group = made_by.claimed_in,
+                   .priority = about.priority,
+                   .subject = result.subject,
+                   .from_item = made_by.id};
+  if (!to.writes_to_forge) return facts;
+  facts.source = about.source;
+  if (lower_case(result.repository) == lower_case(about.repository))
+    facts.repository_id = about.repository_id;
+  if (facts.group.empty()) facts.group = repository_group(about.source, result.repository);
+  return facts;
 }
 
 }  // namespace
@@ -79,19 +98,14 @@ std::optional<item> subject_of_notice(const item& superseded, std::span<const it
 }
 
 lineage_key destination_of(const handover& owed) {
+  if (is_for_status(owed)) return status_key(owed.about);
   return owed.result ? owed.about.result_in->key : lineage_key{notice_key(owed.about)};
 }
 
-item_facts facts_of(const handover& owed) {
+item_facts facts_of(const handover& owed, const lane_policy& to) {
+  if (is_for_status(owed)) return status_facts(owed);
+  if (owed.result) return facts_of_result(*owed.result, owed.about, to);
   const item_facts& about = owed.about.facts;
-  if (const auto& result = owed.result)
-    return {.repository = result->repository,
-            .number = result->number,
-            .head = about.head,
-            .group = owed.about.claimed_in,
-            .priority = about.priority,
-            .subject = result->subject,
-            .from_item = owed.about.id};
   return {.role = item_role::replaceable,
           .event = "outcome",
           .action = std::string{name_of(owed.about.state)},
@@ -103,7 +117,8 @@ item_facts facts_of(const handover& owed) {
 
 command arrival_of(const handover& owed, item_facts facts, packed_body body) {
   if (owed.result) return publish{std::move(facts), std::move(body), *owed.about.issued};
-  return enqueue{std::move(facts), std::move(body)};
+  return enqueue{std::move(facts), std::move(body),
+                 is_for_status(owed) ? status_delay(owed.about) : duration{}};
 }
 
 }  // namespace headway::rules

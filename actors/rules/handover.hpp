@@ -1,4 +1,5 @@
-// What a lineage owes other lanes: the results that reports carry, and notices of what becomes of its items.
+// What a lineage owes other lanes: the results that reports carry, notices of what becomes of its items,
+// and the statuses of their commits.
 #pragma once
 
 #include <span>
@@ -23,9 +24,14 @@ void hand_over_notices(lineage_edit& next);
 [[nodiscard]] std::optional<item> subject_of_notice(const item& superseded,
                                                     std::span<const item_ptr> same_head);
 
+/// Whether it has a commit's status written.
+[[nodiscard]] inline bool is_for_status(const handover& owed) {
+  return owed.id.to == status_lane();
+}
+
 /// The lineage to which a handover goes, and what it arrives as.
 [[nodiscard]] lineage_key destination_of(const handover& owed);
-[[nodiscard]] item_facts facts_of(const handover& owed);
+[[nodiscard]] item_facts facts_of(const handover& owed, const lane_policy& to);
 [[nodiscard]] command arrival_of(const handover& owed, item_facts facts, packed_body body);
 
 }  // namespace headway::rules

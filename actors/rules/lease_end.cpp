@@ -75,6 +75,7 @@ void apply_outcome(lineage_edit& next, item& x, const report& said) {
       break;
     case outcome::skipped:
       next.skip(x, cause::reported, x.error);
+      x.skipped_for = said.skipped_for;
       break;
     case outcome::retry:
       fail_attempt(next, x, cause::reported,

@@ -150,7 +150,9 @@ private:
   /// Nothing if the handover is needless.
   result<std::optional<item>> item_to_tell_of(const handover& owed) const {
     const item& x = owed.about;
-    if (owed.result || x.state != item_state::superseded || !rules::speaks_for_a_head(x)) return x;
+    if (owed.result || rules::is_for_status(owed) || x.state != item_state::superseded ||
+        !rules::speaks_for_a_head(x))
+      return x;
     return read_store(*shared_->store, [&](store::view& stored) {
       return rules::subject_of_notice(x, stored.with_head(x.lane, x.key, x.facts.head));
     });
@@ -159,9 +161,10 @@ private:
   void deliver(const handover& owed, const lane_name& to, const reply<void>& ended) {
     const auto settings = shared_->settings.get();
     const handover_forms& forms = settings->forms;
-    const std::string payload = owed.result ? owed.result->payload : forms.describe(owed.about);
+    const auto& describe = rules::is_for_status(owed) ? forms.order_status : forms.describe;
+    const std::string payload = owed.result ? owed.result->payload : describe(owed.about);
     lineage_key key = rules::destination_of(owed);
-    item_facts facts = rules::facts_of(owed);
+    item_facts facts = rules::facts_of(owed, *shared_->policy_of(to));
     if (std::string own = forms.group_of(to, key, facts, payload); !own.empty()) facts.group = std::move(own);
     reply<rules::answer> arrived{[ended](result<rules::answer> said) {
       ended(said ? result<void>{} : std::unexpected{std::move(said.error())});

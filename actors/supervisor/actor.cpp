@@ -48,7 +48,9 @@ public:
     for (const msg::leased_item& each : resumed) {
       lease& held = enter(each.item, each.item->lease->period);
       held.update(each);
-      if (each.item->ending == lease_ending::expired) book_.set_deadline(held, now());
+      // A write's worker was inside the server, and has ended with it.
+      if (each.item->ending == lease_ending::expired || shared_->policy_of(held.lane)->writes_to_forge)
+        book_.set_deadline(held, now());
     }
     set_alarm();
   }

@@ -163,6 +163,7 @@ void finish_members(const context_ptr& shared, msg::finish request, const std::v
     passed.result = said.result;
     passed.said = said.last_words;
     passed.found = said.found;
+    passed.skipped_for = said.skipped_for;
     if (said.hold && said.retry_in)
       caf::anon_send(shared->lanes.at(asked.lane),
                      msg::hold{said.hold == hold_scope::group ? std::optional{x.claimed_in} : std::nullopt,

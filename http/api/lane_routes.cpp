@@ -54,7 +54,8 @@ task<boost::json::object> lane_json(const async_engine& api, const lane_name& na
                      {"since", format_time(outage->since)},
                      {"next_try_at", format_time(outage->next_try)}};
   if (const auto trouble = api.outages().trouble_in(name))
-    out["bot_trouble"] = {{"cause", trouble->cause}, {"since", format_time(trouble->since)}};
+    out[api.queue().find_lane(name)->writes_to_forge ? "forge_trouble" : "bot_trouble"] = {
+        {"cause", trouble->cause}, {"since", format_time(trouble->since)}};
   co_return out;
 }
 

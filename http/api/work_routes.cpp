@@ -176,35 +176,39 @@ member_report report_in(const call& asked, const fields& in, std::optional<std::
   if (said.hold && (!said.retry_in || (said.reported != outcome::retry && said.reported != outcome::release)))
     fields::reject("hold", "goes with the outcome release or retry, and retry_in_ms");
   if (const auto result = in.given("publish")) {
-    if (said.reported != outcome::completed && said.reported != outcome::failed)
-      fields::reject("publish", "goes with the outcome completed or failed");
+    if (said.reported != outcome::completed && said.reported != outcome::failed &&
+        said.reported != outcome::skipped)
+      fields::reject("publish", "goes with the outcome completed, failed or skipped");
     said.result = result_in(asked, *result);
   }
   if (const auto found = in.choice<verdict>("verdict")) {
     if (said.reported != outcome::completed) fields::reject("verdict", "goes with the outcome completed");
     said.found = *found;
   }
+  said.skipped_for = in.choice<skip_reason>("reason");
+  if (said.skipped_for && said.reported != outcome::skipped)
+    fields::reject("reason", "goes with the outcome skipped");
   said.last_words = progress_in(asked, in);
   return said;
 }
 
 std::vector<member_report> reports_in(const call& asked) {
   const fields in{asked.message.body,
-                  {"outcome", "verdict", "error", "retry_in_ms", "hold", "publish", "output", "output_offset",
-                   "url", "results"}};
+                  {"outcome", "verdict", "reason", "error", "retry_in_ms", "hold", "publish", "output",
+                   "output_offset", "url", "results"}};
   const auto results = in.given("results");
   if (!results) return {report_in(asked, in, std::nullopt)};
   const auto is_given = [&in](const char* name) { return in.given(name).has_value(); };
-  if (std::ranges::any_of(
-          std::array{"outcome", "verdict", "error", "retry_in_ms", "hold", "publish", "output", "url"},
-          is_given))
+  if (std::ranges::any_of(std::array{"outcome", "verdict", "reason", "error", "retry_in_ms", "hold",
+                                     "publish", "output", "url"},
+                          is_given))
     fields::reject("results", "cannot be combined with one report for all members");
 
   std::vector<member_report> reports;
   for (const json_view& each : results->elements(max_batch_items + 1)) {
     const fields one{each,
-                     {"id", "outcome", "verdict", "error", "retry_in_ms", "hold", "publish", "output",
-                      "output_offset", "url"}};
+                     {"id", "outcome", "verdict", "reason", "error", "retry_in_ms", "hold", "publish",
+                      "output", "output_offset", "url"}};
     reports.push_back(report_in(asked, one, required("id", one.text("id", max_lineage_key_size))));
     if (reports.back().id->contains("@publish:")) expect_legacy_window(asked);
   }

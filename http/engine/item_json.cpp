@@ -110,6 +110,7 @@ json::object item_json(const item& x) {
   }
   if (x.lease) add_text(out, "worker", x.lease->worker);
   if (x.superseded_by) out["superseded_by"] = to_string(*x.superseded_by);
+  if (x.skipped_for) out["reason"] = name_of(*x.skipped_for);
   if (x.reason) out["reason"] = name_of(*x.reason);
   if (x.untrusted) out["reason"] = "untrusted";
   json::array& history = out["history"].emplace_array();

@@ -31,6 +31,14 @@ void outage_board::note_trouble(const lane_name& lane, std::string cause, time_p
     troubles_.try_emplace(lane, trouble{.since = now}).first->second.cause = std::move(cause);
 }
 
+void outage_board::set_trouble(const lane_name& lane, std::optional<trouble> now) {
+  const std::scoped_lock lock{mutex_};
+  if (now)
+    troubles_[lane] = std::move(*now);
+  else
+    troubles_.erase(lane);
+}
+
 std::optional<outage_board::trouble> outage_board::trouble_in(const lane_name& lane) const {
   const std::scoped_lock lock{mutex_};
   const auto found = troubles_.find(lane);

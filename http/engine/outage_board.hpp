@@ -9,8 +9,8 @@
 
 namespace headway::http {
 
-/// Where a lane's forwarder says that its bot is away, and hears that an operator wants it tried again.
-/// Safe on any thread.
+/// Where a lane's forwarder says that its bot is away, and hears that an operator wants it tried again. A
+/// lane that writes to a forge says here that it cannot. Safe on any thread.
 class outage_board {
 public:
   /// Begins an outage, or goes on with the one that has begun.
@@ -22,7 +22,10 @@ public:
   struct trouble {
     std::string cause;
     time_point since;
+    std::string source;  ///< Of a lane that writes to a forge.
+    std::string needs;   ///< The permission that its credentials lack, if that is the trouble.
   };
+  void set_trouble(const lane_name& lane, std::optional<trouble> now);
   void note_trouble(const lane_name& lane, std::string cause, time_point now);
   [[nodiscard]] std::optional<trouble> trouble_in(const lane_name& lane) const;
 

@@ -1,6 +1,7 @@
 // Calls to a forge's API, whichever forge it is.
 #pragma once
 
+#include <deque>
 #include <expected>
 #include <functional>
 #include <map>
@@ -26,7 +27,9 @@ struct api_error {
 
   cause_type cause;
   std::string detail;
-  int status = 0;  ///< Of a refusal.
+  int status = 0;         ///< Of a refusal.
+  time_point until;       ///< Of a rate limit.
+  bool in_doubt = false;  ///< It is a write that may have been done, or may yet be.
 };
 
 template <class T>
@@ -95,19 +98,28 @@ template <class Row>
 /// once. It must outlive their calls.
 class api_client {
 public:
-  api_client(boost::asio::any_io_executor executor, const api_settings& settings, header_list headers = {});
+  /// `writes_a_minute` is a limit that is kept to without being told, so that no read is refused over it.
+  api_client(const boost::asio::any_io_executor& executor, const api_settings& settings,
+             header_list headers = {}, std::optional<std::size_t> writes_a_minute = {});
 
-  /// A 2xx, or a 304 if there is an `etag`. The query's own `query` takes the place of the target's.
+  /// A 2xx, or a 304 if there is an `etag`. The query's own `query` takes the place of the target's. With a
+  /// body, even an empty one, it is a write, which follows no redirect and is never sent twice.
   [[nodiscard]] task<api_result<response>> call(std::string method, std::string target, api_token token,
-                                                page_query asked);
+                                                page_query asked, std::optional<std::string> body = {});
 
 private:
   struct rate_limit {
     time_point until;
     int in_a_row = 0;
+    std::deque<time_point> writes;  ///< Those of the last minute.
   };
 
+  /// Until when the call must wait. Otherwise it is counted.
+  [[nodiscard]] std::optional<time_point> take_turn(rate_limit& own, bool writes) const;
+
   client client_;
+  client writer_;
+  std::optional<std::size_t> writes_a_minute_;
   header_list headers_;
   std::mutex mutex_;                                          ///< Guards the limits.
   std::map<std::optional<std::int64_t>, rate_limit> limits_;  ///< By installation.

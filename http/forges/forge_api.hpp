@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "http/forges/api_client.hpp"
+#include "http/forges/forge_writer.hpp"
 #include "http/forges/webhook.hpp"
 #include "store/model/facts.hpp"
 
@@ -52,6 +53,9 @@ public:
 
   /// Whether the account may push to the repository. A 404 is for one that the forge does not know there.
   virtual task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) = 0;
+
+  /// It shares the credentials and the rate limits.
+  [[nodiscard]] virtual forge_writer& writer() = 0;
 
   // Only for a provider that has `hook_paths`.
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "http/forges/api_settings.hpp"
+#include "http/forges/own_comments.hpp"
 #include "http/shaping/event_rule.hpp"
 #include "store/base/enums.hpp"
 #include "store/base/text.hpp"
@@ -55,6 +56,7 @@ struct source {
   fact_pointers pointers;
   std::vector<std::string> trusted;  ///< Accounts that are writers in every repository.
   std::optional<api_settings> api;
+  std::shared_ptr<own_account> writes_as = std::make_shared<own_account>("");
   bool verify_head = false;                            ///< Needs `api`.
   std::optional<reconciler_settings> head_reconciler;  ///< Needs `api`.
   std::optional<recovery_settings> recovery;           ///< Needs `api`.

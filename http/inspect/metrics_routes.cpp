@@ -37,6 +37,11 @@ task<response> get_metrics(call& asked, const metrics& counted) {
         lane.rule_matches.emplace_back(rule.name, rule.matches->load());
     lane.away_since =
         asked.api.outages().find(name).transform([](const rules::outage& x) { return x.since; });
+    if (const auto trouble = asked.api.outages().trouble_in(name); trouble && !trouble->source.empty()) {
+      lane.unwritten_since = trouble->since;
+      lane.unwritten_source = trouble->source;
+      lane.lacked_permission = trouble->needs;
+    }
   }
   read.space = must(co_await asked.api.read([&](store::view&) { return queue.store().space(); }));
   read.space.used += store::room_promised(records);

@@ -47,6 +47,10 @@ void add_lane(std::vector<MetricFamily>& to, const lane_name& name, const scrape
              labels, seconds_since(lane.live.last_claim_at.value_or(started_at)));
   add_sample(to, "headway_forward_outage_seconds", "How long the lane's bot has been away; 0 if it is not.",
              labels, seconds_since(lane.away_since.value_or(now)));
+  add_sample(to, "headway_forge_trouble_seconds",
+             "How long the lane has been unable to write to a forge, or 0.",
+             {labels.front(), {"source", lane.unwritten_source}, {"needs", lane.lacked_permission}},
+             seconds_since(lane.unwritten_since.value_or(now)));
   add_sample(to, "headway_lineage_actors", "Lineage actors in memory.", labels, lane.live.running_lineages);
   for (const auto& [kind, name] : enumerators<limit_kind>)
     add_sample(to, "headway_limited_items", "Waiting items whose group or lane is at a limit.",

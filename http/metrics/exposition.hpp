@@ -19,7 +19,10 @@ struct scrape {
     lane_record stored;
     lane_reading live;
     bool configured = true;
-    std::optional<time_point> away_since;  ///< The bot that it forwards to.
+    std::optional<time_point> away_since;       ///< The bot that it forwards to.
+    std::optional<time_point> unwritten_since;  ///< The forge that it writes to takes no writes.
+    std::string unwritten_source;
+    std::string lacked_permission;
     std::vector<std::pair<std::string, std::uint64_t>> rule_matches;
     per<limit_kind, std::int64_t> limited;
     std::int64_t locked_out = 0;

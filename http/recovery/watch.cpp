@@ -81,6 +81,12 @@ std::map<std::string, std::function<std::string()>> forge_watch::refusals_about_
   return all;
 }
 
+std::shared_ptr<forge_writer> forge_watch::writer_of(const source& from) {
+  if (!from.api) return nullptr;
+  const std::shared_ptr<forge_api>& forge = connection_of(from).forge;
+  return {forge, &forge->writer()};
+}
+
 void forge_watch::start(const async_engine& queue, const std::vector<source>& sources) {
   chores_.request_stop();
   recovery_board::listing listed;

@@ -24,6 +24,8 @@ public:
   /// `server_facts::writers_refused` for them.
   [[nodiscard]] std::map<std::string, std::function<std::string()>> refusals_about_writers(
       const std::vector<source>& sources);
+  /// Null for a source that has no `api`.
+  [[nodiscard]] std::shared_ptr<forge_writer> writer_of(const source& from);
   /// Starts their chores, in place of any others. Each makes a pass at once, and then after every `interval`.
   void start(const async_engine& queue, const std::vector<source>& sources);
   /// Refuses all look-ups, and returns once no chore uses the engine any more.

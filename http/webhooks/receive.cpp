@@ -63,6 +63,7 @@ result<parsed_webhook> read_facts(const source& from, const header_list& headers
   facts.source = from.name;
   bound_names(facts);
   read->repository_id = within(max_name_size, std::move(read->repository_id));
+  facts.repository_id = read->repository_id;
 
   // A pull request's own event that says nothing of a fork is of none.
   if (facts.origin == head_origin::untold && !facts.commenter) facts.origin = head_origin::own;

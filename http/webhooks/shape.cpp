@@ -127,6 +127,14 @@ delivery shape_for(const lane_name& lane, const source& from, const parsed_webho
   return made;
 }
 
+bool is_own_comment(const source& from, const item_facts& facts, event_view& event) {
+  if (!facts.commenter) return false;
+  const std::optional<std::string>& text = event.details().text;
+  if (!text || !text->starts_with(marker_start)) return false;
+  const auto author = from.writes_as->get();
+  return author->empty() || is_among(*facts.commenter, {*author});
+}
+
 }  // namespace
 
 lineage_key key_in(std::string_view source_name, std::string_view repository, std::string_view subject) {
@@ -136,6 +144,12 @@ lineage_key key_in(std::string_view source_name, std::string_view repository, st
 std::vector<delivery> shape(const source& from, const parsed_webhook& read, event_view& event) {
   std::vector<delivery> all;
   for (const lane_name& lane : lanes_of(from, read.facts)) all.push_back(shape_for(lane, from, read, event));
+  if (is_own_comment(from, read.facts, event))
+    for (delivery& each : all)
+      each = {.ignored = true,
+              .ignored_by = "Headway, which wrote the comment",
+              .lane = each.lane,
+              .facts = read.facts};
   return all;
 }
 

@@ -59,6 +59,10 @@ void fields(auto& archive, a<result_address> auto& x) {
   archive(x.lane, x.key);
 }
 
+void fields(auto& archive, a<past_run> auto& x) {
+  archive(x.found, x.ended);
+}
+
 void fields(auto& archive, a<output_ref> auto& x) {
   archive(x.attempt, x.run);
 }
@@ -83,6 +87,7 @@ void fields(auto& archive, a<item> auto& x) {
   if (x.lease) archive.added(x.lease->grace);
   archive.added(x.result_subject, x.found, x.shares_delivery);
   archive.added(x.unseen, facts.once, facts.lock, facts.lock_lacks, x.after_close, facts.writers_only);
+  archive.added(facts.repository_id, x.joins_pushes, x.skipped_for, x.earlier_run);
 }
 
 void fields(auto& archive, a<carried_result> auto& x) {

@@ -108,8 +108,8 @@ std::vector<row> index_rows(const item& of, bool held) {
   std::vector<row> rows;
   rows.reserve(6);
   rows.push_back(bare_row(table::by_lineage, key_of(of.lane, of.key, held, of.id)));
-  if (!of.facts.head.empty())
-    rows.push_back(bare_row(table::by_head, key_of(searchable{of.facts.head}, of.lane, of.key, of.id)));
+  if (const std::string& head = of.facts.head.empty() ? of.head() : of.facts.head; !head.empty())
+    rows.push_back(bare_row(table::by_head, key_of(searchable{head}, of.lane, of.key, of.id)));
   if (of.removed) return rows;
 
   rows.push_back(bare_row(table::by_state, key_of(of.lane, of.state, of.id)));

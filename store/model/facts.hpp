@@ -101,6 +101,8 @@ struct item_facts {
   std::string subject;               ///< What a publication is about, within its pull request.
   std::optional<item_id> from_item;  ///< The item whose run made a publication.
 
+  std::string repository_id;  ///< The forge's own, which no rename changes.
+
   /// Only items of the same work cover each other.
   [[nodiscard]] const std::string& work_name() const { return work.empty() ? event : work; }
   /// Whether it is weighed against others: it is replaceable or closing.

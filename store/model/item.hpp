@@ -23,6 +23,9 @@ BOOST_DEFINE_ENUM_CLASS(outcome, completed, retry, failed, superseded, release, 
 /// What a run that completed has found.
 BOOST_DEFINE_ENUM_CLASS(verdict, passed, failed)
 
+/// Why a worker had nothing to do.
+BOOST_DEFINE_ENUM_CLASS(skip_reason, paths)
+
 /// Why a leased item no longer goes by its report. Its run may still be winding down, so it keeps its lineage
 /// taken until the report comes, or until the lease and its grace are over.
 BOOST_DEFINE_ENUM_CLASS(lease_ending, none, cancelled, expired)
@@ -118,6 +121,14 @@ struct result_address {
   friend bool operator==(const result_address&, const result_address&) = default;
 };
 
+/// How a run ended, which is remembered when its item is reopened. One that failed has the verdict `failed`.
+struct past_run {
+  verdict found = verdict::passed;
+  time_point ended;
+
+  friend bool operator==(const past_run&, const past_run&) = default;
+};
+
 /// One piece of work. A stored item is never changed in place: a decision makes a new record.
 struct item {
   item_id id;
@@ -171,6 +182,10 @@ struct item {
   std::optional<pull_code> learnt;  ///< What a comment did not tell, or the head that a fork's close runs on.
   bool allowed = false;             ///< An operator has forced it, so it runs whoever sent it.
   std::optional<distrust> untrusted;  ///< Why it was skipped.
+
+  bool joins_pushes = false;  ///< When it arrived, its work was that of its lineage's pushes.
+  std::optional<skip_reason> skipped_for;
+  std::optional<past_run> earlier_run;  ///< The latest that completed or failed before it was reopened.
 
   std::vector<receipt> receipts;    ///< The latest ones, oldest first.
   std::vector<transition> history;  ///< Likewise.

@@ -94,7 +94,7 @@ struct lineage_record {
   /// By work, the head of the replaceable item that passed last, unless a close did since. The latest is
   /// last.
   std::vector<std::pair<std::string, std::string>> completed_heads;
-  std::optional<std::string> push_work;  ///< That of the latest push.
+  std::optional<std::string> push_work;  ///< That of the latest push, or until one comes of the opening.
   std::vector<result_key> result_keys;   ///< The latest is last.
 
   friend bool operator==(const lineage_record&, const lineage_record&) = default;

@@ -19,6 +19,11 @@ inline constexpr duration min_lease{100};
 inline constexpr duration max_grace = std::chrono::days{365};
 inline constexpr duration max_lease = std::chrono::hours{24};
 
+/// Where the writes of all commit statuses wait. No file can give a lane this name.
+[[nodiscard]] inline lane_name status_lane() {
+  return {"_statuses"};
+}
+
 /// A lane's settings, with their defaults.
 struct lane_policy {
   lane_name name;
@@ -41,6 +46,9 @@ struct lane_policy {
   std::optional<lane_name> notices_to;  ///< The lane that is told what becomes of its items: `outcomes`.
   limits own_limits;                    ///< Over all its groups.
   std::map<std::string, limits> group_limits;  ///< By the group's name, and under `*` for each group.
+  bool status = false;                         ///< Its commits get statuses, by way of `status_lane()`.
+  bool job = false;                            ///< It is a job's, so a writer's `/ok` allows a head.
+  bool writes_to_forge = false;                ///< It is the lane of statuses, or has `post_to`.
 
   friend bool operator==(const lane_policy&, const lane_policy&) = default;
 };

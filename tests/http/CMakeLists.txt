@@ -1,6 +1,9 @@
 headway_tests(http)
 headway_sources(test_http test_wire fuzz json recovery webhooks wire)
 headway_sources(test_http test_routes api engine inspect metrics)
+headway_sources(test_http test_page page ../actors/harness)
+target_sources(test_http PRIVATE ../actors/simulation/memory_store.cpp)
+target_link_libraries(test_http PRIVATE dep::caf)
 target_compile_definitions(test_http PRIVATE HEADWAY_PYTHON="${PYTHON}")
 headway_tests_on_postgres(http)
 

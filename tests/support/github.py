@@ -11,12 +11,12 @@ def head_of(version):
     return f"{version:040x}"
 
 
-def send_pull(hooks, secret, number, version, action="synchronize", title="Tidy", tls=None):
+def send_pull(hooks, secret, number, version, action="synchronize", title="Tidy", tls=None, owner="acme"):
     """Tells of a pull request whose head and time follow from `version`. Returns the item's id."""
     updated = datetime.fromtimestamp(1_700_000_000 + version, timezone.utc).isoformat()
     body = json.dumps({
         "action": action, "number": number,
-        "repository": {"full_name": "acme/app", "name": "app", "owner": {"login": "acme"}},
+        "repository": {"full_name": f"{owner}/app", "name": "app", "owner": {"login": owner}},
         "pull_request": {"number": number, "title": title, "updated_at": updated, "head": {"sha": head_of(version)}},
     }).encode()
     status, _, reply = fetch(hooks + "/hooks/github", "POST", body, {

@@ -15,6 +15,8 @@ headway_script_test("system: the example workers claim, send heartbeats and repo
 if(NOT HEADWAY_SANITIZED)
   headway_script_test("system: each recipe does what it says" examples/recipes_test.py)
   headway_script_test("system: the true head of a live Gitea runs last, and once" gitea_test.py)
+  headway_script_test("system: a live Gitea's page has a true status and one comment" page/live_gitea_test.py)
+  headway_script_test("system: statuses and comments are as GitHub and GitLab want them" page/stand_ins_test.py)
   headway_script_test("system: the manual's commands and configurations work" examples/manual_test.py)
   headway_script_test("system: the tutorial works as it is written" neighbours/tutorial_test.py)
   headway_script_test("system: what a live Gitea sent in vain is made up for" neighbours/gitea_recovery_test.py)

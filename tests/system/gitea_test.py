@@ -1,11 +1,9 @@
 """Real pushes to a real Gitea. What ran last is held against what git says."""
-import os
-import subprocess
 import unittest
 from collections import defaultdict
 
 from gitea import Gitea, Repository
-from served import PROGRAM, SOURCE, Server, wait_for
+from served import Server, wait_for
 
 SECRET = "test-secret-0123456789"
 PULL, BRANCH = "gitea:dev/app#1", "gitea:dev/app@refs/heads/topic"
@@ -19,9 +17,7 @@ class LiveGitea(unittest.TestCase):
             secret = "{SECRET}"
             replaceable = ["push", "pull_request.opened", "pull_request.synchronized", "pull_request.reopened"]
             drafts = "plain"
-            [lanes.statuses]
             [lanes.webhooks]
-            outcomes = "statuses"
             [[lanes.webhooks.rules]]
             when = {{ text = "apply", title = "Tidy", labels = "infra", owner = "dev", sender = "dev", merged = false }}
             role = "barrier"
@@ -102,32 +98,6 @@ class LiveGitea(unittest.TestCase):
         for key in PULL, BRANCH:
             runs = [(x["role"], x.get("head")) for x in self.runs[key] if x["role"] != "barrier"]
             self.assertEqual([one for one, after in zip(runs, runs[1:]) if one == after], [], key)
-
-    def test_the_example_worker_tells_the_author(self):
-        self.repo.push("topic", "reviewed")
-        heads = [self.rests_on(BRANCH, "replaceable", self.repo.true_head("topic"))["head"]]
-        for message in "skipped", "broken":
-            self.repo.push("topic", message)
-            heads.append(self.repo.true_head("topic"))
-            wait_for(message, lambda: self.server.ask(f"/v1/items?lane=webhooks&head={heads[-1]}")["items"])
-        claim = self.server.ask("/v1/lanes/webhooks/claim", {})
-        token = self.gitea.token("write:repository")
-        variables = {"HEADWAY_API": self.server.api, "HEADWAY_TOKEN": self.server.token, "no_proxy": "127.0.0.1",
-                     "FORGE": "gitea", "FORGE_API": self.gitea.url + "/api/v1", "FORGE_TOKEN": token,
-                     "CONSOLE": "https://headway.example"}
-
-        def shown():
-            subprocess.run([PROGRAM, "work", "--drain", "--lane", "statuses", "--", SOURCE / "docs/examples/status.py"],
-                           env=os.environ | variables, check=True, capture_output=True)
-            return [self.repo.ask("GET", f"/commits/{head}/status")["statuses"] or [{}] for head in heads]
-
-        def says(*words):
-            return wait_for(words, lambda: [x[0].get("description") for x in shown()] == list(words))
-
-        says("Passed", "Skipped for a newer push", "Running")
-        self.server.ask(f"/v1/lanes/webhooks/leases/{claim['lease']}/finish", {"outcome": "failed"})
-        says("Passed", "Skipped for a newer push", "Failed")
-        self.assertEqual(shown()[2][0]["target_url"], f"https://headway.example/#/item?id={claim['items'][0]['id']}")
 
     def test_another_repository_that_takes_a_name_has_keys_of_its_own(self):
         self.repo.push("topic", "of the first")

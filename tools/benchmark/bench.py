@@ -5,6 +5,7 @@ import json
 import random
 import resource
 import signal
+import socket
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ from statistics import median
 from typing import Any
 
 import company
-from servers import ROOT, Headway, NodeInbox, Nothing, Postgres, Redis, Server, load, output_of, wait_until
+from servers import ROOT, SECRET, Headway, NodeInbox, Nothing, Postgres, Redis, Server, load, output_of, wait_until
 
 PULL_REQUESTS = 5_000
 # Webhooks get a lane of their own, and `webhooks` is left to what goes on beside them.
@@ -206,6 +207,23 @@ class Bench:
         self.compare("Claim and finish, from 100,000 waiting",
                      {"One group": "", "A group for each key": '[lanes.webhooks]\ngroup = "{key}"'}, drain)
 
+    def statuses(self) -> None:
+        def written_to(port: int) -> str:
+            return f'api = {{ url = "http://127.0.0.1:{port}", token = "{SECRET}" }}\n[lanes.webhooks]\nstatus = true'
+
+        with Nothing(self.scratch) as prompt, socket.create_server(("127.0.0.1", 0)) as silent:
+            settings = {"No settings": "", "`status`, and a forge that answers at once": written_to(prompt.port),
+                        "`status`, and a forge that never answers": written_to(silent.getsockname()[1])}
+            self.compare("Ingest, 24 KB", settings, lambda server: rate(send(server, 24, seconds=self.seconds)))
+            runs: dict[str, list[Run]] = {name: [] for name in settings}
+            for _ in range(self.runs):
+                for name, each in settings.items():
+                    with Headway(self.scratch, settings=each) as server:
+                        runs[name].append(load("hand-over", port=server.port, api=server.api, kilobytes=24, count=600))
+        table("From sending a webhook to a waiting worker having it", "p50 ms", "p99 ms")
+        for name, measured in runs.items():
+            row(name, *(f"{median(r[p] for r in measured):.2f}" for p in ("p50_ms", "p99_ms")))
+
     def latency(self) -> None:
         runs: dict[str, list[Run]] = {"From sending a webhook to a waiting worker having it": [], "One LMDB commit": []}
         hand_overs, commits = runs.values()
@@ -333,7 +351,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["inboxes", "ingest", "steady", "pipeline", "busy_workers", "features", "latency", "scale", "backlog",
+    parts = ["inboxes", "ingest", "steady", "pipeline", "busy_workers", "features", "statuses", "latency", "scale", "backlog",
              "reconcile", "footprint", "takeover", "day", "tenants"]
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, metavar="PART", help=", ".join(parts))

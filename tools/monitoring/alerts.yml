@@ -39,6 +39,15 @@ groups:
         annotations:
           summary: The bot of lane {{ $labels.lane }} has been away for {{ $value | humanizeDuration }}.
 
+      - alert: HeadwayForgeTakesNoWrites
+        expr: headway_forge_trouble_seconds > 300
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            Lane {{ $labels.lane }} cannot write to source {{ $labels.source }}.
+            {{- if $labels.needs }} Its credentials need {{ $labels.needs }}.{{ end }}
+
       - alert: HeadwayBacklogOld
         expr: headway_oldest_ready_seconds > 900 and headway_lane_paused == 0
         for: 5m

@@ -99,6 +99,7 @@ struct report {
   std::optional<reported_result> result;
   progress said;
   verdict found = verdict::passed;
+  std::optional<skip_reason> skipped_for;
 };
 
 /// What a heartbeat says of a leased item.

@@ -31,7 +31,8 @@ item_ptr lineage_edit::recalled_item(item_id id) const {
 item lineage_edit::new_item(const item_facts& facts) {
   const serial arrival = draw();
   if (!facts.group.empty()) record().group = facts.group;
-  if (facts.push && facts.ordered()) record().push_work = facts.work_name();
+  const bool opens = !record().push_work && facts.tells_state && facts.role == item_role::replaceable;
+  if ((facts.push && facts.ordered()) || opens) record().push_work = facts.work_name();
   if (!facts.subject.empty()) record().has_subject = true;
   record().has_priorities = record().has_priorities || facts.priority != duration::zero();
   return {.id = {arrival},
@@ -40,7 +41,8 @@ item lineage_edit::new_item(const item_facts& facts) {
           .facts = facts,
           .arrival = arrival,
           .received_at = now(),
-          .delivery_per_lane = true};
+          .delivery_per_lane = true,
+          .joins_pushes = record().push_work ? record().push_work == facts.work_name() : state_.policy().job};
 }
 
 artifact lineage_edit::keep_body(const packed_body& body, std::optional<producer> made_by) {
@@ -52,6 +54,8 @@ artifact lineage_edit::keep_body(const packed_body& body, std::optional<producer
 
 void lineage_edit::move(item& x, item_state to, cause why, std::string_view note,
                         std::optional<item_id> by) const {
+  if (x.issued && (x.state == item_state::completed || x.state == item_state::failed))
+    x.earlier_run = {x.state == item_state::failed ? verdict::failed : x.found, x.changed_at};
   x.state = to;
   x.changed_at = now();
   remark(x, why, note, by);
@@ -62,6 +66,7 @@ void lineage_edit::move(item& x, item_state to, cause why, std::string_view note
   x.untrusted.reset();
   x.ending = lease_ending::none;
   x.found = verdict::passed;
+  x.skipped_for.reset();
   if (to != item_state::processing) x.lease.reset();
 }
 

@@ -30,6 +30,7 @@ export interface Lane extends Blockage {
   ended: { completed: number; failed: number; skipped: number; saved: number };
   oldest_ready_ms: number | null;
   limited: Record<"paused" | "held" | "max_running" | "rate", number>;
+  forge_trouble?: { cause: string; since: string };
   bot_trouble?: { cause: string; since: string };
   outage?: { cause: string; since: string; next_try_at: string };
 }
@@ -179,7 +180,7 @@ export interface Server {
   open: boolean;
   downtime: Downtime[];
   sources: Source[];
-  workers: Record<string, "command" | "forward">;
+  workers: Record<string, "command" | "forward" | "forge">;
 }
 
 export interface TurnedAway {

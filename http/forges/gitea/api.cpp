@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "http/forges/gitea/writer.hpp"
 #include "http/forges/github/pulls.hpp"
 #include "http/wire/url.hpp"
 
@@ -14,8 +15,8 @@ std::optional<pull_state> read_gitea_pull_state(const json_view& pull) {
 
 class gitea_api final : public forge_api {
 public:
-  gitea_api(boost::asio::any_io_executor executor, const api_settings& settings)
-      : calls_{std::move(executor), settings}, token_{settings.token} {}
+  gitea_api(const boost::asio::any_io_executor& executor, const api_settings& settings)
+      : calls_{executor, settings}, token_{settings.token} {}
 
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
     return list_names({.targets = owner.empty() ? names{"/user/repos?limit=50"}
@@ -49,13 +50,21 @@ public:
     co_return permits_pushing(co_await get(*path, asked));
   }
 
+  forge_writer& writer() override { return writer_; }
+
 private:
+  task<api_result<response>> send(api_call call) {
+    return calls_.call(std::move(call.method), std::move(call.target), token_, std::move(call.asked),
+                       std::move(call.body));
+  }
+
   task<api_result<response>> get(std::string target, page_query asked) {
     return calls_.call("GET", std::move(target), token_, std::move(asked));
   }
 
   api_client calls_;
   api_token token_;
+  gitea_writer writer_{api_caller{std::bind_front(&gitea_api::send, this)}};
 };
 
 }  // namespace
@@ -63,7 +72,7 @@ private:
 std::unique_ptr<forge_api> connect_to_gitea(boost::asio::any_io_executor executor, api_settings settings) {
   if (const auto given = parse_url(settings.url); given && given->path == "/")
     settings.url = given->origin() + "/api/v1";
-  return std::make_unique<gitea_api>(std::move(executor), settings);
+  return std::make_unique<gitea_api>(executor, settings);
 }
 
 }  // namespace headway::http

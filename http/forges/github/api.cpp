@@ -4,6 +4,7 @@
 
 #include "http/forges/github/credentials.hpp"
 #include "http/forges/github/pulls.hpp"
+#include "http/forges/github/writer.hpp"
 #include "http/forges/payload_facts.hpp"
 
 namespace headway::http {
@@ -26,10 +27,15 @@ std::string subject_of_hook(const std::string& hook) {
   return hook.substr(0, hook.rfind("/hook"));
 }
 
+/// An Enterprise Server has no such limit unless it is given one, and then says so.
+std::optional<std::size_t> writes_a_minute(const api_settings& settings) {
+  return settings.url.starts_with("https://api.github.com") ? std::optional<std::size_t>{80} : std::nullopt;
+}
+
 class github_api final : public forge_api {
 public:
-  github_api(boost::asio::any_io_executor executor, const api_settings& settings)
-      : calls_{std::move(executor), settings, {{"Accept", "application/vnd.github+json"}}},
+  github_api(const boost::asio::any_io_executor& executor, const api_settings& settings)
+      : calls_{executor, settings, {{"Accept", "application/vnd.github+json"}}, writes_a_minute(settings)},
         credentials_{settings, calls_} {}
 
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
@@ -107,28 +113,41 @@ public:
                       .headers = headers_in(*whole, "/request/headers", "x-github-hook-")};
   }
 
+  forge_writer& writer() override { return writer_; }
+
 private:
   task<api_result<response>> get(std::string subject, std::string target, page_query asked) {
+    return send_as(std::move(subject), {.target = std::move(target), .asked = std::move(asked)});
+  }
+
+  task<api_result<response>> send(api_call call) {
+    std::string subject = call.repository.empty() ? "/app" : "/repos/" + call.repository;
+    return send_as(std::move(subject), std::move(call));
+  }
+
+  task<api_result<response>> send_as(std::string subject, api_call call) {
+    const page_query& asked = call.asked;
     const auto token = co_await credentials_.token_for(subject, asked.abandoned);
     if (!token) co_return std::unexpected{token.error()};
-    api_result<response> reply = co_await calls_.call("GET", target, *token, asked);
+    api_result<response> reply = co_await calls_.call(call.method, call.target, *token, asked, call.body);
     const int refusal = reply ? 0 : reply.error().status;
     if (refusal == 401) credentials_.forget(token->secret);
     if (refusal != 404 || !subject.starts_with("/repos/")) co_return reply;
 
     const auto other = co_await credentials_.token_for(subject, asked.abandoned, /*moved=*/true);
     if (!other || other->installation == token->installation) co_return reply;
-    co_return co_await calls_.call("GET", std::move(target), *other, std::move(asked));
+    co_return co_await calls_.call(call.method, call.target, *other, asked, call.body);
   }
 
   api_client calls_;
   github_credentials credentials_;
+  github_writer writer_{api_caller{std::bind_front(&github_api::send, this)}, credentials_.is_app()};
 };
 
 }  // namespace
 
 std::unique_ptr<forge_api> connect_to_github(boost::asio::any_io_executor executor, api_settings settings) {
-  return std::make_unique<github_api>(std::move(executor), settings);
+  return std::make_unique<github_api>(executor, settings);
 }
 
 }  // namespace headway::http

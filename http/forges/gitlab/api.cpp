@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "http/base/crypto.hpp"
+#include "http/forges/gitlab/writer.hpp"
 #include "http/forges/payload_facts.hpp"
 #include "http/wire/url.hpp"
 #include "store/base/text.hpp"
@@ -124,8 +125,8 @@ std::optional<delivery_attempt> read_gitlab_attempt(const std::string& hook, con
 
 class gitlab_api final : public forge_api {
 public:
-  gitlab_api(boost::asio::any_io_executor executor, const api_settings& settings)
-      : calls_{std::move(executor), settings}, token_{settings.token} {}
+  gitlab_api(const boost::asio::any_io_executor& executor, const api_settings& settings)
+      : calls_{executor, settings}, token_{settings.token} {}
 
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
     const std::string rest =
@@ -185,7 +186,15 @@ public:
     co_return page_of<delivery_attempt>(reply, std::bind_front(read_gitlab_attempt, hook));
   }
 
+  forge_writer& writer() override { return *writer_; }
+
 private:
+  task<api_result<response>> send(api_call call) {
+    if (!call.body) return get(std::move(call.target), std::move(call.asked));
+    return calls_.call(std::move(call.method), std::move(call.target), token_, std::move(call.asked),
+                       std::move(call.body));
+  }
+
   /// A bot needs to know where to clone from. It is `unusable` if the request is from no fork, or that is
   /// hidden.
   task<api_result<boost::json::object>> fork_in(const api_result<response>& reply, page_query asked) {
@@ -212,12 +221,14 @@ private:
 
   api_client calls_;
   api_token token_;
+  std::unique_ptr<forge_writer> writer_ =
+      make_gitlab_writer(api_caller{std::bind_front(&gitlab_api::send, this)});
 };
 
 }  // namespace
 
 std::unique_ptr<forge_api> connect_to_gitlab(boost::asio::any_io_executor executor, api_settings settings) {
-  return std::make_unique<gitlab_api>(std::move(executor), settings);
+  return std::make_unique<gitlab_api>(executor, settings);
 }
 
 }  // namespace headway::http

@@ -49,6 +49,7 @@ private:
   std::string clean_up(const story_line& line);
   std::string show_item(const story_line& line);
   std::string show_lineage(const story_line& line);
+  std::string show_status(const story_line& line);
   std::string show_totals(const story_line& line);
 
   result<rules::answer> submit(rules::command asked);

@@ -9,6 +9,7 @@
 #include "actors/rules/publication/legacy_key.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
+#include "actors/rules/status/standing.hpp"
 #include "actors/rules/strangers/pull_code.hpp"
 #include "store/format/body.hpp"
 #include "store/view.hpp"
@@ -90,7 +91,8 @@ std::string story::play(const std::string& text) {
       {"tuple", &story::show_item},    {"artifact", &story::show_item},
       {"stale", &story::show_lineage}, {"held", &story::show_lineage},
       {"due", &story::show_lineage},   {"coverage", &story::show_lineage},
-      {"open", &story::show_lineage},  {"totals", &story::show_totals}};
+      {"open", &story::show_lineage},  {"totals", &story::show_totals},
+      {"shows", &story::show_status}};
   const story_line line{text};
   superseded_.clear();
   const std::string said = (this->*verbs.at(line.verb))(line);
@@ -102,6 +104,7 @@ std::string story::configure(const story_line& line) {
   if (line.has("publication")) policy_.kind = lane_kind::publication;
   if (const auto order = line.setting("order")) policy_.order = enum_named<lane_order>(*order).value();
   if (const auto attempts = line.setting("max_attempts")) policy_.max_attempts = std::stoi(*attempts);
+  policy_.job = policy_.job || line.has("job");
   if (line.setting("repeats") == "run") policy_.repeats = repeat_handling::run;
   policy_.debounce = span_from(line, "debounce").value_or(policy_.debounce);
   policy_.debounce_max = span_from(line, "debounce_max").value_or(policy_.debounce_max);
@@ -126,6 +129,7 @@ std::string story::arrive(const story_line& line) {
                     .source = "forge",
                     .delivery_id = name,
                     .event = line.setting("event").value_or("pull_request"),
+                    .repository = line.has("branch") ? "" : "acme/app",
                     .number = 7,
                     .head = line.setting("head").value_or(name),
                     .before = line.setting("before").value_or(""),
@@ -217,6 +221,7 @@ std::string story::end_lease(const story_line& line) {
       token,  x->id,           enum_named<outcome>(line.words.at(1)).value(), "", span_from(line, "in"),
       budget, forge_from(line)};
   said.found = line.has("faulty") ? verdict::failed : verdict::passed;
+  if (line.has("paths")) said.skipped_for = skip_reason::paths;
   return state_or_code(submit(said));
 }
 
@@ -286,6 +291,14 @@ std::string story::show_lineage(const story_line& line) {
       rules::coverage_of(state, store::view{*store_}.with_head(policy_.name, key_, line.words.at(0)));
   if (!found.covered) return "uncovered";
   return found.current ? "current" : "covered";
+}
+
+std::string story::show_status(const story_line& line) {
+  const std::string& head = line.words.at(0);
+  std::vector<rules::testimony> all;
+  for (const item_ptr& x : store::view{*store_}.of_commit(policy_.name, head))
+    if (auto said = rules::testimony_of(*x)) all.push_back(std::move(*said));
+  return all.empty() ? "nothing" : rules::describe(rules::deciding(all).says, head, policy_.job);
 }
 
 std::string story::show_totals(const story_line&) {

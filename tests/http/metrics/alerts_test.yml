@@ -157,6 +157,24 @@ tests:
             exp_annotations:
               summary: Source a cannot recover heads, so a missed webhook stays missed.
 
+  - name: a forge takes no writes for five minutes
+    interval: 1m
+    input_series:
+      - series: 'headway_forge_trouble_seconds{lane="posts",source="a",needs="the scope write:issue"}'
+        values: 0+60x10
+      - { series: 'headway_forge_trouble_seconds{lane="away",source="b"}', values: 0+60x10 }
+      - { series: 'headway_forge_trouble_seconds{lane="mended",source="c"}', values: 0+60x3 stale }
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: HeadwayForgeTakesNoWrites
+        exp_alerts:
+          - exp_labels: { severity: warning, lane: posts, source: a, needs: "the scope write:issue" }
+            exp_annotations:
+              summary: Lane posts cannot write to source a. Its credentials need the scope write:issue.
+          - exp_labels: { severity: warning, lane: away, source: b }
+            exp_annotations:
+              summary: Lane away cannot write to source b.
+
   - name: items are stranded unless they are moved soon
     interval: 1m
     input_series:

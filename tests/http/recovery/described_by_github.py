@@ -41,7 +41,7 @@ def faults_of(schema, value):
     return [fault.message for fault in Draft4Validator(closed(schema, value)).iter_errors(value)]
 
 
-def faults_in(method, target, status, body):
+def faults_in(method, target, status, body, sent=None):
     url = urlsplit(target.removeprefix("/api/v3"))
     paths = [path for path in API["paths"] if re.fullmatch(re.sub(r"{\w+}", "[^/]+", path), url.path)]
     if not (operation := paths and API["paths"][min(paths, key=lambda path: path.count("{"))].get(method.lower())):
@@ -51,6 +51,9 @@ def faults_in(method, target, status, body):
     for name, text in parse_qsl(url.query):
         value = int(text) if text.isdigit() else text
         faults += faults_of(described[name], value) if name in described else [f"there is no parameter {name}"]
+    if sent is not None:
+        schema = resolved(operation["requestBody"]["content"]["application/json"]["schema"])
+        faults += faults_of(schema, sent) + [f"it lacks {name}" for name in schema.get("required", []) if name not in sent]
     # It leaves out the refusals that any operation may give.
     if status >= 400:
         return faults

@@ -25,7 +25,6 @@ class Tutorial(unittest.TestCase):
     def setUp(self):
         gitea, account = find_program(self), find_account()
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        shutil.copytree(SOURCE / "docs/examples", self.home / "docs/examples")
         (self.home / "bin").mkdir()
         shutil.copy(gitea, self.home / "bin")
         shutil.copy(PROGRAM, self.home / "bin/headway")

@@ -36,6 +36,7 @@ std::string what_source_does(const http::source& source) {
 std::string what_lane_does(const config::lane_settings& lane) {
   std::string text = fmt::format("{}; {}", name_of(lane.policy.kind), config::who_works_on(lane));
   if (!lane.policy.subject.empty()) text += "; its results have the subject " + lane.policy.subject;
+  if (lane.policy.status) text += "; keeps the status headway/" + lane.policy.name.value;
   if (lane.policy.notices_to) text += "; its outcomes go to " + lane.policy.notices_to->value;
   return text;
 }

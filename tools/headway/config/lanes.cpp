@@ -41,6 +41,7 @@ lane_policy read_policy(section& table) {
   if (policy.subject.size() > max_name_size)
     table.fail("subject", fmt::format("must be at most {} bytes", max_name_size));
   if (const auto name = table.text("outcomes")) policy.notices_to = {*name};
+  assign(policy.status, table.flag("status"));
   policy.own_limits = read_limits_of(table);
   policy.group_limits = read_groups(table);
   assign(policy.max_attempts, table.count("max_attempts", {1, most_attempts}));
@@ -78,14 +79,28 @@ worker::command_settings read_command(section& table) {
   return command;
 }
 
+void check_writes(const section& table, const lane_settings& lane) {
+  const bool publishes = lane.policy.kind == lane_kind::publication;
+  if (lane.policy.status && publishes)
+    table.fail("status", "is for the lane that gets the pushes, not the one that publishes");
+  if (!table.has("post_to")) return;
+  if (lane.post_to.empty()) table.fail("post_to", "is an empty list");
+  if (!publishes) table.fail("post_to", R"(needs kind = "publication")");
+  if (lane.command || lane.forward)
+    table.fail("post_to", fmt::format("and {} would compete for the items; keep one",
+                                      lane.command ? "command" : "forward"));
+}
+
 }  // namespace
 
 lane_settings read_lane(section& table, settings& loaded) {
   lane_settings lane{.policy = read_policy(table)};
   if (auto command = read_command(table); table.has("command")) lane.command = std::move(command);
   if (auto forward = table.table("forward")) lane.forward = read_forward(*forward, loaded);
+  assign(lane.post_to, table.texts("post_to"));
   read_shaping(table, loaded);
   table.finish();
+  check_writes(table, lane);
 
   if (table.has("burst") && !table.has("rate")) table.fail("burst", "does nothing without a rate beside it");
   if (table.has("rules") && lane.policy.kind != lane_kind::coalescing)

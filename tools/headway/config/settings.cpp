@@ -105,7 +105,9 @@ settings load(const flags& given, const std::function<void(settings&)>& adjust) 
   loaded.digests = file.digests();
   read(file, loaded);
   expand(file, loaded);
+  expand_page(file, loaded);
   check_links(file, loaded);
+  check_page(file, loaded);
 
   if (!given.data.empty()) loaded.data = given.data;
   override_address(loaded.listen, "--listen", given.listen);

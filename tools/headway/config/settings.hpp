@@ -21,11 +21,12 @@
 
 namespace headway::config {
 
-/// It has a `command` or a `forward` or neither, never both.
+/// It has one at most of `command`, `forward` and `post_to`.
 struct lane_settings {
   lane_policy policy;
   std::optional<worker::command_settings> command;
   std::optional<worker::forward_settings> forward;
+  std::vector<std::string> post_to;  ///< Sources that have an `api`.
 };
 
 /// For people: where a secret comes from. Never the secret itself.
@@ -37,8 +38,9 @@ struct secret_origin {
 
 struct settings {
   std::filesystem::path data = "headway-data";
-  std::string store;      ///< A PostgreSQL URL, which may hold a password. Empty for LMDB in `data`.
-  std::string advertise;  ///< Where the other nodes of a PostgreSQL store reach this one's API port.
+  std::string store;        ///< A PostgreSQL URL, which may hold a password. Empty for LMDB in `data`.
+  std::string advertise;    ///< Where the other nodes of a PostgreSQL store reach this one's API port.
+  std::string console_url;  ///< Without a slash at its end. May be empty.
   http::address listen{.port = 8080};
   http::address api_listen{.port = 8081};
   bool open = false;  ///< `--open`. Then both addresses are loopback.

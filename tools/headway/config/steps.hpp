@@ -12,6 +12,12 @@ void read(const settings_file& file, settings& loaded);
 /// Adds what the file implies, such as the default lanes.
 void expand(const settings_file& file, settings& loaded);
 
+/// Adds the lane of statuses, and whatever else the lanes with `status` or `post_to` imply.
+void expand_page(const settings_file& file, settings& loaded);
+
+/// Checks that their sources can be written to.
+void check_page(const settings_file& file, const settings& loaded);
+
 /// Checks all that names a lane. The file only gives a complaint its line, so a lane need not be in it.
 void check_links(const settings_file& file, const settings& loaded);
 

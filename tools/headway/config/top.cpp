@@ -35,6 +35,8 @@ void read(const settings_file& file, settings& loaded) {
   assign(loaded.data, top.text("data"));
   assign(loaded.listen, top.address("listen"));
   assign(loaded.api_listen, top.address("api_listen"));
+  assign(loaded.console_url, top.url("console_url"));
+  if (loaded.console_url.ends_with('/')) loaded.console_url.pop_back();
   read_store(top, loaded);
   read_api_token(top, loaded);
   read_limits(top, loaded);

@@ -105,6 +105,8 @@ void doubt_lane(const lane_settings& lane, const std::vector<const http::source*
 std::string who_works_on(const lane_settings& lane) {
   if (lane.command)
     return fmt::format("runs {}, {} at a time", lane.command->argv.front(), lane.command->concurrency);
+  if (!lane.post_to.empty()) return fmt::format("posts comments to {}", fmt::join(lane.post_to, ", "));
+  if (lane.policy.writes_to_forge) return "writes the commit statuses";
   if (!lane.forward) return "waits for workers to claim";
   return fmt::format("forwards to {}, {} at a time", http::parse_url(lane.forward->url)->origin(),
                      lane.forward->concurrency);

@@ -41,6 +41,12 @@ void draw_warnings(page& out, const json_view& lane) {
     warn(fmt::format("The bot of lane {} began to have trouble {}: {}", name,
                      age_at(lane, "/bot_trouble/since"), lane.text_at("/bot_trouble/cause")),
          "");
+  if (lane.at("/forge_trouble"))
+    warn(fmt::format("The writes of lane {} began to fail {}: {}", name, age_at(lane, "/forge_trouble/since"),
+                     lane.text_at("/forge_trouble/cause")),
+         fmt::format("Those that wait go by themselves once that is mended. `headway retry --lane {} --state "
+                     "failed` repeats the others.",
+                     name));
   const std::int64_t waiting =
       lane.integer_at("/depth/pending").value_or(0) + lane.integer_at("/depth/retryable").value_or(0);
   if (lane.boolean_at("/configured") == false && waiting > 0)

@@ -33,6 +33,8 @@ std::expected<report, std::string> read_report(const http::json_view& line) {
       said.hold = enum_named<hold_scope>(*value.string());
     } else if (name == "verdict" && value.string().and_then(enum_named<verdict>)) {
       said.found = enum_named<verdict>(*value.string());
+    } else if (name == "reason" && value.string().and_then(enum_named<skip_reason>)) {
+      said.skipped_for = enum_named<skip_reason>(*value.string());
     } else if (name == "publish" && value.kind() == http::json_kind::object) {
       said.publish = value.text();
     } else {

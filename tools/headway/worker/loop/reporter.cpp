@@ -81,6 +81,7 @@ std::string reporter::body_for(const std::vector<entry>& entries) const {
     fields["id"] = id;
     fields["outcome"] = name_of(said.result);
     if (said.found && said.result == outcome::completed) fields["verdict"] = name_of(*said.found);
+    if (said.skipped_for && said.result == outcome::skipped) fields["reason"] = name_of(*said.skipped_for);
     if (!said.url.empty()) fields["url"] = said.url;
     std::string error = said.error;
     if (!said.quoted.empty() && work_.printed->keeps_any())

@@ -31,6 +31,7 @@ struct report {
   std::string publish;  ///< The JSON of a report's `publish`, if there is a result.
   std::string url;
   std::optional<verdict> found;
+  std::optional<skip_reason> skipped_for;
 
   /// Its result cannot be had. If it had completed, it gets that outcome instead.
   void lose_result(outcome instead, const std::string& cause) {

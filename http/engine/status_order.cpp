@@ -1,0 +1,48 @@
+#include "http/engine/status_order.hpp"
+
+#include <boost/json/object.hpp>
+#include <boost/json/serialize.hpp>
+
+namespace headway::http {
+
+std::string status_order_json(const item& about) {
+  constexpr std::string_view branches = "refs/heads/";
+  const rules::testimony said = rules::testimony_of(about).value();
+  const item_facts& facts = about.facts;
+  return serialize(
+      boost::json::object{{"lane", about.lane.value},
+                          {"source", facts.source},
+                          {"repository", facts.repository},
+                          {"repository_id", facts.repository_id},
+                          {"head", about.head()},
+                          {"branch", facts.ref.substr(facts.ref.starts_with(branches) ? branches.size() : 0)},
+                          {"push", rules::is_of_a_branch(about)},
+                          {"item", to_string(said.item)},
+                          {"key", said.key.value},
+                          {"standing", name_of(said.says)},
+                          {"at", format_time(said.at)},
+                          {"repeat", said.hearsay},
+                          {"url", said.url}});
+}
+
+std::optional<status_order> read_status_order(const json_view& payload) {
+  const auto id = parse_item_id(payload.text_at("/item"));
+  const auto says = enum_named<rules::standing>(payload.text_at("/standing"));
+  const auto at = parse_time(payload.text_at("/at"));
+  if (!id || !says || !at) return std::nullopt;
+  return status_order{{payload.text_at("/lane")},
+                      payload.text_at("/source"),
+                      payload.text_at("/repository"),
+                      payload.text_at("/repository_id"),
+                      payload.text_at("/head"),
+                      payload.text_at("/branch"),
+                      payload.boolean_at("/push") == true,
+                      {*id,
+                       {payload.text_at("/key")},
+                       *says,
+                       to_time_point(*at),
+                       payload.boolean_at("/repeat") == true,
+                       payload.text_at("/url")}};
+}
+
+}  // namespace headway::http
