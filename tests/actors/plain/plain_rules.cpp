@@ -199,7 +199,7 @@ const item* plain_rules::to_reopen(const item& last, bool forced) const {
     if (counts(*y) && !any(*this, [&](const item& z) { return counts(z) && newer(z, *y); }) &&
         (!newest || y->arrival > newest->arrival))
       newest = y;
-  if (!newest || last.facts.command || !newest->done() || newest->removed ||
+  if (!newest || last.facts.command || !newest->done() || newest->removed || newest->facts.once ||
       any(*this, [&](const item& y) { return outdates(y, *newest); }))
     return nullptr;
   const bool stays =

@@ -15,6 +15,10 @@ bool is_delivery(const rules::command& asked) {
 
 void checker::sent(const address& to, const rules::command& asked) {
   if (is_delivery(asked)) accounts_.sent();
+  if (const auto* one = std::get_if<rules::retry>(&asked)) locks_.allow_start(one->id);
+  if (const auto* all = std::get_if<rules::act_on_all>(&asked);
+      all && all->action == rules::bulk_action::retry)
+    for (const item_id id : all->ids) locks_.allow_start(id);
   std::visit(overloaded{[&](const rules::retry& x) { operated_on_.insert(x.id); },
                         [&](const rules::park& x) { operated_on_.insert(x.id); },
                         [&](const rules::cancel& x) { operated_on_.insert(x.id); },

@@ -128,8 +128,8 @@ void checker::at_rest(const supervisor_reading& supervisor) {
   for (const lineage_model& lineage : std::views::values(lineages_))
     for (const item& x : lineage.items()) {
       if (!x.lease) continue;
-      const bool stale =
-          x.cancelled() || publishing::is_below_fence(lineage, x) || coalescing::is_covered(lineage, x);
+      const bool stale = x.cancelled() || publishing::is_below_fence(lineage, x) ||
+                         (!x.facts.once && coalescing::is_covered(lineage, x));
       const auto known = watched.extract(x.id);
       out_.require(!known.empty(), "the supervisor knows every lease", x);
       out_.require(known.empty() || known.mapped() == stale, "a heartbeat says whether an item is stale", x);
@@ -137,6 +137,18 @@ void checker::at_rest(const supervisor_reading& supervisor) {
     }
   for (const item_id id : std::views::keys(watched))
     out_.require(false, "the supervisor forgets a lease that has ended", to_string(id));
+}
+
+bool checker::may_wait_for_lock(const lineage_model& lineage) const {
+  return lineage.any([&](const item& x) {
+    const auto competes = [&x](const item& y) {
+      return (y.lease || y.waiting()) && y.facts.lock == x.facts.lock;
+    };
+    return x.waiting() && !x.facts.lock.empty() &&
+           std::ranges::any_of(std::views::values(lineages_), [&](const lineage_model& other) {
+             return &other != &lineage && other.any(competes);
+           });
+  });
 }
 
 void checker::check_nothing_may_run(const lane_name& lane, const lane_record& stored) {
@@ -151,6 +163,10 @@ void checker::check_nothing_may_run(const lane_name& lane, const lane_record& st
     if (stored.paused || !steady_ || lineage->policy->debounce > duration{} || lineage->any(holds_up) ||
         !lineage->any(is_settled))
       continue;
+    if (may_wait_for_lock(*lineage)) {
+      out_.saw("a lock kept a worker waiting");
+      continue;
+    }
     out_.require(!limit_watch::is_free(all, *lineage, lineage->group),
                  "no worker waits while something may run", lineage->by_id.begin()->second.key.value);
     out_.saw("a limit kept a worker waiting");

@@ -11,6 +11,7 @@
 #include "tests/actors/simulation/checker/handover_watch.hpp"
 #include "tests/actors/simulation/checker/lease_watch.hpp"
 #include "tests/actors/simulation/checker/limit_watch.hpp"
+#include "tests/actors/simulation/checker/lock_watch.hpp"
 #include "tests/actors/simulation/checker/model.hpp"
 
 namespace headway::sim {
@@ -77,6 +78,7 @@ private:
   void forget(lineage_model& lineage);
   void learn(lineage_model& lineage, const item& now);
   [[nodiscard]] bool has_passed(duration span, time_point since) const;
+  [[nodiscard]] bool may_wait_for_lock(const lineage_model& lineage) const;
   void check_result_key(const lineage_model& lineage, const item& claimed);
 
   // moves.cpp
@@ -89,6 +91,7 @@ private:
   std::map<address, lineage_model> lineages_;
   accounts accounts_;
   limit_watch limits_;
+  lock_watch locks_{out_};
   std::optional<store::lineage_change> departure_;  ///< Until the change that takes it in.
 
   struct identity {

@@ -28,6 +28,13 @@ const item* due_to_reopen(const lineage_model& lineage) {
   return rules_of(lineage).to_reopen(*last, lineage.last_run->forced);
 }
 
+/// A comment that is no later than the close which has just run. The simulated ones never say `closed`.
+bool is_after_close(const lineage_model& lineage, const item& x) {
+  const item* last = last_run_of(lineage);
+  return x.facts.commenter && !x.forced && last && last->facts.role == item_role::closing &&
+         (!x.facts.version || !last->facts.version || x.facts.version <= last->facts.version);
+}
+
 std::string head_for(const lineage_model& lineage, const item& x) {
   const bool own = x.facts.role == item_role::replaceable && !x.facts.command;
   std::string found;
@@ -48,6 +55,9 @@ void check_superseding(findings& out, const lineage_model& found, const lineage_
   out.require(found.by_id.contains(named), "a superseded item names its successor", after);
   if (out.broken) return;
   const item& successor = lineage.by_id.at(named);
+  if (after.reason == supersede_reason::closed && is_after_close(lineage, before) &&
+      &successor == last_run_of(lineage))
+    return;
   if (after.reason == supersede_reason::repeat) {
     out.require(is_repeat(lineage, before) && &successor == last_run_of(lineage) &&
                     rules_of(lineage).may_go_next(before),
@@ -77,6 +87,9 @@ void check_hand_out(findings& out, const lineage_model& lineage, const item& lea
   const bool overtaken = leased.facts.role == item_role::barrier && plain.overtaken(leased);
   out.require(leased.overtaken == overtaken && leased.last_completed_head == head_for(lineage, leased),
               "a claim says what ran before it", leased);
+  if (leased.facts.commenter && (leased.facts.role != item_role::plain || leased.facts.once))
+    out.require(leased.after_close == is_after_close(lineage, leased), "a command is told of a close",
+                leased);
   if (overtaken) out.saw("a command was overtaken");
 
   const review_tuple issued = leased.issued.value_or(review_tuple{});

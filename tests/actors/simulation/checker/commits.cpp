@@ -29,6 +29,9 @@ item without_news(item x) {
 
 /// The state that a lease's end must leave an item in, unless it is superseded or reopened.
 item_state due_state(const item& leased, std::optional<outcome> reported, int max_attempts) {
+  const bool may_follow_once =
+      reported == outcome::completed || reported == outcome::skipped || reported == outcome::release;
+  if (leased.facts.once && !may_follow_once) return item_state::failed;
   switch (reported.value_or(outcome::retry)) {
     case outcome::completed:
       return item_state::completed;
@@ -260,6 +263,7 @@ void checker::learn(lineage_model& lineage, const item& now) {
   if (now.lease && (!known.lease || known.lease->token != now.lease->token))
     leases.begun(now, *lineage.policy);
   if (now.ending != lease_ending::none) leases.ending(now);
+  locks_.changed(known, now);
   known = now;
 
   ever_stored_.try_emplace(now.id, now.facts.delivery_id, now.publishes);

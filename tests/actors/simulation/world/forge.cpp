@@ -21,7 +21,9 @@ forge::forge(const scene& in, network& wire)
          .source = std::string{in_.roll.one_in(2) ? verified_source : "trusted"},
          .truth = {in_.roll, any_habits(in_.roll)},
          .fans_out = in_.roll.one_in(3),
-         .fork_of = in_.roll.one_of({"", "", "mate", "guest"})});
+         .fork_of = in_.roll.one_of({"", "", "mate", "guest"}),
+         .locks_one_in = in_.roll.one_of({0, 1, 4}),
+         .once_one_in = in_.roll.one_of({0, 0, 3})});
 }
 
 void forge::act() {
@@ -80,6 +82,8 @@ void forge::give_people(const pull_request& pull, item_facts& facts) const {
 void forge::announce(const pull_request& pull, item_facts facts) {
   facts.source = pull.source;
   give_people(pull, facts);
+  if (in_.roll.one_in(pull.locks_one_in)) facts.lock = in_.roll.one_of({"prod", "prod", "staging"});
+  facts.once = in_.roll.one_in(pull.once_one_in);
   facts.repository = reviewed_repository;
   facts.delivery_id = fmt::format("event-{}", events_++);
   const packed_body body = pack_body(body_for(facts, {}));

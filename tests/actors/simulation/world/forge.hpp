@@ -31,6 +31,8 @@ private:
     history truth;
     bool fans_out = false;  ///< Both coalescing lanes get its events.
     std::string fork_of;    ///< Empty for a branch of the repository.
+    int locks_one_in = 0;   ///< Of its events, and likewise for `once`. Zero is none.
+    int once_one_in = 0;
   };
 
   template <class T>
