@@ -78,6 +78,7 @@ export interface Item {
   ref?: string;
   base?: string;
   sender?: string;
+  fork?: boolean;
   version?: string | number;
   error?: string;
   rules?: string[];

@@ -66,14 +66,37 @@ void draw_item(page& out, const json_view& item) {
     out.line({{fmt::format("`headway logs {}` prints its output.", item.text_at("/id")), tone::faint}});
   out.line();
   std::vector<std::pair<std::string, cell>> facts;
-  for (const std::string name : {"lane",      "key",         "event",          "action",
-                                 "role",      "work",        "group",          "priority_ms",
-                                 "lock",      "once",        "source",         "delivery_id",
-                                 "version",   "head",        "before",         "last_completed_head",
-                                 "ref",       "base",        "sender",         "received_at",
-                                 "attempts",  "worker",      "lease_revision", "claim_generation",
-                                 "run_id",    "run_attempt", "legacy_key",     "subject",
-                                 "from_item", "url"})
+  for (const std::string name : {"lane",
+                                 "key",
+                                 "event",
+                                 "action",
+                                 "role",
+                                 "work",
+                                 "group",
+                                 "priority_ms",
+                                 "lock",
+                                 "once",
+                                 "source",
+                                 "delivery_id",
+                                 "version",
+                                 "head",
+                                 "before",
+                                 "last_completed_head",
+                                 "ref",
+                                 "base",
+                                 "sender",
+                                 "fork",
+                                 "received_at",
+                                 "attempts",
+                                 "worker",
+                                 "lease_revision",
+                                 "claim_generation",
+                                 "run_id",
+                                 "run_attempt",
+                                 "legacy_key",
+                                 "subject",
+                                 "from_item",
+                                 "url"})
     facts.emplace_back(name, item.text_at('/' + name));
   out.facts(facts);
   out.line();

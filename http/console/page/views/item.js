@@ -53,6 +53,7 @@ function itemFacts(item) {
     ["Ref", code(item.ref)],
     ["Base", code(item.base)],
     ["Sender", code(item.sender)],
+    ["Head is in", item.fork && "a fork"],
     ["Lease revision", item.lease_revision],
     ["Claim generation", item.claim_generation],
     ["Run", item.run_id && `${item.run_id}, attempt ${item.run_attempt}`],
