@@ -31,7 +31,7 @@ STAND_INS = {
 }
 
 SECRETS = {name: "whsec_" + name.replace("_", "").ljust(24, "x")
-           for name in ("HOOK_SECRET", "RUNNER_TOKEN", "GITHUB_TOKEN", "GITHUB_WEBHOOK_SECRET")}
+           for name in ("HOOK_SECRET", "RUNNER_TOKEN", "GITHUB_TOKEN", "FORGE_TOKEN", "GITHUB_WEBHOOK_SECRET")}
 NEWER = "2" * 40
 
 

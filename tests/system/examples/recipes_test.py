@@ -2,9 +2,10 @@
 import json
 import re
 import subprocess
+import time
 import unittest
 
-from served import PROGRAM, SOURCE, Server
+from served import PROGRAM, SOURCE, Server, free_port, wait_for
 
 RECIPES = {"test_" + "_".join(re.findall("[a-z]+", title.lower())): toml for title, toml in
            re.findall(r"^## (.*?)\n.*?```toml\n(.*?)```", (SOURCE / "docs/recipes.md").read_text(), re.M | re.S)}
@@ -12,7 +13,10 @@ RECIPES = {"test_" + "_".join(re.findall("[a-z]+", title.lower())): toml for tit
 
 class Recipes(unittest.TestCase):
     def setUp(self):
-        self.server = Server(self, RECIPES[self._testMethodName])
+        # In place of GitHub's API there is one that is away, and a list of writers.
+        api = f'trusted = ["ann"]\napi.url = "http://127.0.0.1:{free_port()}"\napi.token = "test-token-0123456789"'
+        recipe = RECIPES[self._testMethodName].replace('api.token = "env:FORGE_TOKEN"', api)
+        self.server = Server(self, recipe.replace("docs/", f"{SOURCE}/docs/"))
         self.assertEqual(self.headway("check-config", "headway.toml").stderr, "")
         self.second = 0
 
@@ -69,6 +73,29 @@ class Recipes(unittest.TestCase):
         self.comment("apply", "Atlantis apply\r\n")
         self.pull("C")
         self.assertEqual(self.runs(), ["chat", "B", "apply", "C"])
+
+    def test_a_deploy_command(self):
+        (self.server.folder / "deployer").write_text('#!/bin/sh\necho "$1 $HEADWAY_HEAD" | tee -a notes')
+        (self.server.folder / "deployer").chmod(0o755)
+
+        def ended(sent):
+            item = f"/v1/items/{sent['id']}"
+            return wait_for("its end", lambda: {self.server.ask(item)["state"]} - {"pending", "processing"}).pop()
+
+        def deploy(label, written, state="open"):
+            return ended(self.send(label, "issue_comment", action="created",
+                                   issue={"number": 7, "state": state, "pull_request": {}},
+                                   comment={"body": "/deploy", "created_at": written, "user": {"login": "ann"}}))
+
+        self.assertEqual(ended(self.pull("A")), "completed")
+        later = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 60))
+        self.assertEqual([deploy("early", self.now()), deploy("in time", later), deploy("merged", later, "closed")],
+                         ["completed", "completed", "skipped"])
+        self.assertEqual((self.server.folder / "notes").read_text(), "plan A\napply A\n")
+        replies = [self.server.ask(f"/v1/items/{x['id']}/body")
+                   for x in self.server.ask("/v1/items?lane=publications")["items"]]
+        self.assertEqual([re.split("[.:]", x)[0] for x in replies],
+                         ["The apply passed", "Not deployed", "The plan passed"])
 
     def test_review_coalesces_with_pushes(self):
         self.pull("A")
