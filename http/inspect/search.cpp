@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/rules/status/writes.hpp"
 #include "http/inspect/lineage_json.hpp"
 #include "http/inspect/search_text.hpp"
 #include "store/base/text.hpp"
@@ -118,6 +119,8 @@ private:
     }
     std::ranges::sort(found, std::greater{}, likeness_to_its_run);
     for (const item_ptr& x : found) add(matched_by::head, x);
+    for (const item_ptr& x : found | std::views::take(max_matches))
+      add_unwritten_status(matched_by::head, *x);
     if (!found.empty()) out_.commit = head;
   }
 
@@ -141,6 +144,14 @@ private:
       add(matched_by::key, item_that_counts(stored_, *policy->second, key));
   }
 
+  /// A status that is written, or soon will be, is nobody's concern.
+  void add_unwritten_status(matched_by by, const item& of) {
+    if (!policies_.contains(status_lane()) || !policies_.at(of.lane)->status) return;
+    for (const item_ptr& x :
+         stored_.list({.lanes = std::vector{status_lane()}, .key = rules::status_key(of), .limit = 1}).items)
+      if (x->state != item_state::completed && !x->error.empty()) add(by, x);
+  }
+
   void add_by_key() {
     const std::size_t earlier = out_.matches.size();
     for (const store::found_lineage& each : lineages_meant()) {
@@ -151,8 +162,10 @@ private:
     for (std::size_t at = earlier, end = out_.matches.size(); at < end; ++at) {
       const item_ptr named = out_.matches[at].found;
       for (const item_ptr& x :
-           stored_.list({.lanes = std::vector{named->lane}, .key = named->key, .limit = max_matches}).items)
+           stored_.list({.lanes = std::vector{named->lane}, .key = named->key, .limit = max_matches}).items) {
         if (x->result_in) add_lineage(x->result_in->lane, x->result_in->key);
+        add_unwritten_status(matched_by::key, *x);
+      }
     }
   }
 

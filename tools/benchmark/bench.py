@@ -351,8 +351,8 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["inboxes", "ingest", "steady", "pipeline", "busy_workers", "features", "statuses", "latency", "scale", "backlog",
-             "reconcile", "footprint", "takeover", "day", "tenants"]
+    parts = ["inboxes", "ingest", "steady", "pipeline", "busy_workers", "features", "statuses", "latency", "scale",
+             "backlog", "reconcile", "footprint", "takeover", "day", "tenants"]
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, metavar="PART", help=", ".join(parts))
     parser.add_argument("--runs", type=int, default=3, help="the median of this many is shown (default 3)")

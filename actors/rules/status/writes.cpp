@@ -46,9 +46,7 @@ item_facts status_facts(const handover& owed) {
           .event = "status",
           .repository = about.repository,
           .version = owed.id.stamp,
-          .head = owed.about.head(),
-          .group = repository_group(about.source, about.repository),
-          .from_item = owed.about.id};
+          .group = repository_group(about.source, about.repository)};
 }
 
 duration status_delay(const item& about) {

@@ -53,7 +53,8 @@ def faults_in(method, target, status, body, sent=None):
         faults += faults_of(described[name], value) if name in described else [f"there is no parameter {name}"]
     if sent is not None:
         schema = resolved(operation["requestBody"]["content"]["application/json"]["schema"])
-        faults += faults_of(schema, sent) + [f"it lacks {name}" for name in schema.get("required", []) if name not in sent]
+        faults += faults_of(schema, sent)
+        faults += [f"it lacks {name}" for name in schema.get("required", []) if name not in sent]
     # It leaves out the refusals that any operation may give.
     if status >= 400:
         return faults

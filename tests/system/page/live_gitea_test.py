@@ -27,6 +27,7 @@ class Page(unittest.TestCase):
             [lanes.publications]
             kind = "publication"
             post_to = "gitea"
+            lease = "1h"
             """
 
     def begin(self, scopes=ALL_SCOPES, api=None):

@@ -1,4 +1,5 @@
 """Statuses and comments on stand-ins for GitHub and GitLab."""
+import hmac
 import itertools
 import json
 import re
@@ -18,7 +19,7 @@ SECRET = "test-secret-0123456789"
 
 
 class Page(unittest.TestCase):
-    def serve(self, provider, answer, credentials='token = "test-token"'):
+    def serve(self, provider, answer, credentials='token = "test-token"', more=""):
         self.ids = itertools.count(1)
         self.comments, self.shown = {}, {}
         self.forge = StandIn(self, answer)
@@ -27,6 +28,7 @@ class Page(unittest.TestCase):
             secret = "{SECRET}"
             api = {{ url = "{self.forge.url}", {credentials} }}
             verify_head = false
+            {more}
             [lanes.webhooks]
             status = true
             [lanes.publications]
@@ -44,8 +46,9 @@ class Page(unittest.TestCase):
         self.server.ask(f"/v1/lanes/webhooks/leases/{claim['lease']}/finish", {"outcome": "completed"} | report)
 
     def shows(self, version, description):
-        wait_for(description, lambda: self.shown.get(head_of(version), {}).get("description", "").startswith(description))
-        return self.shown[head_of(version)]
+        head = head_of(version)
+        wait_for(description, lambda: self.shown.get(head, {}).get("description", "").startswith(description))
+        return self.shown[head]
 
     def ends(self, state, count):
         wait_for(state, lambda: self.server.ask("/v1/lanes/publications")["totals"][state] == count)
@@ -110,6 +113,41 @@ class GitHub(Page):
                                 input=json.dumps(exchanges), capture_output=True)
         self.assertEqual(faults.stdout + faults.stderr, "")
 
+    def send(self, event, source="github", **fields):
+        body = json.dumps({"repository": {"id": 42, "full_name": "acme/app"}} | fields).encode()
+        self.assertEqual(fetch(f"{self.hooks}/hooks/{source}", "POST", body, {
+            "X-GitHub-Event": event, "X-GitHub-Delivery": str(uuid.uuid4()),
+            "X-Hub-Signature-256": "sha256=" + hmac.new(SECRET.encode(), body, "sha256").hexdigest()})[0], 202)
+
+    def test_a_branch_a_merge_group_and_a_strangers_fork_have_their_statuses(self):
+        self.serve("github", self.answer, more='replaceable = ["push", "pull_request.opened"]')
+        self.send("push", ref="refs/heads/main", before=head_of(9), after=head_of(1))
+        self.send("merge_group", action="checks_requested", merge_group={"head_sha": head_of(2)})
+        self.send("merge_group", action="destroyed", merge_group={"head_sha": head_of(3)})
+        self.send("pull_request", action="labeled", pull_request={"number": 8, "head": {"sha": head_of(4)}})
+        self.send("pull_request", action="opened", pull_request={
+            "number": 7, "updated_at": "2026-01-01T00:00:00Z", "head": {"sha": head_of(5), "repo": None}})
+        self.server.command("work", "--drain", "--", SOURCE / "docs/examples/review.sh", "sh", "-c", "exit 65")
+        self.assertEqual([self.shows(version, "Failed")["context"] for version in (1, 2)],
+                         ["headway/webhooks/push", "headway/webhooks"])
+        self.assertEqual(self.shows(5, "Waiting for an operator")["state"], "pending")
+        self.assertEqual(sorted(self.shown), [head_of(version) for version in (1, 2, 5)])
+
+    def test_a_result_goes_to_its_own_source_and_never_to_another_forge(self):
+        other = StandIn(self, self.answer)
+        self.serve("github", self.answer, more=f"""[sources.other]
+            secret = "{SECRET}"
+            api = {{ url = "{other.url}", token = "test-token" }}""")
+        self.send("pull_request", "other", action="opened", pull_request={
+            "number": 7, "updated_at": "2026-01-01T00:00:00Z", "head": {"sha": head_of(1)}})
+        self.finish(self.claim(), "For the other")
+        self.ends("failed", 1)
+        settings = (self.server.folder / "headway.toml").read_text()
+        self.server.reload(settings.replace('post_to = "github"', 'post_to = ["github", "other"]'))
+        self.server.command("retry", "--all", "failed", "--lane", "publications")
+        self.ends("completed", 1)
+        self.assertEqual((self.forge.exchanges, len(other.writes("comments"))), ([], 1))
+
     def test_a_burst_of_ten_pushes_costs_few_writes(self):
         self.serve("github", self.answer)
         for version in range(1, 11):
@@ -146,14 +184,19 @@ class GitHub(Page):
         self.ends("failed", 1)
         (failed,) = self.server.ask("/v1/items?lane=publications")["items"]
         self.assertEqual(failed["attempts"], 1)
-        self.assertIn("was archived", " ".join(self.server.command("explain", failed["id"]).split()))
+        wait_for("the status to fail", lambda: self.server.ask("/v1/lanes/_statuses")["depth"]["failed"])
+        for asked in "acme/app#7", head_of(1):
+            self.assertIn(f"{head_of(1)} answered 403 Repository was archived", self.server.command("explain", asked))
         self.refusal = None
-        self.server.command("retry", failed["id"])
+        for remedy in re.findall("`headway (retry .*?)`", self.server.command("status")):
+            self.server.command(*remedy.split())
         self.ends("completed", 1)
+        self.shows(1, "Passed")
+        wait_for("its report", lambda: "_statuses" not in self.server.command("explain", head_of(1)))
 
     def test_a_result_that_is_no_markdown_fails_and_one_that_only_edits_makes_nothing(self):
         self.serve("github", self.answer)
-        for version, result, state in (1, {"score": 1}, "failed"), (2, {"body": "Skipped", "create": False}, "completed"):
+        for version, result, state in (1, {"score": 1}, "failed"), (2, {"body": "Skip", "create": False}, "completed"):
             send_pull(self.hooks, SECRET, 7, version)
             self.finish(self.claim(), result)
             self.ends(state, 1)

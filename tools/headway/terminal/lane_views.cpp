@@ -44,8 +44,8 @@ void draw_warnings(page& out, const json_view& lane) {
   if (lane.at("/forge_trouble"))
     warn(fmt::format("The writes of lane {} began to fail {}: {}", name, age_at(lane, "/forge_trouble/since"),
                      lane.text_at("/forge_trouble/cause")),
-         fmt::format("Those that wait go by themselves once that is mended. `headway retry --lane {} --state "
-                     "failed` repeats the others.",
+         fmt::format("Those that wait go by themselves once that is mended. `headway retry --all failed "
+                     "--lane {}` repeats the others.",
                      name));
   const std::int64_t waiting =
       lane.integer_at("/depth/pending").value_or(0) + lane.integer_at("/depth/retryable").value_or(0);

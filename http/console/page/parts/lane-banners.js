@@ -63,12 +63,14 @@ export function stopBanner(lane) {
 
 /** @param {Lane} lane @param {Lane[]} lanes All that there are. */
 export function laneBanners(lane, lanes) {
-  const { bot_trouble: trouble } = lane;
+  const { bot_trouble: trouble, forge_trouble: unwritten } = lane;
   return [
     !lane.configured && unconfigured(lane, lanes),
     onHold(lane),
     botAway(lane),
     trouble &&
       banner("retryable", "bot in trouble", ["It began ", timeAgo(trouble.since), `: ${trouble.cause}`]),
+    unwritten &&
+      banner("failed", "cannot write", ["It began ", timeAgo(unwritten.since), `: ${unwritten.cause}`]),
   ];
 }

@@ -50,6 +50,16 @@ story("a bot that answers 401 to everything gets a banner", async (s) => {
   await s.sees(/bot in trouble.*it answered 401/, ".lane .banner");
 });
 
+story("a forge that refuses a status gets a banner with the permission", async (s) => {
+  const forge = await peer(s, (_, response) => response.writeHead(403).end());
+  await s.server.restart(
+    `[sources.github]\nsecret = "env:GITHUB_WEBHOOK_SECRET"\napi = { url = "${forge.url}", token = "t" }\n[lanes.webhooks]\nstatus = true\n`,
+  );
+  await s.server.push(A, 1);
+  await s.open();
+  await s.sees(/cannot write.*Commit statuses: write/, ".lane .banner");
+});
+
 story("a bot that answers 502, or hangs, gets a banner", async (s) => {
   let hangs = false;
   const bot = await peer(s, (_, response) => hangs || response.writeHead(502).end());
