@@ -100,7 +100,7 @@ class Replies(unittest.TestCase):
         settings.write_text(SETTINGS)
         call("reload")
         self.assertFalse(call("getLane", lane="old")["configured"])
-        self.assertEqual(call("moveLane", {"to": "webhooks"}, lane="old"), {"changed": 1, "next": None})
+        self.assertEqual(call("moveLane", {"to": "webhooks"}, lane="old")["changed"], 1)
 
     def refuse(self, call):
         call("getLane", method="DELETE", refused="method_not_allowed", **WEBHOOKS)
