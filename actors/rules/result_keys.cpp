@@ -15,8 +15,13 @@ namespace {
 /// A rule can put any number of pull requests, or kinds of work, into one lineage.
 constexpr std::size_t max_result_keys = 64;
 
+/// It has its item's pull request, but no source, and must not take that item's key.
+bool is_a_notice(const item_facts& facts) {
+  return facts.source.empty() && facts.event == "outcome";
+}
+
 bool is_about_a_pull_request(const item_facts& facts) {
-  return facts.number && is_repository(facts.repository);
+  return facts.number && is_repository(facts.repository) && !is_a_notice(facts);
 }
 
 result_key key_with(const item_facts& facts, std::string subject) {
@@ -60,7 +65,7 @@ result_key first_free(const lineage_edit& next, const item_facts& facts) {
 }  // namespace
 
 void fix_result_key(lineage_edit& next, item& x) {
-  x.result_subject = next.state().policy().subject;
+  x.result_subject = is_a_notice(x.facts) ? to_string(x.id) : next.state().policy().subject;
   if (!is_about_a_pull_request(x.facts)) return;
   std::vector<result_key>& known = next.record().result_keys;
   const std::string repository = lower_case(x.facts.repository);

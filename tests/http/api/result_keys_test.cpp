@@ -67,6 +67,15 @@ TEST_CASE("the first work to be claimed keeps the usual key, and other work gets
   require_sound_store(on);
 }
 
+TEST_CASE("an outcome that is claimed first leaves the usual key to the review") {
+  const server on{feeding("'webhooks'", "outcomes = 'second'")};
+  REQUIRE(on.post("/v1/items/" + on.push({}) + "/cancel").status == 200);
+  const reply told = on.post("/v1/lanes/second/claim", R"({"wait_ms":10000})");
+  CHECK(key_of_result(on, told) == "acme/app#7/" + told.text("/items/0/id"));
+  on.push({.head = "b", .second = 2});
+  CHECK(next_result(on) == "acme/app#7");
+}
+
 TEST_CASE("lanes that change places keep their keys", "[every-store]") {
   server on{feeding("'webhooks', 'second'")};
   on.push({});
