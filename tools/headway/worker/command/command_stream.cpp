@@ -27,8 +27,13 @@ constexpr duration last_write{20};
 }  // namespace
 
 command_stream::command_stream(const boost::asio::any_io_executor& executor, const secret_mask& mask,
-                               run_output& kept, cli::outlet& ours, std::string log_label)
-    : pipe_{executor}, masked_{mask}, kept_{kept}, ours_{ours}, log_label_{std::move(log_label)} {
+                               run_output& kept, cli::outlet& ours, output_sink sink, std::string log_label)
+    : pipe_{executor},
+      masked_{mask},
+      kept_{kept},
+      ours_{ours},
+      sink_{std::move(sink)},
+      log_label_{std::move(log_label)} {
   std::array ends{-1, -1};
   const bool made = pipe2(ends.data(), O_CLOEXEC) == 0;
   write_end_ = opened(made ? ends[1] : -1, "cannot make a pipe");
@@ -52,7 +57,7 @@ http::task<> command_stream::pump(std::stop_token hurry) {
     if (error && error != asio::error::operation_aborted) break;
 
     take({chunk->data(), count}, false);
-    while (ours_.is_busy() && !hurry.stop_requested() && !finished_.stop_requested())
+    while (!sink_ && ours_.is_busy() && !hurry.stop_requested() && !finished_.stop_requested())
       co_await pause_until(from_now(wait_for_reader), hurry, finished_.get_token());
     total += count;
     if (total > pipe_capacity && count < pipe_capacity / 4)
@@ -61,7 +66,7 @@ http::task<> command_stream::pump(std::stop_token hurry) {
   take({}, true);
   if (dropped_ > 0)
     spdlog::warn("{} of a command's output was not passed on, since nobody read it", format_size(dropped_));
-  if (total > 0) co_await pause_until(from_now(last_write), ours_.emptied());
+  if (total > 0 && !sink_) co_await pause_until(from_now(last_write), ours_.emptied());
 }
 
 void command_stream::finish() {
@@ -74,7 +79,9 @@ void command_stream::take(std::string_view bytes, bool last) {
   kept_.add(text);
   tail_.append(text, text.size() - std::min(text.size(), max_tail));
   tail_.erase(0, tail_.size() - std::min(tail_.size(), max_tail));
-  if (!log_label_.empty())
+  if (sink_)
+    sink_(text);
+  else if (!log_label_.empty())
     log_lines(last ? text + '\n' : text);
   else if (!ours_.offer(text))
     dropped_ += text.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 #include <string>
 
@@ -13,6 +14,8 @@
 
 namespace headway::worker {
 
+using output_sink = std::function<void(std::string_view masked)>;
+
 /// A command's standard output or error. It is masked once, and then added to the run's output, passed on or
 /// logged, and its end kept.
 class command_stream {
@@ -20,9 +23,10 @@ public:
   static constexpr std::size_t max_tail = 2000;
   static constexpr std::size_t max_line = 4096;
 
-  /// With a label, each line is logged behind it, and `ours` is where the log goes.
+  /// With a label, each line is logged behind it, and `ours` is where the log goes. A sink takes the place of
+  /// both.
   command_stream(const boost::asio::any_io_executor& executor, const secret_mask& mask, run_output& kept,
-                 cli::outlet& ours, std::string log_label = {});
+                 cli::outlet& ours, output_sink sink, std::string log_label = {});
 
   int read_end() { return pipe_.native_handle(); }
   [[nodiscard]] descriptor take_write_end() { return std::move(write_end_); }
@@ -43,6 +47,7 @@ private:
   masked_stream masked_;
   run_output& kept_;
   cli::outlet& ours_;
+  output_sink sink_;
   std::string log_label_;
   std::stop_source finished_;
   std::string line_;

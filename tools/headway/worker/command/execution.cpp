@@ -4,7 +4,6 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "store/base/any_stop.hpp"
-#include "tools/headway/worker/command/command_stream.hpp"
 
 namespace headway::worker {
 namespace {
@@ -12,16 +11,20 @@ namespace {
 class command_streams {
 public:
   command_streams(const boost::asio::any_io_executor& executor, const secret_mask& mask, run_output& kept,
-                  std::string log_label)
+                  const invocation& call)
       : executor_{executor},
-        output_{executor, mask, kept, cli::outlet::output()},
-        errors_{executor, mask, kept, cli::outlet::errors(), std::move(log_label)} {}
+        merged_{call.take_output && !call.take_errors},
+        held_{call.held},
+        output_{executor, mask, kept, cli::outlet::output(), call.take_output},
+        errors_{executor, mask, kept, cli::outlet::errors(), call.take_errors, call.log_label} {}
 
   void hand_to(keeper& kept_by, kept_command command, std::string_view input) {
     const memory_file in{input, payload_label};
     const descriptor out = output_.take_write_end();
     const descriptor err = errors_.take_write_end();
-    command.files = {in.get(), out.get(), err.get(), output_.read_end(), errors_.read_end()};
+    command.files = {in.get(), out.get(), merged_ ? out.get() : err.get(), output_.read_end(),
+                     errors_.read_end()};
+    if (held_ >= 0) command.files.push_back(held_);
     kept_by.start(std::move(command));
   }
 
@@ -36,10 +39,12 @@ public:
     for (const std::stop_source& done : pumped_) co_await pause_until(never, done.get_token());
   }
 
-  std::string error_tail() const { return errors_.tail(); }
+  std::string error_tail() const { return merged_ ? output_.tail() : errors_.tail(); }
 
 private:
   boost::asio::any_io_executor executor_;
+  bool merged_;
+  int held_;
   command_stream output_;
   command_stream errors_;
   std::array<std::stop_source, 2> pumped_;
@@ -89,12 +94,16 @@ task<execution> command_starter::run(const assignment& work, const secret_mask& 
   std::optional<command_streams> streams;
   try {
     kept_by = free_keeper();
-    streams.emplace(executor, mask, *work.printed, std::move(call.log_label));
+    streams.emplace(executor, mask, *work.printed, call);
     streams->hand_to(*kept_by,
                      {.argv = std::move(call.argv),
                       .variables = std::move(call.variables),
                       .file_variable = std::move(call.file_variable),
-                      .order = {work.term->end, timeout, call.grace, call.max_written}},
+                      .order = {.stop_at = work.term->end,
+                                .timeout_at = timeout,
+                                .grace = call.grace,
+                                .max_written = call.max_written,
+                                .keeps_daemons = call.keeps_daemons}},
                      call.input);
   } catch (const std::runtime_error& cause) {
     throw own_fault{cause.what()};

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/headway/worker/command/command_stream.hpp"
 #include "tools/headway/worker/keeper/keeper.hpp"
 #include "tools/headway/worker/loop/masking.hpp"
 #include "tools/headway/worker/loop/runner.hpp"
@@ -15,11 +16,16 @@ struct invocation {
   std::vector<std::string> argv;
   environment variables;
   std::string input;
-  std::string file_variable;  ///< Is to name an empty file, which is read when the command has ended.
+  std::string file_variable;  ///< If any, is to name an empty file, which is read when the command has ended.
   std::size_t max_written = 0;
   std::optional<duration> timeout;
   duration grace{};
   std::string log_label;  ///< See `command_stream`.
+  bool keeps_daemons = true;
+  int held = -1;  ///< A descriptor that stays open until nothing of the run is left, even if we die.
+  /// These get what it prints, in place of our own streams. With the first alone, that gets its errors too.
+  output_sink take_output;
+  output_sink take_errors;
 };
 
 struct written_file {

@@ -38,7 +38,7 @@ launch launch_in(const keeper_order& order, const enclosure& with, const scratch
   std::size_t at = 1;
   while (how.argv.size() < order.arguments) how.argv.push_back(words.at(at++));
   for (; at + 1 < words.size(); at += 2) how.variables[words[at]] = words[at + 1];
-  how.variables[words.front()] = scratch.file();
+  if (!words.front().empty()) how.variables[words.front()] = scratch.file();
   return how;
 }
 
@@ -51,6 +51,8 @@ public:
         order_{order},
         readers_{std::move(with.files.at(keeper_order::output_reader)),
                  std::move(with.files.at(keeper_order::errors_reader))},
+        held_{with.files.size() > keeper_order::held ? std::move(with.files[keeper_order::held])
+                                                     : descriptor{}},
         command_{start_process(launch_in(order, with, scratch_))} {}
 
   /// Returns the news of its end, and their text.
@@ -72,7 +74,7 @@ public:
   }
 
 private:
-  bool keeps_daemons() const { return cause_ == interruption::none; }
+  bool keeps_daemons() const { return order_.keeps_daemons && cause_ == interruption::none; }
 
   family what_is_left() const {
     family left = family_of([self = getpid()](const relative& each) { return each.parent == self; });
@@ -140,6 +142,7 @@ private:
   int deaths_;
   keeper_order order_;
   std::array<descriptor, 2> readers_;  ///< While we hold them, the command gets no SIGPIPE.
+  descriptor held_;
   scratch_folder scratch_;
   pid_t command_;  ///< Also its session.
   bool has_worker_ = true;

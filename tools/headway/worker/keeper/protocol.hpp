@@ -27,13 +27,14 @@ inline constexpr instant at_once{};
 /// Without files, only `stop_at` counts. With them, the text has these words, each ended by a zero byte: the
 /// variable for the command's file, its arguments, and then a name and a value for each other variable.
 struct keeper_order {
-  enum file : std::size_t { input, output, errors, output_reader, errors_reader };
+  enum file : std::size_t { input, output, errors, output_reader, errors_reader, held };
 
   instant stop_at;
   instant timeout_at = never;
   duration grace{};
   std::size_t max_written = 0;
   std::size_t arguments = 0;
+  bool keeps_daemons = true;  ///< If the command ends by itself.
 };
 
 enum class interruption { none, timeout, worker };

@@ -16,6 +16,11 @@ bool would_repeat_it(const relative& each) {
   return each.name == "timeout";
 }
 
+/// Bubblewrap ends when the command does, and adopts the orphans inside its sandbox.
+bool is_transparent(const relative& each) {
+  return each.name == "bwrap";
+}
+
 /// If the `tee` of `tofu apply | tee log` ended first, the tool would die of SIGPIPE as it winds down.
 class pipelines {
 public:
@@ -44,7 +49,9 @@ wind_down::turn wind_down::next_turn(const family& living) const {
     const bool reached = parent == passes_it_on.end() || parent->second || filters_.contains(each.who());
     bool& passes = passes_it_on[each.id];
     if (!reached || done_.contains(each.who())) continue;
-    if (pipes.is_filter(each)) {
+    if (is_transparent(each)) {
+      passes = true;
+    } else if (pipes.is_filter(each)) {
       next.filters.insert(each.who());
     } else if (would_repeat_it(each)) {
       next.passed.push_back(each.who());
