@@ -67,6 +67,7 @@ struct heartbeat_reply {
   duration expires_in{};
   std::vector<item_id> stale;  ///< Those that are cancelled too.
   std::vector<item_id> cancelled;
+  std::vector<item_id> closed;  ///< Those of the stale that a close covers.
 };
 
 struct member_report {

@@ -46,8 +46,11 @@ void outbox::flush(const std::optional<rules::lineage>& state, bool idle) {
 
 msg::holding holding_of(const rules::lineage& state) {
   msg::holding held{state.policy().name, state.key(), {}};
-  for (const item_ptr& each : state.leased())
-    held.items.push_back({each, each->cancelled() || rules::staleness_of(state, each)});
+  for (const item_ptr& each : state.leased()) {
+    const auto stale = rules::staleness_of(state, each);
+    held.items.push_back({each, each->cancelled() || stale,
+                          stale && stale->cover && stale->cover->facts.role == item_role::closing});
+  }
   if (state.record().next) held.next_lock = state.record().next->lock;
   return held;
 }

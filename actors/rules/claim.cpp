@@ -6,6 +6,7 @@
 #include "actors/rules/coalescing/last_run.hpp"
 #include "actors/rules/coalescing/live_head.hpp"
 #include "actors/rules/coalescing/sight.hpp"
+#include "actors/rules/orders.hpp"
 #include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/result_keys.hpp"
 #include "actors/rules/schedule.hpp"
@@ -52,6 +53,7 @@ void skip_untrusted(lineage_edit& next, const item_ptr& turn, const admission& j
   next.skip(x, cause::untrusted);
   x.untrusted = judged.untrusted;
   if (judged.learnt) x.learnt = judged.learnt;
+  tell_that_head_waits(next, x);
   next.put(turn, std::move(x));
 }
 
@@ -130,10 +132,10 @@ bool take_turn(lineage_edit& next, const claim& asked, answer& reply) {
     reply.open = std::move(judged.open);
   else if (judged.trouble)
     await_forge(next, turn, *judged.trouble);
-  else if (!judged.untrusted)
+  else if (!judged.untrusted && turn->facts.order != comment_order::allow)
     reply.item = hand_out(next, turn, asked, judged);
   else {
-    skip_untrusted(next, turn, judged);
+    judged.untrusted ? skip_untrusted(next, turn, judged) : take_allowance(next, turn, judged);
     return false;
   }
   return true;

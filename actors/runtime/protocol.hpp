@@ -128,6 +128,7 @@ struct settled {
 struct leased_item {
   item_ptr item;
   bool stale = false;
+  bool closed = false;  ///< What covers it is a close.
 
   friend bool operator==(const leased_item&, const leased_item&) = default;
 };

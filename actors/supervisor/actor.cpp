@@ -247,7 +247,8 @@ private:
       if (!over && !news && !each.wait.over(now())) return false;
       each.answer(over ? result<heartbeat_reply>{lease_lost()}
                        : heartbeat_reply{until(held.deadline), members_where(held, &lease::member::stale),
-                                         members_where(held, is_cancelled)});
+                                         members_where(held, is_cancelled),
+                                         members_where(held, &lease::member::closed)});
       for (lease::member& m : held.members | std::views::values) m.told = m.stale;
       return true;
     });

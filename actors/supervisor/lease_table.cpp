@@ -20,7 +20,9 @@ lease::place place_of(const item& x) {
 
 void lease::update(const msg::leased_item& held) {
   member& it = members.at(place_of(*held.item));
-  it = {held.item, held.stale, held.stale && it.told && it.item->ending == held.item->ending};
+  it = {held.item, held.stale,
+        held.stale && it.told && it.item->ending == held.item->ending && it.closed == held.closed,
+        held.closed};
 }
 
 std::vector<item_ptr> lease::items() const {

@@ -26,6 +26,7 @@ struct lease {
     item_ptr item;
     bool stale = false;
     bool told = false;  ///< A heartbeat has said that it is stale.
+    bool closed = false;
   };
 
   struct listener {

@@ -155,6 +155,7 @@ task<response> post_heartbeat(call& asked) {
   boost::json::object out{{"expires_in_ms", heard.expires_in.count()}};
   out["stale"] = ids_json(heard.stale);
   out["cancelled"] = ids_json(heard.cancelled);
+  if (!heard.closed.empty()) out["closed"] = ids_json(heard.closed);
   co_return ok(out);
 }
 

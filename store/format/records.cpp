@@ -88,6 +88,7 @@ void fields(auto& archive, a<item> auto& x) {
   archive.added(x.result_subject, x.found, x.shares_delivery);
   archive.added(x.unseen, facts.once, facts.lock, facts.lock_lacks, x.after_close, facts.writers_only);
   archive.added(facts.repository_id, x.joins_pushes, x.skipped_for, x.earlier_run);
+  archive.added(facts.order, facts.ordered_head, facts.marks_ready);
 }
 
 void fields(auto& archive, a<carried_result> auto& x) {

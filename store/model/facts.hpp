@@ -34,6 +34,10 @@ BOOST_DEFINE_ENUM_CLASS(run_stage, queued, running, ended, held)
 /// request that does not say, and `none` for what is about no pull request.
 BOOST_DEFINE_ENUM_CLASS(head_origin, none, own, fork, untold)
 
+/// What a writer's comment tells a lane to do: to run on the pull request's present head, or to allow a head
+/// of a fork. It acts once, and on no redelivery.
+BOOST_DEFINE_ENUM_CLASS(comment_order, none, run, allow)
+
 /// Somebody at a forge.
 struct account {
   std::string name;     ///< One that nobody else can take. Empty if it is not known.
@@ -102,6 +106,10 @@ struct item_facts {
   std::optional<item_id> from_item;  ///< The item whose run made a publication.
 
   std::string repository_id;  ///< The forge's own, which no rename changes.
+
+  comment_order order = comment_order::none;
+  std::string ordered_head;  ///< The one that it names, if it is to `allow`.
+  bool marks_ready = false;  ///< It ends a draft, and asks for no new run of a head that has had one.
 
   /// Only items of the same work cover each other.
   [[nodiscard]] const std::string& work_name() const { return work.empty() ? event : work; }

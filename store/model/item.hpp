@@ -38,7 +38,7 @@ BOOST_DEFINE_ENUM_CLASS(supersede_reason, newer_version, later_arrival, closed, 
 BOOST_DEFINE_ENUM_CLASS(cause, arrived, imported, claimed, reported, expired, superseded, redelivered,
                         retried, forced, parked, cancelled, replaced, kept, reopened_after_close,
                         reopened_as_newest, tried_again, moved, awaited_forge, untrusted, lacked_lock,
-                        restored)
+                        restored, allowed)
 
 /// The error of a cancelled item that had none.
 inline constexpr std::string_view cancelled_error = "cancelled by an operator";

@@ -47,8 +47,9 @@ struct lane_policy {
   limits own_limits;                    ///< Over all its groups.
   std::map<std::string, limits> group_limits;  ///< By the group's name, and under `*` for each group.
   bool status = false;                         ///< Its commits get statuses, by way of `status_lane()`.
-  bool job = false;                            ///< It is a job's, so a writer's `/ok` allows a head.
-  bool writes_to_forge = false;                ///< It is the lane of statuses, or has `post_to`.
+  /// Its writers allow a fork's head with `/ok`, and what tells them so is published there.
+  std::optional<lane_name> replies_to;
+  bool writes_to_forge = false;  ///< It is the lane of statuses, or has `post_to`.
 
   friend bool operator==(const lane_policy&, const lane_policy&) = default;
 };

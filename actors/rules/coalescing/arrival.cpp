@@ -43,7 +43,8 @@ bool same_event(const item_facts& stored, const item_facts& fresh) {
 answer redeliver(lineage_edit& next, const item_ptr& known, const enqueue& asked) {
   const bool dealt_with = known->done() || known->state == item_state::skipped;
   const bool may_have_run = known->facts.once && known->facts.lock_lacks.empty();
-  if (known->live() || may_have_run || (dealt_with && !asks_again(asked, *known))) {
+  const bool acts_once = known->facts.order != comment_order::none;
+  if (known->live() || may_have_run || acts_once || (dealt_with && !asks_again(asked, *known))) {
     next.count(total::duplicate);
     return {.id = known->id, .status = enqueue_status::duplicate};
   }

@@ -34,11 +34,12 @@ std::optional<retirement> find_cover(const lineage& state, const item_ptr& x, re
 bool repeats(const lineage& state, const item& y, const item& x) {
   const item_facts& a = y.facts;
   const item_facts& b = x.facts;
-  if (state.policy().repeats == repeat_handling::run || !a.push || a.several_refs || y.forced || y.asked_for)
+  if (state.policy().repeats == repeat_handling::run || !(a.push || a.marks_ready) || a.several_refs ||
+      y.forced || y.asked_for)
     return false;
   return y.id != x.id && a.role == item_role::replaceable && b.role == item_role::replaceable &&
          a.work_name() == b.work_name() && !a.head.empty() && same_commit(a.head, b.head) &&
-         a.base == b.base && a.draft == b.draft;
+         a.base == b.base && (a.draft == b.draft || a.marks_ready);
 }
 
 std::optional<retirement> cover_of(const lineage& state, const item_ptr& x) {

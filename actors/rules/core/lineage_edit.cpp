@@ -42,7 +42,7 @@ item lineage_edit::new_item(const item_facts& facts) {
           .arrival = arrival,
           .received_at = now(),
           .delivery_per_lane = true,
-          .joins_pushes = record().push_work ? record().push_work == facts.work_name() : state_.policy().job};
+          .joins_pushes = record().push_work == facts.work_name() || facts.order == comment_order::run};
 }
 
 artifact lineage_edit::keep_body(const packed_body& body, std::optional<producer> made_by) {

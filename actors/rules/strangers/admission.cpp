@@ -29,7 +29,11 @@ public:
       return true;
 
     // What was learnt once stays, so that a retry runs on the head that its operator saw.
-    std::optional<pull_code> found = x_.learnt ? x_.learnt : code_before(state_, x_);
+    std::optional<pull_code> found = x_.learnt;
+    // An order is about the present head, whose webhook may not have come.
+    if (!found && untold && facts.order != comment_order::none) found = code_from(question_kind::live_code);
+    if (out.open || out.trouble) return false;
+    if (!found) found = code_before(state_, x_);
     if (!found && untold) found = code_from(question_kind::stored_code);
     if (!found && untold && !out.open) found = code_from(question_kind::live_code);
     if (found && !facts.head.empty()) found->head = facts.head;
@@ -45,7 +49,9 @@ public:
     if (!asked_.skips_strangers || !code_ || !code_->fork_of) return true;
     const std::vector<std::string>& allowed = state_.record().allowed_heads;
     bool passes = code_->head.empty() ? x_.allowed : std::ranges::count(allowed, code_->head) > 0;
-    if (!passes && is_writer(*code_->fork_of)) {
+    const bool is_named = x_.facts.order == comment_order::allow && !code_->head.empty() &&
+                          x_.facts.ordered_head == code_->head;
+    if (!passes && (is_named || is_writer(*code_->fork_of))) {
       passes = true;
       out.allows = code_->head;
     }
@@ -129,6 +135,8 @@ std::string why_untrusted(const item& x) {
   if (for_author)
     why = fmt::format("it was written by {}, who is no writer", name_or(stranger, "somebody unknown"));
   if (x.untrusted == distrust::unknown_head) why = "nothing shows whether its pull request is from a fork";
+  if (x.untrusted == distrust::head && x.facts.order == comment_order::allow)
+    why += ", nor named by this comment";
   return fmt::format(
       "{}. To run it once you have read it: `headway retry {} --force`.{}", why, to_string(x.id),
       stranger.name.empty() ? ""

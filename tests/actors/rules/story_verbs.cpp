@@ -104,7 +104,7 @@ std::string story::configure(const story_line& line) {
   if (line.has("publication")) policy_.kind = lane_kind::publication;
   if (const auto order = line.setting("order")) policy_.order = enum_named<lane_order>(*order).value();
   if (const auto attempts = line.setting("max_attempts")) policy_.max_attempts = std::stoi(*attempts);
-  policy_.job = policy_.job || line.has("job");
+  if (line.has("job")) policy_.replies_to = {"replies"};
   if (line.setting("repeats") == "run") policy_.repeats = repeat_handling::run;
   policy_.debounce = span_from(line, "debounce").value_or(policy_.debounce);
   policy_.debounce_max = span_from(line, "debounce_max").value_or(policy_.debounce_max);
@@ -298,7 +298,8 @@ std::string story::show_status(const story_line& line) {
   std::vector<rules::testimony> all;
   for (const item_ptr& x : store::view{*store_}.of_commit(policy_.name, head))
     if (auto said = rules::testimony_of(*x)) all.push_back(std::move(*said));
-  return all.empty() ? "nothing" : rules::describe(rules::deciding(all).says, head, policy_.job);
+  return all.empty() ? "nothing"
+                     : rules::describe(rules::deciding(all).says, head, policy_.replies_to.has_value());
 }
 
 std::string story::show_totals(const story_line&) {

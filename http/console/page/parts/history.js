@@ -24,6 +24,7 @@ const wording = {
   untrusted: () => "skipped as a stranger's",
   lacked_lock: () => "failed, since its lock could not be filled in",
   restored: () => "parked by a restore, since it may have run after the backup",
+  allowed: () => "settled by a writer's /ok",
   awaited_forge: () => "put off, since the forge's API did not answer",
   replaced: () => "payload replaced by a fresher run",
   kept: () => "kept in place of its duplicates",

@@ -29,7 +29,8 @@ private:
     const auto look = [&](store::view& stored) { return http::present_testimony(stored, *order); };
     const rules::testimony deciding = from_store(co_await access().queue.read(look));
     const lane_policy* const of = access().queue.queue().find_lane(order->lane);
-    const http::commit_check wanted = http::check_for(*order, deciding, of && of->job, access().console_url);
+    const http::commit_check wanted =
+        http::check_for(*order, deciding, of && of->replies_to, access().console_url);
 
     const auto earlier = shown_.extract(asked.leased->key);
     const bool as_it_was = earlier && earlier.mapped() == wanted && !asked.doubt && !asked.leased->asked_for;

@@ -56,6 +56,7 @@ held_lease::held_lease(const boost::asio::any_io_executor& executor, lease_terms
 
 task<std::optional<std::string>> held_lease::work_with(runner& doer) {
   const auto executor = co_await boost::asio::this_coro::executor;
+  doer_ = &doer;
   const std::array<std::stop_source, 2> ended;
   const std::stop_callback on_stop{terms_.stopping, [this] { note_stop(); }};
   const std::stop_callback on_second_stop{terms_.insisting, [this] { halt_.request_stop(); }};
@@ -211,8 +212,9 @@ task<int> held_lease::heartbeat(duration wait, const progress* piece) {
     const client::document reply = co_await routes_.post("heartbeat", serialize(fields), abandoned.token());
     note_renewal(asked_at, *reply);
     for (const http::json_view& id : reply->elements_at("/cancelled")) cancelled_.insert(id.text_at(""));
-    const std::size_t pointless =
-        terms_.cancel_stale ? reply->elements_at("/stale").size() : cancelled_.size();
+    const bool stops_stale =
+        terms_.cancel_stale || doer_->stops_when_stale(work_.items.front(), reply->at("/closed").has_value());
+    const std::size_t pointless = stops_stale ? reply->elements_at("/stale").size() : cancelled_.size();
     pointless_ = pointless_ || pointless >= work_.items.size();
     if (pointless_) cancel_.request_stop();
     co_return 200;

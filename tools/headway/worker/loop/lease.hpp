@@ -66,6 +66,7 @@ private:
 
   lease_terms terms_;
   granted_claim claim_;
+  const runner* doer_ = nullptr;
   lease_routes routes_;
   duration period_;
   bool once_;  ///< One of its items starts at most once.

@@ -90,6 +90,9 @@ public:
   /// Whether it also takes a command on a pull request that is closed. Otherwise that is skipped.
   virtual bool takes_commands_after_close() const { return false; }
 
+  /// Whether it stops an item that something newer covers, even if its worker has no `cancel_stale`.
+  virtual bool stops_when_stale(const http::json_view& /*item*/, bool /*by_a_close*/) const { return false; }
+
   /// Any other exception than `own_fault` makes every item a `retry`, with its message.
   virtual task<reports> run(const assignment& work) = 0;
 };
