@@ -4,6 +4,7 @@
 #include <boost/json/array.hpp>
 #include <fmt/core.h>
 
+#include "actors/rules/orders.hpp"
 #include "actors/rules/publication/key.hpp"
 #include "actors/rules/publication/legacy_key.hpp"
 #include "http/api/fields.hpp"
@@ -88,7 +89,7 @@ task<response> get_output(call& asked) {
 
 store::item_filter filter_in(const call& asked) {
   asked.expect_query({"lane", "key", "state", "delivery_id", "legacy_key", "head", "group", "repository",
-                      "limit", "cursor"});
+                      "waiting_forks", "limit", "cursor"});
   store::item_filter filter{.lanes = asked.caller.lanes,
                             .delivery_id = asked.parameter("delivery_id"),
                             .head_prefix = asked.parameter("head")};
@@ -115,11 +116,22 @@ store::item_filter filter_in(const call& asked) {
   return filter;
 }
 
+store::item_filter only_waiting_forks(store::item_filter filter, store::view& stored) {
+  filter.state = filter.state.value_or(item_state::skipped);
+  filter.also = [also = std::move(filter.also), &stored](const item& x) {
+    return also(x) && x.untrusted &&
+           rules::is_waiting_fork(x, stored.lineage(x.lane, x.key, rules::max_peers).held);
+  };
+  return filter;
+}
+
 task<response> list_items(call& asked) {
   store::item_filter filter = filter_in(asked);
   if (filter.key) filter.key = co_await asked.lineage_named(filter.key->value);
-  const store::item_page page =
-      must(co_await asked.api.read([&](store::view& stored) { return stored.list(filter); }));
+  const auto forks = asked.parameter("waiting_forks");
+  if (forks && forks != "true") fields::reject("waiting_forks", "must be true, or be left out");
+  const store::item_page page = must(co_await asked.api.read(
+      [&](store::view& stored) { return stored.list(forks ? only_waiting_forks(filter, stored) : filter); }));
   boost::json::object out{{"items", boost::json::array{}}, {"next", nullptr}};
   for (const item_ptr& each : page.items) out["items"].get_array().push_back(item_json(*each));
   if (page.next) out["next"] = to_string(*page.next);

@@ -5,24 +5,35 @@
 
 namespace headway::http {
 
-std::string status_order_json(const item& about) {
+status_order status_order_for(const item& about) {
   constexpr std::string_view branches = "refs/heads/";
-  const rules::testimony said = rules::testimony_of(about).value();
   const item_facts& facts = about.facts;
-  return serialize(
-      boost::json::object{{"lane", about.lane.value},
-                          {"source", facts.source},
-                          {"repository", facts.repository},
-                          {"repository_id", facts.repository_id},
-                          {"head", about.head()},
-                          {"branch", facts.ref.substr(facts.ref.starts_with(branches) ? branches.size() : 0)},
-                          {"push", rules::is_of_a_branch(about)},
-                          {"item", to_string(said.item)},
-                          {"key", said.key.value},
-                          {"standing", name_of(said.says)},
-                          {"at", format_time(said.at)},
-                          {"repeat", said.hearsay},
-                          {"url", said.url}});
+  return {about.lane,
+          facts.source,
+          facts.repository,
+          facts.repository_id,
+          about.head(),
+          facts.ref.substr(facts.ref.starts_with(branches) ? branches.size() : 0),
+          rules::is_of_a_branch(about),
+          rules::testimony_of(about).value()};
+}
+
+std::string status_order_json(const item& about) {
+  const status_order order = status_order_for(about);
+  const rules::testimony& said = order.said;
+  return serialize(boost::json::object{{"lane", order.lane.value},
+                                       {"source", order.source},
+                                       {"repository", order.repository},
+                                       {"repository_id", order.repository_id},
+                                       {"head", order.head},
+                                       {"branch", order.branch},
+                                       {"push", order.of_branch},
+                                       {"item", to_string(said.item)},
+                                       {"key", said.key.value},
+                                       {"standing", name_of(said.says)},
+                                       {"at", format_time(said.at)},
+                                       {"repeat", said.hearsay},
+                                       {"url", said.url}});
 }
 
 std::optional<status_order> read_status_order(const json_view& payload) {

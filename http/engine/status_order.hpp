@@ -22,6 +22,7 @@ struct status_order {
 };
 
 /// The item must have a testimony.
+[[nodiscard]] status_order status_order_for(const item& about);
 [[nodiscard]] std::string status_order_json(const item& about);
 [[nodiscard]] std::optional<status_order> read_status_order(const json_view& payload);
 

@@ -91,6 +91,11 @@ struct explained_page {
 
 }  // namespace
 
+std::optional<boost::json::object> result_json(store::view& stored, const item& x) {
+  const item_ptr result = x.result_in && x.issued ? publication_of(stored, x) : nullptr;
+  return result ? std::optional{publication_json(*result)} : std::nullopt;
+}
+
 item_ptr item_that_counts(store::view& stored, const lane_policy& lane, const lineage_key& key) {
   return explained_page{stored, lane, {}, {.key = key}}.focus;
 }
@@ -109,8 +114,8 @@ std::optional<lineage_page> lineage_json(store::view& stored, const lane_policy&
     out["why"] = explanation_json(read.judge->why(x));
     if (const auto kept = read.judge->why_kept(x)) out["kept"] = explanation_json(*kept);
     out["may_retry"] = !x->lease && x->payload.body && !rules::bar_to_publishing(read.state, *x);
-    if (x->result_in && x->issued && asked.may_see(x->result_in->lane))
-      if (const item_ptr result = publication_of(stored, *x)) out["publication"] = publication_json(*result);
+    if (x->result_in && asked.may_see(x->result_in->lane))
+      if (auto result = result_json(stored, *x)) out["publication"] = *std::move(result);
     return out;
   };
   boost::json::object out{{"lane", lane.name.value},

@@ -34,6 +34,9 @@ struct lineage_page {
                                                        rules::lane_situation live,
                                                        const lineage_request& asked);
 
+/// The publication of the result of an item's latest claim, if there is one.
+[[nodiscard]] std::optional<boost::json::object> result_json(store::view& stored, const item& x);
+
 /// The focus of a lineage's first page. Null if it has no item.
 [[nodiscard]] item_ptr item_that_counts(store::view& stored, const lane_policy& lane, const lineage_key& key);
 

@@ -8,8 +8,8 @@
 #include "http/api/lanes.hpp"
 #include "http/engine/item_json.hpp"
 #include "http/inspect/lineage_json.hpp"
+#include "http/inspect/match_json.hpp"
 #include "http/inspect/routes.hpp"
-#include "http/inspect/search.hpp"
 
 namespace headway::http {
 namespace {
@@ -17,11 +17,17 @@ namespace {
 /// Room for the longest key, or a URL with one in it.
 constexpr std::size_t max_search_size = 2 * max_lineage_key_size;
 
-boost::json::array matches_json(const std::vector<match>& matches) {
-  boost::json::array out;
-  for (const match& each : matches)
-    out.push_back(boost::json::object{{"by", name_of(each.by)}, {"item", item_json(*each.found)}});
-  return out;
+task<boost::json::array> describe_matches(call& asked, const std::vector<match>& matches,
+                                          const std::vector<lane_policy>& lanes) {
+  std::set<std::string> taken;
+  for (const match& each : matches) {
+    const lease_query its_lock{.lock = each.found->facts.lock};
+    if (!each.found->waiting() || each.found->facts.lock.empty()) continue;
+    const supervisor_reading read = co_await read_supervisor(asked.api, its_lock);
+    if (read.lock.holder) taken.insert(each.found->facts.lock);
+  }
+  const auto describe = [&](store::view& stored) { return matches_json(stored, matches, lanes, taken); };
+  co_return must(co_await asked.api.read(describe));
 }
 
 boost::json::array ignored_json(const std::vector<ignored_webhook>& traces) {
@@ -52,11 +58,12 @@ task<response> get_search(call& asked, const std::vector<std::string>& sources, 
 
   const findings found =
       must(co_await asked.api.read([&](store::view& stored) { return search(stored, scope, text); }));
-  boost::json::object out{{"matches", matches_json(found.matches)},
-                          {"more", found.more},
-                          {"ignored", ignored_json(found.ignored)}};
+  boost::json::object out{{"more", found.more}, {"ignored", ignored_json(found.ignored)}};
+  boost::json::array matches = co_await describe_matches(asked, found.matches, scope.lanes);
+  out["matches"] = std::move(matches);
+  matches = co_await describe_matches(asked, found.without_commit, scope.lanes);
   if (!found.commit.empty()) out["commit"] = found.commit;
-  if (!found.without_commit.empty()) out["without_commit"] = matches_json(found.without_commit);
+  if (!matches.empty()) out["without_commit"] = std::move(matches);
   if (found.matches.empty()) out["downtime"] = downtime_json(counted, wall_time() - activity_log::max_period);
   co_return ok(out);
 }

@@ -82,6 +82,7 @@ export interface Item {
   version?: string | number;
   error?: string;
   rules?: string[];
+  reason?: string;
   lock?: string;
   once?: boolean;
   forced?: boolean;
@@ -136,6 +137,9 @@ export interface Lineage extends ItemPage {
 export interface Match {
   by: string;
   item: Item;
+  status?: string;
+  result?: Item["publication"];
+  waits_for?: "ok" | "operator" | "lock";
 }
 
 export interface Found {
@@ -181,7 +185,7 @@ export interface Server {
   open: boolean;
   downtime: Downtime[];
   sources: Source[];
-  workers: Record<string, "command" | "forward" | "forge">;
+  workers: Record<string, "command" | "forward" | "forge" | "job">;
 }
 
 export interface TurnedAway {

@@ -10,6 +10,7 @@ namespace headway::commands {
 cli::command items_command() {
   struct arguments {
     std::string lane, key, state, delivery_id, group, repository, cursor;
+    bool waiting_forks = false;
     std::int64_t limit = 20;
   };
   const auto given = std::make_shared<arguments>();
@@ -25,6 +26,8 @@ cli::command items_command() {
                    {"--delivery-id", "TEXT", "Only the one that came with this id.", &given->delivery_id},
                    {"--group", "NAME", "Only this group's.", &given->group},
                    {"--repository", "NAME", "Only this repository's, such as acme/app.", &given->repository},
+                   {"--waiting-forks", "", "Only forks' newest heads that wait to be allowed.",
+                    &given->waiting_forks},
                    {"--limit", "N", "How many, up to 1000. Default 20.", &given->limit},
                    {"--cursor", "CURSOR", "Go on where a list ended.", &given->cursor}}},
       [given](terminal::session& api) {
@@ -36,6 +39,7 @@ cli::command items_command() {
                                                   {"delivery_id", given->delivery_id},
                                                   {"group", given->group},
                                                   {"repository", given->repository},
+                                                  {"waiting_forks", given->waiting_forks ? "true" : ""},
                                                   {"limit", std::to_string(given->limit)},
                                                   {"cursor", given->cursor}});
         api.show(*api->get("/v1/items" + filter), terminal::draw_items);

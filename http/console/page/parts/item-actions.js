@@ -7,7 +7,7 @@ import { ask } from "./dialogs.js";
 /** @typedef {import("../types.js").Item} Item */
 
 /** @param {Item} item */
-export function itemActions({ id, state, role, cancelled, may_retry = true }) {
+export function itemActions({ id, state, role, head, reason, cancelled, may_retry = true }) {
   /** @param {string} verb @param {object} [body] */
   const change = async (verb, body) => {
     const after = /** @type {Item} */ (await post(itemPath(id, verb), body));
@@ -27,6 +27,10 @@ export function itemActions({ id, state, role, cancelled, may_retry = true }) {
     const warning = "It runs even if something newer has run, and may overwrite that newer result.";
     return (await ask(`Force item ${id} to run?`, warning, "Force it")) && queue({ force: true, now: true });
   };
+  const allow = async () => {
+    const warning = `It is a stranger's, and will run with this lane's secrets. Read ${head ?? "it"} first.`;
+    return (await ask(`Allow item ${id}?`, warning, "Allow it")) && queue({ force: true, now: true });
+  };
   const cancel = async () => {
     const outcome = "It becomes failed. You can retry it later.";
     return (await ask(`Cancel item ${id}?`, outcome, "Cancel the item")) && change("cancel");
@@ -41,6 +45,8 @@ export function itemActions({ id, state, role, cancelled, may_retry = true }) {
 
   if (state === "processing")
     return buttons(!cancelled && action("Cancel run", "Have its worker stop", stop));
+  if (state === "skipped" && reason === "untrusted")
+    return buttons(may_retry && action("Allow", "Run it, though it is a stranger's", allow));
   const waiting = state === "pending" || state === "retryable";
   return buttons(
     waiting

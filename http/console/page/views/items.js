@@ -12,7 +12,7 @@ import { findItems, getLanes } from "../queries.js";
 const pageSize = 50;
 
 /** @param {Record<string, string>} query @param {string[]} lanes */
-function filters({ lane, state, key, group, repository, delivery_id }, lanes) {
+function filters({ lane, state, key, group, repository, delivery_id, waiting_forks }, lanes) {
   return h(
     "form.filters",
     { onsubmit: withFields((fields) => go(to.items(fields))) },
@@ -32,6 +32,12 @@ function filters({ lane, state, key, group, repository, delivery_id }, lanes) {
       placeholder: "Delivery id",
       "aria-label": "delivery id",
     }),
+    h(
+      "label",
+      {},
+      h("input", { type: "checkbox", name: "waiting_forks", value: "true", checked: Boolean(waiting_forks) }),
+      " Waiting forks",
+    ),
     h("button", {}, "Filter"),
   );
 }
@@ -46,9 +52,10 @@ function noItems(query, more) {
 
 /** @type {import("../types.js").View} */
 export async function itemsView(query) {
-  const { lane, state, key, group, repository, delivery_id, cursor } = query;
+  const { lane, state, key, group, repository, delivery_id, waiting_forks, cursor } = query;
   const filter = { lane, state, key, group, repository, delivery_id };
-  const [lanes, { items, next, cut }] = await Promise.all([getLanes(), findItems(filter, pageSize, cursor)]);
+  const listed = findItems({ ...filter, waiting_forks }, pageSize, cursor);
+  const [lanes, { items, next, cut }] = await Promise.all([getLanes(), listed]);
   const chosen = lanes.find(({ name }) => name === lane);
   const names = lanes.map(({ name }) => name);
   const retryAll =

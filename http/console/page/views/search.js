@@ -17,6 +17,20 @@ function address({ item, by }) {
   return to.lineage(item, by === "key" ? undefined : item.id);
 }
 
+/** @param {Match} match */
+function awaited({ item, waits_for }) {
+  if (waits_for === "lock") return ["The lock ", h("code", {}, item.lock)];
+  if (waits_for === "ok") return ["A writer's ", h("code", {}, "/ok")];
+  return waits_for && h("a", { href: to.item(item.id) }, "An operator");
+}
+
+/** @param {Match} match */
+function posted({ item: { result_in }, result }) {
+  if (!result || !result_in) return null;
+  const text = result.state === "completed" ? "published" : result.state;
+  return h("a", { href: to.lineage(result_in, result.id) }, text);
+}
+
 /** Each is about the item that counts in its lineage. @type {import("../parts/widgets.js").Column<Match>[]} */
 const columns = [
   {
@@ -27,6 +41,9 @@ const columns = [
   { title: "Lane", cell: ({ item }) => item.lane },
   { title: "Commit", cell: ({ item }) => commit(item.head) },
   { title: "State", cell: ({ item }) => stateOf(item) },
+  { title: "Status", cell: ({ status }) => status?.replace(/ [0-9a-f]{40,}$/, ""), class: "text" },
+  { title: "Result", cell: posted },
+  { title: "Waits for", cell: awaited, class: "text" },
   { title: "Event", cell: ({ item }) => subject(item), class: "text wide" },
   { title: "Found by", cell: ({ by }) => by.replace("_", " "), class: "muted wide" },
   { title: "Arrived", cell: ({ item }) => timeAgo(item.received_at), class: "number muted wide" },
@@ -34,7 +51,8 @@ const columns = [
 
 /** @param {Match[]} matches */
 function listing(matches) {
-  return table(columns, matches, ({ item }) => `${item.lane} ${item.key}`, "stacked");
+  const used = columns.filter(({ cell }) => matches.some((match) => cell(match)));
+  return table(used, matches, ({ item }) => `${item.lane} ${item.key}`, "stacked");
 }
 
 /** @param {Found} found */
