@@ -203,6 +203,10 @@ paths:
           schema: { type: string }
         - { name: group, in: query, schema: { type: string } }
         - { name: repository, in: query, description: In any letter case., schema: { type: string } }
+        - name: waiting_forks
+          in: query
+          description: Only the newest heads of forks, if they were skipped since nobody has allowed them.
+          schema: { type: boolean, enum: [true] }
         - name: limit
           in: query
           schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
@@ -1103,7 +1107,7 @@ components:
       enum:
         [arrived, imported, claimed, reported, expired, superseded, redelivered, retried, forced,
          parked, cancelled, replaced, kept, reopened_after_close, reopened_as_newest, tried_again, moved,
-         awaited_forge, untrusted, lacked_lock, restored]
+         awaited_forge, untrusted, lacked_lock, restored, allowed]
 
     ExplanationCode:
       type: string
@@ -1338,6 +1342,10 @@ components:
           type: array
           items: { type: string }
           description: Ids that an operator has cancelled. Stop their work and report; any outcome fails them.
+        closed:
+          type: array
+          items: { type: string }
+          description: Those of `stale` that a close covers, if there are any.
 
     ReportOnAll:
       type: object
@@ -1562,6 +1570,16 @@ components:
           item:
             $ref: "#/components/schemas/Item"
             description: For a key, its lineage's `focus`. For a head, the run of that commit.
+          status: { type: string, description: "What its commit is to show, if the lane has `status`." }
+          result:
+            type: object
+            description: The publication of its result, such as a job's comment.
+            required: [id, state]
+            properties: { id: { type: string }, state: { type: string }, error: { type: string } }
+          waits_for:
+            type: string
+            enum: [ok, operator, lock]
+            description: Its fork's head needs a writer's `/ok` or an operator, or another item has its lock.
 
     Ignored:
       type: array
@@ -1805,7 +1823,7 @@ components:
         workers:
           type: object
           description: The workers inside the server, by lane.
-          additionalProperties: { type: string, enum: [command, forward, forge] }
+          additionalProperties: { type: string, enum: [command, forward, forge, job] }
 
     Source:
       type: object

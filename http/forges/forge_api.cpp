@@ -35,6 +35,12 @@ bool is_plain_path(std::string_view text, std::size_t slashes) {
          std::ranges::all_of(std::views::split(text, '/'), is_name);
 }
 
+std::string site_of(std::string api_url, std::string_view api_path) {
+  if (api_url.ends_with('/')) api_url.pop_back();
+  if (api_url.ends_with(api_path)) api_url.resize(api_url.size() - api_path.size());
+  return api_url;
+}
+
 api_result<pull_state> pull_in(const api_result<response>& reply,
                                const std::function<std::optional<pull_state>(const json_view&)>& read) {
   if (!reply) return std::unexpected{reply.error()};

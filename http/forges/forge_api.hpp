@@ -32,6 +32,13 @@ struct delivery_attempt {
   api_result<webhook> sent = gone("the forge has not kept its payload");  ///< If the list has it.
 };
 
+/// How git fetches over HTTP.
+struct git_login {
+  std::string site;  ///< A repository is at `SITE/OWNER/NAME.git`.
+  std::string user;
+  std::string token;
+};
+
 /// A forge under one source's credentials. Any number of coroutines, on any threads, may call it at once. It
 /// must outlive their calls.
 class forge_api {
@@ -54,6 +61,8 @@ public:
   /// Whether the account may push to the repository. A 404 is for one that the forge does not know there.
   virtual task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) = 0;
 
+  virtual task<api_result<git_login>> git_access(std::string repository, std::stop_token abandoned) = 0;
+
   /// It shares the credentials and the rate limits.
   [[nodiscard]] virtual forge_writer& writer() = 0;
 
@@ -74,6 +83,9 @@ public:
 [[nodiscard]] inline std::unexpected<api_error> unknown_there(const account& who) {
   return std::unexpected{api_error{api_error::unusable, "there is no account " + who.name, 404}};
 }
+
+/// The address of an API, without a path such as `/api/v4` at its end.
+[[nodiscard]] std::string site_of(std::string api_url, std::string_view api_path);
 
 /// The pull request in a reply, as `read` sees it.
 [[nodiscard]] api_result<pull_state> pull_in(

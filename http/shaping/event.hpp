@@ -34,6 +34,9 @@ struct event_details {
   std::vector<std::string> labels;
   bool bot = false;
   bool merged = false;
+  std::string default_branch;
+  std::optional<std::string>
+      new_comment;  ///< The id of one that has just been written, and is no part of a review.
 };
 
 /// Looks each fact up once, however many rules and lanes ask. All that it is given must outlive it.

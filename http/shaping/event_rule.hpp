@@ -43,10 +43,13 @@ struct event_rule {
   [[nodiscard]] bool fits(event_view& event) const;
 };
 
+struct job_shaping;
+
 /// What a lane makes of the events that reach it.
 struct lane_shaping {
   std::vector<event_rule> event_rules;
   std::optional<text_template> group;
+  std::shared_ptr<const job_shaping> job;  ///< In place of rules, for a job's lane.
 
   /// Empty if the lane has no groups, or the event lacks a part.
   [[nodiscard]] std::string group_of(event_view& event, const std::optional<lineage_key>& key) const;

@@ -108,7 +108,7 @@ result<std::vector<delivery>> receive(const source& from, const request& message
                        headers_to_keep(sender, message.headers));
     each.body = body;
     each.reopens_completed = sender.resends_only_when_asked;
-    if (each.facts.once && sender.resends_under_new_id)
+    if (each.facts.once && sender.resends_under_new_id && each.facts.order == comment_order::none)
       each.facts.delivery_id = "once-" + to_hex(sha256(payload->text()));
   }
   return taken;

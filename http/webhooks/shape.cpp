@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "http/webhooks/job_shape.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
@@ -84,10 +85,10 @@ void give_lock(delivery& made, const text_template& lock, event_view& event) {
   made.facts.lock_lacks = lock.lacking_part(event, key);
 }
 
-delivery shape_for(const lane_name& lane, const source& from, const parsed_webhook& read, event_view& event) {
+/// `how` is what the lane's own rules have made of the event.
+delivery shape_by(shaping how, const lane_name& lane, const source& from, const parsed_webhook& read,
+                  event_view& event) {
   const auto own = from.shaping->find(lane);
-  shaping how =
-      own == from.shaping->end() || read.ping ? shaping{} : apply_event_rules(own->second.event_rules, event);
   const bool role_by_rule = how.chosen.role.has_value();
   apply_settings(how, from, read);
   const rule_effects& chosen = how.chosen;
@@ -124,6 +125,19 @@ delivery shape_for(const lane_name& lane, const source& from, const parsed_webho
   // Work of its own takes a label or the like out of the pull request's order, but not a push or an opening.
   facts.tells_state =
       facts.tells_state && facts.ordered() && !facts.commenter && (read.facts.ordered() || !chosen.work);
+  return made;
+}
+
+delivery shape_for(const lane_name& lane, const source& from, const parsed_webhook& read, event_view& event) {
+  const auto own = from.shaping->find(lane);
+  if (own == from.shaping->end() || read.ping) return shape_by({}, lane, from, read, event);
+  if (!own->second.job)
+    return shape_by(apply_event_rules(own->second.event_rules, event), lane, from, read, event);
+
+  const job_choice chosen = choose_for_job(*own->second.job, from, read, event);
+  delivery made = shape_by(chosen.how, lane, from, read, event);
+  made.ignored_by = chosen.ignored_by;
+  add_job_facts(made.facts, chosen, read, event);
   return made;
 }
 

@@ -10,7 +10,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/headway.1.gz" DESTINATION "${CMAKE_IN
 install(FILES completion.bash RENAME headway DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES headway.service headway.socket headway-api.socket DESTINATION lib/systemd/system)
 install(FILES sysusers.conf RENAME headway.conf DESTINATION lib/sysusers.d)
-install(FILES headway.toml ../monitoring/alerts.yml ../monitoring/grafana.json
+install(FILES headway.toml jobs.conf ../monitoring/alerts.yml ../monitoring/grafana.json
         DESTINATION "${CMAKE_INSTALL_DATADIR}/headway")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
@@ -27,7 +27,7 @@ something newer has made pointless.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, init-system-helpers, systemd | systemd-standalone-sysusers | systemd-sysusers")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, init-system-helpers, systemd | systemd-standalone-sysusers | systemd-sysusers")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/debian/")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -16,7 +16,7 @@ std::optional<pull_state> read_gitea_pull_state(const json_view& pull) {
 class gitea_api final : public forge_api {
 public:
   gitea_api(const boost::asio::any_io_executor& executor, const api_settings& settings)
-      : calls_{executor, settings}, token_{settings.token} {}
+      : calls_{executor, settings}, token_{settings.token}, site_{site_of(settings.url, "/api/v1")} {}
 
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
     return list_names({.targets = owner.empty() ? names{"/user/repos?limit=50"}
@@ -43,6 +43,11 @@ public:
     co_return pull_in(reply, read_gitea_pull_state);
   }
 
+  task<api_result<git_login>> git_access(std::string, std::stop_token) override {
+    git_login login{site_, "headway", token_.secret};
+    co_return login;
+  }
+
   task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) override {
     const auto path = permission_path(repository, who);
     if (!path) co_return std::unexpected{path.error()};
@@ -64,6 +69,7 @@ private:
 
   api_client calls_;
   api_token token_;
+  std::string site_;
   gitea_writer writer_{api_caller{std::bind_front(&gitea_api::send, this)}};
 };
 

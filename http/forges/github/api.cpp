@@ -32,11 +32,21 @@ std::optional<std::size_t> writes_a_minute(const api_settings& settings) {
   return settings.url.starts_with("https://api.github.com") ? std::optional<std::size_t>{80} : std::nullopt;
 }
 
+/// Only GitHub's own clouds have their API on a host of its own.
+std::string github_site(const std::string& api_url) {
+  constexpr std::string_view own_host = "https://api.";
+  const std::string site = site_of(api_url, "/api/v3");
+  const bool in_cloud =
+      site.starts_with(own_host) && (site == "https://api.github.com" || site.ends_with(".ghe.com"));
+  return in_cloud ? "https://" + site.substr(own_host.size()) : site;
+}
+
 class github_api final : public forge_api {
 public:
   github_api(const boost::asio::any_io_executor& executor, const api_settings& settings)
       : calls_{executor, settings, {{"Accept", "application/vnd.github+json"}}, writes_a_minute(settings)},
-        credentials_{settings, calls_} {}
+        credentials_{settings, calls_},
+        site_{github_site(settings.url)} {}
 
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
     name_listing listing{.name = "/full_name", .abandoned = abandoned};
@@ -84,6 +94,13 @@ public:
     co_return pull_in(reply, [&](const json_view& found) {
       return read_github_pull_state(found, github_push, token->installation);
     });
+  }
+
+  task<api_result<git_login>> git_access(std::string repository, std::stop_token abandoned) override {
+    const auto token = co_await credentials_.token_for("/repos/" + repository, std::move(abandoned));
+    if (!token) co_return std::unexpected{token.error()};
+    git_login login{site_, "x-access-token", token->secret};
+    co_return login;
   }
 
   task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) override {
@@ -141,6 +158,7 @@ private:
 
   api_client calls_;
   github_credentials credentials_;
+  std::string site_;
   github_writer writer_{api_caller{std::bind_front(&github_api::send, this)}, credentials_.is_app()};
 };
 

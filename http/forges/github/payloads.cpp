@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/algorithm/string/erase.hpp>
+
 #include "store/base/text.hpp"
 
 namespace headway::http {
@@ -123,6 +125,7 @@ void read_github_status(parsed_webhook& read, const json_view& payload) {
 void read_merge_group(parsed_webhook& read, const json_view& group) {
   read.facts.head = string_or_empty(group, "/head_sha");
   read.facts.ref = string_or_empty(group, "/head_ref");
+  read.facts.base = boost::erase_first_copy(string_or_empty(group, "/base_ref"), "refs/heads/");
   about_run(read, read.facts.head, read.facts.action == "destroyed" ? run_stage::ended : run_stage::queued);
 }
 
@@ -182,6 +185,9 @@ event_details read_github_details(const item_facts& facts, const json_view& payl
       .merged = payload.boolean_at("/pull_request/merged") == true ||
                 !first_string(payload, {"/pull_request/merged_at", "/issue/pull_request/merged_at"}).empty()};
   if (read.message.empty() && facts.on_branch) read.message = message_of(payload, facts.head);
+  read.default_branch = string_or_empty(payload, "/repository/default_branch");
+  if (facts.event == "issue_comment" && facts.action == "created")
+    read.new_comment = name_at(payload, "/comment/id");
   // Gitea calls a review's text its content.
   for (const char* text : {"/comment/body", "/review/body", "/review/content"})
     if (!read.text) read.text = payload.string_at(text);

@@ -126,7 +126,7 @@ std::optional<delivery_attempt> read_gitlab_attempt(const std::string& hook, con
 class gitlab_api final : public forge_api {
 public:
   gitlab_api(const boost::asio::any_io_executor& executor, const api_settings& settings)
-      : calls_{executor, settings}, token_{settings.token} {}
+      : calls_{executor, settings}, token_{settings.token}, site_{site_of(settings.url, "/api/v4")} {}
 
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
     const std::string rest =
@@ -158,6 +158,11 @@ public:
     const api_result<boost::json::object> fork = co_await fork_in(reply, asked);
     if (!fork && fork.error().cause != api_error::unusable) co_return std::unexpected{fork.error()};
     co_return pull_in(reply, std::bind_front(read_request_state, repository, fork ? &*fork : nullptr));
+  }
+
+  task<api_result<git_login>> git_access(std::string, std::stop_token) override {
+    git_login login{site_, "oauth2", token_.secret};
+    co_return login;
   }
 
   task<api_result<bool>> may_push(std::string repository, account who, std::stop_token abandoned) override {
@@ -221,6 +226,7 @@ private:
 
   api_client calls_;
   api_token token_;
+  std::string site_;
   std::unique_ptr<forge_writer> writer_ =
       make_gitlab_writer(api_caller{std::bind_front(&gitlab_api::send, this)});
 };

@@ -119,7 +119,11 @@ event_details read_gitlab_details(const item_facts& facts, const json_view& payl
                                  : first_string(payload, {about + "/last_commit/message", "/commit/message"}),
       .labels = strings_in(payload, payload.at("/labels") ? "/labels" : about + "/labels", "/title"),
       .bot = bot_names.matches(facts.sender),
-      .merged = facts.action == "merge" || payload.string_at(about + "/state") == "merged"};
+      .merged = facts.action == "merge" || payload.string_at(about + "/state") == "merged",
+      .default_branch = string_or_empty(payload, "/project/default_branch")};
+  if (facts.event == "note" && facts.action != "update" &&
+      payload.boolean_at("/object_attributes/system") != true)
+    read.new_comment = name_at(payload, "/object_attributes/id");
   return read;
 }
 

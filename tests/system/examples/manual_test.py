@@ -84,11 +84,13 @@ class Manual(unittest.TestCase):
         (self.folder / "plan.sh").unlink()
         self.assertGreater(len(blocks("toml")), 5)
         for block in blocks("toml"):
+            if "[jobs." in block and "[sources." not in block:
+                block = "sources.github.api.token = 'a'\n" + block
             if ".idle]" in block:
                 block = "[lanes.webhooks.forward]\nurl = 'http://bot'\n" + block
             (self.folder / "a.toml").write_text(block.replace("/etc/headway/prometheus.token", "token"))
             said = self.shell("headway check-config a.toml 2>&1",
-                              HEADWAY_STORE="postgresql://db/a", HEADWAY_TOKEN="t", **SECRETS)
+                              HEADWAY_STORE="postgresql://db/a", HEADWAY_TOKEN="t", REVIEWER_API_KEY="k", **SECRETS)
             self.assertEqual("cannot run ./plan.sh" in said, "runs ./plan.sh" in said, said)
 
     def test_forwarding(self):

@@ -4,10 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "http/shaping/job.hpp"
 #include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/cli/command.hpp"
-#include "tools/headway/config/settings.hpp"
+#include "tools/headway/config/job_host.hpp"
 #include "tools/headway/config/warnings.hpp"
 #include "tools/headway/worker/process/process.hpp"
 
@@ -41,11 +42,28 @@ std::string what_lane_does(const config::lane_settings& lane) {
   return text;
 }
 
+std::string what_job_does(const config::lane_settings& lane, const http::job_shaping& takes) {
+  std::vector<std::string> occasions;
+  for (const http::occasion each : takes.on) occasions.emplace_back(name_of(each));
+  if (!takes.trigger.empty()) occasions.push_back("the comment " + takes.trigger);
+  std::string text = fmt::format("on {}", fmt::join(occasions, " or "));
+  if (takes.on.contains(http::occasion::push))
+    text += takes.branches.empty()
+                ? "; for the default branch"
+                : fmt::format("; for the branches {}", fmt::join(takes.written_branches, ", "));
+  if (!lane.job->paths.empty()) text += fmt::format("; if {} has changed", fmt::join(lane.job->paths, ", "));
+  if (lane.job->comment)
+    text += fmt::format("; posts its {} through {}", name_of(*lane.job->comment), worker::job_comments_lane);
+  return fmt::format("{}; runs {}", text, fmt::join(lane.job->argv, " "));
+}
+
 /// Only a warning, since a file may be checked on another machine than the server's.
 void warn_of_missing_programs(const config::settings& loaded) {
   for (const config::lane_settings& lane : loaded.lanes) {
     try {
       if (lane.command) std::ignore = worker::find_program(lane.command->argv.front());
+      if (lane.job && lane.job->concurrency > 0)
+        worker::check_machine_for(*lane.job, config::job_host_for(loaded));
     } catch (const std::runtime_error& cause) {
       spdlog::warn("a server would not start here: lane {} {}", lane.policy.name.value, cause.what());
     }
@@ -64,6 +82,10 @@ void print_settings(const config::settings& loaded) {
   if (loaded.sources.empty()) row("source", "none, so no webhook is accepted");
   for (const config::lane_settings& lane : loaded.lanes)
     row("lane", lane.policy.name.value + ": " + what_lane_does(lane));
+  for (const config::lane_settings& lane : loaded.lanes)
+    if (lane.job)
+      row("job",
+          lane.policy.name.value + ": " + what_job_does(lane, *loaded.shaping->at(lane.policy.name).job));
   for (const config::secret_origin& origin : loaded.secret_origins)
     row("secret", origin.setting + ": " + origin.place);
 }

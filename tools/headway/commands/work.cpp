@@ -1,10 +1,13 @@
 #include <boost/asio/co_spawn.hpp>
 
 #include "store/base/log.hpp"
+#include "store/base/text.hpp"
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/cli/outlet.hpp"
 #include "tools/headway/cli/stop_signals.hpp"
 #include "tools/headway/client/blocking.hpp"
+#include "tools/headway/config/job_host.hpp"
+#include "tools/headway/config/suggest.hpp"
 #include "tools/headway/worker/command/command_runner.hpp"
 #include "tools/headway/worker/loop/worker.hpp"
 
@@ -13,9 +16,11 @@ namespace {
 
 struct work_options {
   client::flags server;
-  worker::worker_settings worker{.lane = "webhooks"};
+  worker::worker_settings worker;
+  std::string config;
+  std::string job;
   std::vector<std::string> argv;
-  std::int64_t concurrency = 1;
+  std::optional<std::int64_t> concurrency;
   std::optional<std::int64_t> batch;
   std::optional<duration> timeout;
   std::optional<duration> grace;
@@ -24,15 +29,59 @@ struct work_options {
 };
 
 worker::command_settings command_to_run(const work_options& given) {
+  if (given.argv.empty())
+    throw cli::usage_error{"a command is required, after --; or else --config and --job"};
+  if (!given.config.empty()) throw cli::usage_error{"--config is for --job"};
   worker::command_settings settings{
       .argv = given.argv, .timeout = given.timeout, .publish_to = given.publish_to};
-  settings.concurrency = cli::within("--concurrency", given.concurrency, 1, worker::max_concurrency);
+  settings.concurrency =
+      cli::within("--concurrency", given.concurrency.value_or(1), 1, worker::max_concurrency);
   if (given.batch) settings.batch = cli::within("--batch", *given.batch, 1, worker::max_batch);
   if (given.timeout == duration{})
     throw cli::usage_error{"--timeout must be above zero; leave it out for none"};
   settings.grace = given.grace.value_or(settings.grace);
   if (given.strangers) settings.strangers = stranger_handling::run;
   return settings;
+}
+
+struct job_to_run {
+  worker::job_settings settings;
+  worker::job_host host;
+};
+
+/// The file's other secrets are the server's, and need not be on this machine.
+void check_job_secrets(const job_to_run& job, const work_options& given) {
+  const auto lacks = [](const std::string& setting) {
+    throw cli::failure{
+        printable(fmt::format("{} cannot be read here; `headway check-config` says why", setting))};
+  };
+  for (const std::string& name : job.settings.unread_secrets)
+    lacks(fmt::format("jobs.{}.secrets.{}", given.job, name));
+  for (const http::source& each : job.host.sources)
+    if (job.settings.needs_git() && each.api && each.api->token.empty() && each.api->private_key.empty())
+      lacks(fmt::format("the secret under sources.{}.api", each.name));
+}
+
+job_to_run find_job(const work_options& given) {
+  if (given.config.empty()) throw cli::usage_error{"--job needs --config"};
+  if (!given.argv.empty() || !given.worker.lane.empty() || given.batch || given.timeout || given.grace ||
+      given.strangers || given.worker.cancel_stale)
+    throw cli::usage_error{"--job takes its command, its lane and how it is run from the file"};
+  const config::settings loaded =
+      config::load({.config = given.config, .data = given.server.data, .without_secrets = true});
+  std::vector<std::string> names;
+  for (const config::lane_settings& lane : loaded.lanes) {
+    if (!lane.job) continue;
+    if (names.emplace_back(lane.policy.name.value) != given.job) continue;
+    job_to_run job{*lane.job, config::job_host_for(loaded)};
+    const int usual = lane.job->concurrency > 0 ? lane.job->concurrency : worker::job_settings{}.concurrency;
+    job.settings.concurrency =
+        cli::within("--concurrency", given.concurrency.value_or(usual), 1, worker::max_concurrency);
+    check_job_secrets(job, given);
+    return job;
+  }
+  throw cli::failure{printable(fmt::format("{} has no [jobs.{}]{}", given.config, given.job,
+                                           names.empty() ? "" : "; " + config::suggest(given.job, names)))};
 }
 
 /// A paused lane looks just like a drained one. A token that may only work cannot tell them apart.
@@ -55,14 +104,19 @@ void wait_for_readers() {
     }
 }
 
-int run_worker(const work_options& given) {
-  worker::command_settings settings = command_to_run(given);
+int run_worker(work_options given) {
+  std::optional<job_to_run> job = given.job.empty() ? std::nullopt : std::optional{find_job(given)};
+  worker::command_settings settings = job ? worker::command_settings{} : command_to_run(given);
+  if (given.worker.lane.empty()) given.worker.lane = job ? given.job : "webhooks";
   const client::endpoint server = client::find_endpoint(given.server);
   boost::asio::io_context context{1};
   const http::handler api = client::connect(context.get_executor(), server);
-  worker::worker worker{api, given.worker,
-                        worker::make_command_runner(context, std::move(settings),
-                                                    {.api = api, .secrets = {.values = {server.token}}})};
+  if (job) job->host.secrets.values.push_back(server.token);
+  worker::worker worker{
+      api, given.worker,
+      job ? worker::make_job_runner(context.get_executor(), std::move(job->settings), job->host)
+          : worker::make_command_runner(context, std::move(settings),
+                                        {.api = api, .secrets = {.values = {server.token}}})};
 
   bool stopped = false;
   std::optional<cli::stop_signals> signals;
@@ -106,10 +160,13 @@ cli::command work_command() {
           "headway work -- ./plan.sh\n"
           "headway work --concurrency 4 --timeout 20m --cancel-stale -- ./review.sh\n"
           "headway work --drain -- sh -c 'echo \"$HEADWAY_KEY is at $HEADWAY_HEAD\"'\n"
-          "headway work --lane publications --batch 50 -- ./post-comments.py",
+          "headway work --lane publications --batch 50 -- ./post-comments.py\n"
+          "headway work --config headway.toml --job plan",
       .options = client::with_api_options(
           given->server,
-          {{"command", "-- COMMAND [ARG...]", "What to run", &given->argv, true},
+          {{"command", "-- COMMAND [ARG...]", "What to run", &given->argv},
+           {"--job", "NAME", "Run this job of --config, in place of a command", &given->job},
+           {"--config", "FILE", "The settings that have the job and its sources", &given->config},
            {"--lane", "NAME", "The lane to work on (default: webhooks)", &given->worker.lane},
            {"--concurrency", "N", "How many commands may run at once (default: 1)", &given->concurrency},
            {"--timeout", "DURATION", "Stop a command after this long, and try its item again",

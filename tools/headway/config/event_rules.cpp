@@ -97,11 +97,25 @@ http::event_rule read_rule(section& table, std::size_t position, written_rule& w
   return rule;
 }
 
-}  // namespace
-
-void read_shaping(section& lane, settings& loaded) {
+void read_group(section& lane, settings& loaded) {
   if (auto group = read_template(lane, "group", true))
     (*loaded.shaping)[{lane.name()}].group = std::move(group);
+}
+
+}  // namespace
+
+http::event_rule read_job_rule(section& job, settings& loaded) {
+  read_group(job, loaded);
+  written_rule& written = loaded.written_rules.emplace_back(
+      written_rule{.lane = {job.name()}, .place = job.path_of(""), .effects = {"role"}});
+  return {.name = "when and unless",
+          .when = read_conditions(job, "when", written.when),
+          .unless = read_conditions(job, "unless", written.unless),
+          .sets = {.lock = read_template(job, "lock", true), .once = job.flag("once")}};
+}
+
+void read_shaping(section& lane, settings& loaded) {
+  read_group(lane, loaded);
   for (section& table : lane.listed_tables("rules")) {
     std::vector<http::event_rule>& rules = (*loaded.shaping)[{lane.name()}].event_rules;
     written_rule& written = loaded.written_rules.emplace_back(written_rule{{lane.name()}, table.path_of("")});

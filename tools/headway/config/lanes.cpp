@@ -32,35 +32,6 @@ std::map<std::string, limits> read_groups(section& lane) {
   return all;
 }
 
-lane_policy read_policy(section& table) {
-  lane_policy policy{.name = {table.name()}};
-  assign(policy.kind, table.choice<lane_kind>("kind"));
-  assign(policy.order, table.choice<lane_order>("order"));
-  assign(policy.repeats, table.choice<repeat_handling>("repeats"));
-  assign(policy.subject, table.text("subject"));
-  if (policy.subject.size() > max_name_size)
-    table.fail("subject", fmt::format("must be at most {} bytes", max_name_size));
-  if (const auto name = table.text("outcomes")) policy.notices_to = {*name};
-  assign(policy.status, table.flag("status"));
-  policy.own_limits = read_limits_of(table);
-  policy.group_limits = read_groups(table);
-  assign(policy.max_attempts, table.count("max_attempts", {1, most_attempts}));
-  assign(policy.lease, table.span("lease", min_lease, max_lease));
-  assign(policy.max_runtime, table.span("max_runtime", min_lease));
-  assign(policy.retention, table.span("retention"));
-  assign(policy.remember, table.span("remember"));
-  assign(policy.keep_output, table.size("keep_output", {0, max_kept_output}));
-  policy.legacy_keys_until = table.time("legacy_keys_until");
-
-  // A default maximum rises to fit a longer delay that the file sets.
-  assign(policy.retry_delay, table.span("retry_delay"));
-  policy.retry_delay_max =
-      table.span("retry_delay_max").value_or(std::max(policy.retry_delay_max, policy.retry_delay));
-  assign(policy.debounce, table.span("debounce"));
-  policy.debounce_max = table.span("debounce_max").value_or(std::max(policy.debounce_max, policy.debounce));
-  return policy;
-}
-
 worker::command_settings read_command(section& table) {
   worker::command_settings command;
   assign(command.argv, table.texts("command"));
@@ -92,6 +63,35 @@ void check_writes(const section& table, const lane_settings& lane) {
 }
 
 }  // namespace
+
+lane_policy read_policy(section& table) {
+  lane_policy policy{.name = {table.name()}};
+  assign(policy.kind, table.choice<lane_kind>("kind"));
+  assign(policy.order, table.choice<lane_order>("order"));
+  assign(policy.repeats, table.choice<repeat_handling>("repeats"));
+  assign(policy.subject, table.text("subject"));
+  if (policy.subject.size() > max_name_size)
+    table.fail("subject", fmt::format("must be at most {} bytes", max_name_size));
+  if (const auto name = table.text("outcomes")) policy.notices_to = {*name};
+  assign(policy.status, table.flag("status"));
+  policy.own_limits = read_limits_of(table);
+  policy.group_limits = read_groups(table);
+  assign(policy.max_attempts, table.count("max_attempts", {1, most_attempts}));
+  assign(policy.lease, table.span("lease", min_lease, max_lease));
+  assign(policy.max_runtime, table.span("max_runtime", min_lease));
+  assign(policy.retention, table.span("retention"));
+  assign(policy.remember, table.span("remember"));
+  assign(policy.keep_output, table.size("keep_output", {0, max_kept_output}));
+  policy.legacy_keys_until = table.time("legacy_keys_until");
+
+  // A default maximum rises to fit a longer delay that the file sets.
+  assign(policy.retry_delay, table.span("retry_delay"));
+  policy.retry_delay_max =
+      table.span("retry_delay_max").value_or(std::max(policy.retry_delay_max, policy.retry_delay));
+  assign(policy.debounce, table.span("debounce"));
+  policy.debounce_max = table.span("debounce_max").value_or(std::max(policy.debounce_max, policy.debounce));
+  return policy;
+}
 
 lane_settings read_lane(section& table, settings& loaded) {
   lane_settings lane{.policy = read_policy(table)};

@@ -18,7 +18,7 @@ public:
   }
 
   void check(const lane_settings& lane) const {
-    const std::string table = "lanes." + lane.policy.name.value;
+    const std::string table = (lane.job ? "jobs." : "lanes.") + lane.policy.name.value;
     if (const std::string path = table + ".publish_to";
         lane.command && file_.has(path) &&
         lane_at(path, {lane.command->publish_to}).policy.kind != lane_kind::publication)

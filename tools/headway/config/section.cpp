@@ -84,6 +84,13 @@ std::optional<std::string> section::text(std::string_view key, bool numbers) {
   return node->as_string()->get();
 }
 
+std::optional<std::string> section::text_or_false(std::string_view key) {
+  const toml::node* const node = find(key);
+  if (node != nullptr && node->value_exact<bool>() == false) return "";
+  if (node != nullptr && !node->is_string()) fail(key, "must be text in quotes, or false");
+  return text(key);
+}
+
 std::optional<std::vector<std::string>> section::texts(std::string_view key) {
   const toml::node* const node = find(key);
   if (node == nullptr) return std::nullopt;

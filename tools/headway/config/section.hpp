@@ -38,6 +38,8 @@ public:
   std::optional<int> count(std::string_view key, bounds<int> range);
   /// Never empty. With `numbers`, an integer counts as its digits.
   std::optional<std::string> text(std::string_view key, bool numbers = false);
+  /// Empty for `false`.
+  std::optional<std::string> text_or_false(std::string_view key);
   /// A list of strings, or one string.
   std::optional<std::vector<std::string>> texts(std::string_view key);
   std::optional<duration> span(std::string_view key, duration least = duration{0},

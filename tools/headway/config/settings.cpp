@@ -102,8 +102,10 @@ settings load(const flags& given, const std::function<void(settings&)>& adjust) 
   settings loaded{.open = given.open, .without_secrets = given.without_secrets};
   if (const auto folder = environment_variable("HEADWAY_DATA")) loaded.data = *folder;
   const settings_file file{given.config};
+  loaded.file = given.config;
   loaded.digests = file.digests();
   read(file, loaded);
+  expand_jobs(file, loaded);
   expand(file, loaded);
   expand_page(file, loaded);
   check_links(file, loaded);

@@ -17,16 +17,18 @@
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/cli/logging.hpp"
 #include "tools/headway/config/written_rule.hpp"
+#include "tools/headway/worker/job/settings.hpp"
 #include "tools/headway/worker/settings.hpp"
 
 namespace headway::config {
 
-/// It has one at most of `command`, `forward` and `post_to`.
+/// It has one at most of `command`, `forward`, `post_to` and `job`.
 struct lane_settings {
   lane_policy policy;
   std::optional<worker::command_settings> command;
   std::optional<worker::forward_settings> forward;
   std::vector<std::string> post_to;  ///< Sources that have an `api`.
+  std::optional<worker::job_settings> job;
 };
 
 /// For people: where a secret comes from. Never the secret itself.
@@ -37,6 +39,7 @@ struct secret_origin {
 };
 
 struct settings {
+  std::filesystem::path file;  ///< `--config`
   std::filesystem::path data = "headway-data";
   std::string store;        ///< A PostgreSQL URL, which may hold a password. Empty for LMDB in `data`.
   std::string advertise;    ///< Where the other nodes of a PostgreSQL store reach this one's API port.

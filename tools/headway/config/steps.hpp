@@ -9,6 +9,9 @@ namespace headway::config {
 /// Takes what the file says. Each table is checked on its own, and the names of lanes are taken on trust.
 void read(const settings_file& file, settings& loaded);
 
+/// Has the sources feed the jobs, and adds the lane of their comments.
+void expand_jobs(const settings_file& file, settings& loaded);
+
 /// Adds what the file implies, such as the default lanes.
 void expand(const settings_file& file, settings& loaded);
 

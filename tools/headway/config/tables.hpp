@@ -12,6 +12,11 @@
 namespace headway::config {
 
 [[nodiscard]] lane_settings read_lane(section& table, settings& loaded);
+[[nodiscard]] lane_policy read_policy(section& table);
+/// The job's lane. The sources must have been read.
+[[nodiscard]] lane_settings read_job(section& table, settings& loaded);
+/// Its `when`, `unless`, `lock` and `once`. Its `group` goes into `loaded`.
+[[nodiscard]] http::event_rule read_job_rule(section& job, settings& loaded);
 [[nodiscard]] worker::forward_settings read_forward(section& table, settings& loaded);
 /// A lane's rules and its `group`, into `loaded`.
 void read_shaping(section& lane, settings& loaded);

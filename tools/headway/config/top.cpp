@@ -44,6 +44,7 @@ void read(const settings_file& file, settings& loaded) {
   assign(loaded.log.level, top.choice<cli::log_level>("log_level"));
   auto lanes = top.named_tables("lanes");
   auto sources = top.named_tables("sources");
+  auto jobs = top.named_tables("jobs");
   auto tokens = top.named_tables("tokens");
   top.finish();
 
@@ -52,6 +53,8 @@ void read(const settings_file& file, settings& loaded) {
     for (section& each : *lanes) loaded.lanes.push_back(read_lane(each, loaded));
   if (sources)
     for (section& each : *sources) loaded.sources.push_back(read_source(each, loaded));
+  if (jobs)
+    for (section& each : *jobs) loaded.lanes.push_back(read_job(each, loaded));
   if (tokens)
     for (section& each : *tokens) read_token(each, loaded);
 }

@@ -66,7 +66,7 @@ void doubt_lane(const lane_settings& lane, const std::vector<const http::source*
                 const settings& loaded, doubt_list& doubts) {
   const lane_policy& policy = lane.policy;
   const auto doubt = [&](std::string_view what) {
-    doubts.push_back(fmt::format("lanes.{} {}", policy.name.value, what));
+    doubts.push_back(fmt::format("{}.{} {}", lane.job ? "jobs" : "lanes", policy.name.value, what));
   };
   if (policy.kind == lane_kind::publication &&
       (policy.debounce > duration{} || policy.order != lane_order::source))
@@ -92,6 +92,7 @@ void doubt_lane(const lane_settings& lane, const std::vector<const http::source*
       doubt(fmt::format("forwards for sources.{}, whose public key cannot sign; set forward.secret",
                         from->name));
   }
+  if (lane.job && loaded.open) doubt("has runs that can call the API, since --open needs no token");
   if (!lane.forward) return;
   if (policy.kind == lane_kind::coalescing && sources.empty())
     doubt("forwards, but no source delivers to it");
@@ -103,6 +104,10 @@ void doubt_lane(const lane_settings& lane, const std::vector<const http::source*
 }  // namespace
 
 std::string who_works_on(const lane_settings& lane) {
+  if (lane.job && lane.job->concurrency == 0) return "waits for `headway work --job`";
+  if (lane.job)
+    return fmt::format("runs its job {} a sandbox, {} at a time", lane.job->sandbox ? "in" : "without",
+                       lane.job->concurrency);
   if (lane.command)
     return fmt::format("runs {}, {} at a time", lane.command->argv.front(), lane.command->concurrency);
   if (!lane.post_to.empty()) return fmt::format("posts comments to {}", fmt::join(lane.post_to, ", "));

@@ -9,6 +9,7 @@
 
 #include "store/base/log.hpp"
 #include "store/postgres/sql/database.hpp"
+#include "tools/headway/config/job_host.hpp"
 #include "tools/headway/worker/command/command_runner.hpp"
 #include "tools/headway/worker/command/variables.hpp"
 #include "tools/headway/worker/forward/forwarder.hpp"
@@ -76,12 +77,18 @@ embedded_workers::crew embedded_workers::prepare(const config::settings& setting
       if (const auto& command = lane.command)
         made[name] = {make_command_runner(context_, *command, {api_, secrets, /*log_errors=*/true}),
                       {.lane = name.value, .name = "command", .cancel_stale = command->cancel_stale}};
+      if (lane.job && lane.job->concurrency > 0) {
+        job_host host = config::job_host_for(settings);
+        host.secrets = secrets;
+        made[name] = {make_job_runner(context_.get_executor(), *lane.job, host),
+                      {.lane = name.value, .name = "job"}};
+      }
       if (lane.forward)
         made[name] = {make_forwarder(context_.get_executor(), lane.policy, *lane.forward, api_,
                                      {settings.sources, !settings.open}, mask_for(secrets), outages_),
                       {.lane = name.value, .name = "forward"}};
     } catch (const std::exception& unusable) {
-      throw cli::failure{fmt::format("lanes.{}: {}", name.value, unusable.what())};
+      throw cli::failure{fmt::format("{}.{}: {}", lane.job ? "jobs" : "lanes", name.value, unusable.what())};
     }
   }
   return made;

@@ -57,7 +57,7 @@ void greet(const config::settings& settings, const http::address& hooks, const h
   for (const http::source& source : settings.sources)
     spdlog::info("source {} takes {} webhooks at /hooks/{}", source.name, source.provider, source.name);
   for (const config::lane_settings& lane : settings.lanes)
-    if (lane.command || lane.forward || lane.policy.writes_to_forge)
+    if (lane.command || lane.forward || lane.job || lane.policy.writes_to_forge)
       spdlog::info("lane {} {}", lane.policy.name.value, config::who_works_on(lane));
   for (const std::string& doubt : config::doubts_about(settings)) spdlog::warn("{}", doubt);
   spdlog::info("webhooks on http://{}", to_string(hooks));

@@ -31,6 +31,8 @@ http::server_facts facts_in(const config::settings& settings, const server_conte
   for (const config::lane_settings& lane : settings.lanes)
     if (lane.command || lane.forward)
       facts.workers[lane.policy.name] = lane.command ? "command" : "forward";
+    else if (lane.job && lane.job->concurrency > 0)
+      facts.workers[lane.policy.name] = "job";
     else if (lane.policy.writes_to_forge)
       facts.workers[lane.policy.name] = "forge";
   return facts;

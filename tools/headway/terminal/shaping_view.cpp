@@ -41,7 +41,10 @@ void add_delivery(page& out, const http::delivery& made) {
   const item_facts& facts = made.facts;
   const auto names = made.matched | std::views::transform(&http::event_rule::name);
   std::vector<std::pair<std::string, cell>> pairs{
-      {"lane", made.lane.value + (made.ignored ? ": ignored" : "")},
+      {"lane",
+       made.lane.value + (made.ignored ? ": ignored" : "") +
+           (made.ignored && made.matched.empty() && !made.ignored_by.empty() ? " by " + made.ignored_by
+                                                                             : "")},
       {"rules", names.empty() ? "none matched" : fmt::format("{}", fmt::join(names, ", "))}};
   if (!made.ignored)
     pairs.insert(
