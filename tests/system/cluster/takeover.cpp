@@ -48,6 +48,30 @@ TEST_CASE("after a kill a standby holds requests, and goes on with all that was 
   CHECK(second.get("/v1/lanes/webhooks").number("/totals/completed") == 2);
 }
 
+TEST_CASE("a once item runs on through its node's loss of the lead, and keeps its lock") {
+  nodes pair{2, shared_postgres(), R"([lanes.webhooks]
+      concurrency = 2
+      grace = "10ms"
+      command = ["sh", "-c", "touch started; until [ -e go ]; do sleep 0.02; done"])"};
+  const server& first = pair.with_role("active");
+  const server& second = pair.with_role("standby");
+  const auto add = [&] {
+    return first.post("/v1/lanes/webhooks/items", R"({"payload": 1, "once": true, "lock": "prod"})")
+        .text("/id");
+  };
+  const std::string running = add();
+  const std::string waiting = add();
+  until([&] { return exists(first.folder() / "started"); });
+  first.process().signal(SIGSTOP);
+  until([&] { return readiness(second).text("/role") == "active"; });
+  first.process().signal(SIGCONT);
+  until([&] { return first.log().contains("since it starts at most once"); });
+  CHECK(second.state(waiting) == "pending");
+  for (const server& each : pair.all) write_file(each.folder() / "go", "");
+  until([&] { return second.state(waiting) == "completed"; });
+  CHECK(second.state(running) == "completed");
+}
+
 TEST_CASE("a frozen node is replaced, and answers nothing from memory when it thaws") {
   nodes pair{2};
   server& frozen = pair.with_role("active");

@@ -2,8 +2,8 @@
 import json
 import re
 import subprocess
-import time
 import unittest
+from datetime import UTC, datetime, timedelta
 
 from served import PROGRAM, SOURCE, Server, free_port, wait_for
 
@@ -88,7 +88,7 @@ class Recipes(unittest.TestCase):
                                    comment={"body": "/deploy", "created_at": written, "user": {"login": "ann"}}))
 
         self.assertEqual(ended(self.pull("A")), "completed")
-        later = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 60))
+        later = (datetime.now(UTC) + timedelta(minutes=1)).isoformat()
         self.assertEqual([deploy("early", self.now()), deploy("in time", later), deploy("merged", later, "closed")],
                          ["completed", "completed", "skipped"])
         self.assertEqual((self.server.folder / "notes").read_text(), "plan A\napply A\n")

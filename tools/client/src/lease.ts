@@ -89,7 +89,10 @@ export class Lease<Payload> {
       running = false;
       const report = this.#spent ? withoutRelease(ending) : ending;
       // Even of a lease that is lost: it tells the server that the run has ended, which frees the lineage.
-      await shutdown.allowing((outOfTime) => this.#report(report, heartbeats, outOfTime), this.#spent ? periodMs : undefined);
+      await shutdown.allowing(
+        (outOfTime) => this.#report(report, heartbeats, outOfTime),
+        this.#spent ? periodMs : undefined,
+      );
     } finally {
       forget();
       await heartbeats.end();

@@ -32,7 +32,10 @@ export class Shutdown {
   }
 
   /** Gives a request the signal that ends it, once it has kept the shutdown waiting for long enough. */
-  async allowing<Reply>(request: (outOfTime: AbortSignal) => Promise<Reply>, patienceMs = lastTriesMs): Promise<Reply> {
+  async allowing<Reply>(
+    request: (outOfTime: AbortSignal) => Promise<Reply>,
+    patienceMs = lastTriesMs,
+  ): Promise<Reply> {
     const outOfTime = new AbortController();
     let timer: NodeJS.Timeout | undefined;
     const forget = this.onBegin(() => (timer = setTimeout(() => outOfTime.abort(), patienceMs)));

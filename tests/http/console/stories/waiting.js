@@ -104,3 +104,13 @@ story(
   },
   grouped(),
 );
+
+story("an item that waits for a lock leads to its holder", async (s) => {
+  await s.server.enqueue(1, { key: "first", lock: "<b>prod</b>", once: true });
+  await s.server.work();
+  await s.server.enqueue(1, { key: "second", lock: "<b>prod</b>" });
+  await s.open("lineage?lane=webhooks&key=second");
+  await s.sees(/Waits for the lock "<b>prod<\/b>", which item \d+ \(first in lane webhooks\)/, ".why");
+  await s.page.locator(".why a").first().click();
+  await s.sees(/at most once/, "main");
+});
