@@ -109,6 +109,14 @@ TEST_CASE("a barrier on a closed pull request starts no command, and still reach
   until_state(headway, closed.text("/items/1/id"), "completed");
 }
 
+TEST_CASE("with writers_only, a comment needs a writer although its repository is not public") {
+  const bool writers_only = GENERATE(false, true);
+  const server headway{fmt::format("[[lanes.webhooks.rules]]\nwriters_only = {}", writers_only)};
+  const std::string id = headway.hook(comment_on("open"), "issue_comment").text("/id");
+  headway.run({"work", "--drain", "--", "true"});
+  CHECK(headway.state(id) == (writers_only ? "skipped" : "completed"));
+}
+
 TEST_CASE("a restore parks each once item that is unfinished, and frees its lock") {
   server headway;
   const std::array ids{add_once(headway), add_once(headway)};
