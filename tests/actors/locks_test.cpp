@@ -151,6 +151,16 @@ TEST_CASE_METHOD(rig, "a lock stays taken through a run's grace, and outlasts no
   CHECK(names_in(waiting.get()) == strings{"B"});
 }
 
+TEST_CASE("a reservation keeps a lock even from an earlier place, whose lane is called when it ends") {
+  rules::lock_table table;
+  CHECK(table.reserve("prod", {"work"}, {.arrival = 2}));
+  CHECK_FALSE(table.reserve("prod", {"other"}, {.arrival = 1}));
+  CHECK(table.take_calls().empty());
+  table.unreserve("prod");
+  CHECK(std::ranges::count(table.take_calls(), std::pair{lane_name{"other"}, std::string{"prod"}}) == 1);
+  CHECK(table.empty());
+}
+
 TEST_CASE_METHOD(lock_rig, "a claim visits none of the lineages that wait for a lock") {
   for (int n = 0; n < 50; ++n) add(std::to_string(n), with_lock(comment(std::to_string(n))));
   restart();
