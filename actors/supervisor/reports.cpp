@@ -113,6 +113,23 @@ void conclude(const context& shared, const std::shared_ptr<finishing>& job) {
                  }});
 }
 
+msg::hold hold_for(const member_report& said, const item& x) {
+  return {said.hold == hold_scope::group ? std::optional{x.claimed_in} : std::nullopt, *said.retry_in};
+}
+
+rules::command command_for(const finishing& job, const member_report& said, const item& x, bool singly,
+                           std::optional<duration> next_attempt_in) {
+  const lease_token& token = job.request.asked.token;
+  if (!job.live) return rules::expire{token, x.id, next_attempt_in.has_value(), false, said.last_words};
+  rules::report passed{token, x.id, said.reported, said.error, said.retry_in, next_attempt_in};
+  passed.singly = singly;
+  passed.result = said.result;
+  passed.said = said.last_words;
+  passed.found = said.found;
+  passed.skipped_for = said.skipped_for;
+  return passed;
+}
+
 }  // namespace
 
 void finish_members(const context_ptr& shared, msg::finish request, const std::vector<item_ptr>& members,
@@ -153,23 +170,10 @@ void finish_members(const context_ptr& shared, msg::finish request, const std::v
       continue;
     }
     const item& x = **member;
-    if (!live) {
-      const rules::expire ended{asked.token, x.id, next_attempt_in(x).has_value(), false, said.last_words};
-      caf::anon_send(shared->lanes.at(asked.lane), msg::submit{x.key, ended, std::move(replies[n])});
-      continue;
-    }
-    rules::report passed{asked.token, x.id, said.reported, said.error, said.retry_in, next_attempt_in(x)};
-    passed.singly = singly;
-    passed.result = said.result;
-    passed.said = said.last_words;
-    passed.found = said.found;
-    passed.skipped_for = said.skipped_for;
-    if (said.hold && said.retry_in)
-      caf::anon_send(shared->lanes.at(asked.lane),
-                     msg::hold{said.hold == hold_scope::group ? std::optional{x.claimed_in} : std::nullopt,
-                               *said.retry_in});
-    caf::anon_send(shared->lanes.at(asked.lane),
-                   msg::submit{x.key, std::move(passed), std::move(replies[n])});
+    const lane_actor& lane = shared->lanes.at(asked.lane);
+    if (live && said.hold && said.retry_in) caf::anon_send(lane, hold_for(said, x));
+    caf::anon_send(lane, msg::submit{x.key, command_for(*job, said, x, singly, next_attempt_in(x)),
+                                     std::move(replies[n])});
   }
 }
 

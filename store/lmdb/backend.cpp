@@ -25,7 +25,7 @@ std::uint64_t kept_back(std::uint64_t size) {
 
 /// Results and notices are taken past `max_store`. Their room costs only addresses until it is used.
 std::uint64_t with_overflow(std::uint64_t size) {
-  return size + std::clamp(3 * size, 1024 * mebibyte, 1024 * 1024 * mebibyte);
+  return size + std::clamp(3 * size, 1024 * mebibyte, mebibyte * mebibyte);
 }
 
 std::uint64_t spare_for(std::uint64_t used) {

@@ -48,8 +48,9 @@ bool has_live_head(const lineage& state, const retirement& despite, const head_c
   // An answer of the item's own second may be from before the push or the close that followed in that second.
   const bool followed =
       despite.reason == supersede_reason::commit_chain || despite.reason == supersede_reason::closed;
-  return !(followed && live.updated && !x.facts.time_lags && time_of(x) &&
-           *live.updated < *time_of(x) + std::chrono::seconds{1});
+  const bool same_second = live.updated && !x.facts.time_lags && time_of(x) &&
+                           *live.updated < *time_of(x) + std::chrono::seconds{1};
+  return !followed || !same_second;
 }
 
 bool is_tied(const lineage& state, const item& x) {

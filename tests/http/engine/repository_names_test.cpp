@@ -21,7 +21,8 @@ TEST_CASE("a repository's names are erased once no key has them, and its name is
   boost::asio::thread_pool helpers{1};
   const async_engine api{queue, helpers.get_executor(), nullptr};
   const auto await = [&](auto asked) {
-    REQUIRE(boost::asio::co_spawn(helpers, std::move(asked), boost::asio::use_future).get());
+    const auto answer = boost::asio::co_spawn(helpers, std::move(asked), boost::asio::use_future).get();
+    REQUIRE(answer);
   };
   const auto sight = [&](const std::string& id, const std::string& name) {
     const repository_names::entry known = api.names().enter({"forge", id, name});

@@ -114,7 +114,7 @@ TEST_CASE("each request to GitHub, and the stand-in's reply, is as GitHub's Open
          {"/repos/acme/app/hooks/1", settings.token.empty() ? "/app/hook" : "/orgs/acme/hooks/2"})
       CHECK(must(api->sent_in(hook, must(api->attempts(hook, {})).rows.at(0), {})).event == "pull_request");
   }
-  CHECK(faults_by_githubs_description(github.exchanges()) == "");
+  CHECK_THAT(faults_by_githubs_description(github.exchanges()), Catch::Equals(""));
 }
 
 TEST_CASE("GitHub's description catches a made-up route, parameter, field or value") {

@@ -79,7 +79,7 @@ TEST_CASE("a command cannot have its once item start again") {
 TEST_CASE("a once item waits for a bot that is away, and is sent to it once whatever it answers") {
   const http::response answer =
       GENERATE(http::response{.status = 503}, http::response{.status = 400, .body = "bad signature"});
-  fake_bot bot{[&](const http::request&) { return answer; }};
+  fake_bot bot{[&](const http::request&) { return http::response{answer}; }};
   bot.go_down();
   const server headway{fmt::format(
       "[lanes.webhooks]\nretry_delay = '20ms'\nforward = {{ url = '{}', secret = 'bot-secret-0123456789' }}",

@@ -72,6 +72,7 @@ private:
   void follow_item(lineage_model& lineage, const lineage_model& found, const store::item_change& change);
   void check_item(lineage_model& lineage, const store::item_change& change);
   void check_move(const lineage_model& lineage, const item& before, const item& after);
+  void check_still_leased(const item& before, const item& after);
   void check_hand_out(const lineage_model& lineage, const item& before, const item& after);
   void check_lease_end(const lineage_model& lineage, const item& before, const item& after);
   void check_acknowledged(const address& to, const rules::publish& asked, const rules::answer& answer);

@@ -165,13 +165,7 @@ void checker::check_move(const lineage_model& lineage, const item& before, const
   out_.require(after.facts == before.facts && after.publishes == before.publishes, "an item keeps its facts",
                after);
   if (before.lease && after.lease) {
-    const bool cancelled = after.cancelled() && operated_on_.contains(after.id);
-    const bool expired = after.ending == lease_ending::expired && before.ending == lease_ending::none;
-    if (expired) leases.expired(after);
-    out_.require((after.ending == before.ending || cancelled || expired) &&
-                     without_news(before) == without_news(after),
-                 "a leased item is unchanged", after);
-    if (after.standby) out_.saw("an artifact stood by");
+    check_still_leased(before, after);
   } else if (before.lease) {
     check_lease_end(lineage, before, after);
   } else if (after.lease) {
@@ -193,6 +187,16 @@ void checker::check_move(const lineage_model& lineage, const item& before, const
     out_.require(operated_on_.contains(after.id) && after.state != item_state::completed,
                  "nothing acknowledged is lost", after);
   }
+}
+
+void checker::check_still_leased(const item& before, const item& after) {
+  const bool cancelled = after.cancelled() && operated_on_.contains(after.id);
+  const bool expired = after.ending == lease_ending::expired && before.ending == lease_ending::none;
+  if (expired) leases.expired(after);
+  out_.require(
+      (after.ending == before.ending || cancelled || expired) && without_news(before) == without_news(after),
+      "a leased item is unchanged", after);
+  if (after.standby) out_.saw("an artifact stood by");
 }
 
 void checker::check_hand_out(const lineage_model& lineage, const item& before, const item& after) {

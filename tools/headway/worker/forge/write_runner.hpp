@@ -26,9 +26,6 @@ protected:
     run_output* printed = nullptr;
   };
 
-  /// It is `completed` once the forge has it. It may reset the doubt, if it has seen the write in question.
-  virtual task<report> write(queued_write& asked) = 0;
-
   /// Throws `own_fault` if the store cannot be read.
   template <class T>
   static T from_store(result<T> read) {
@@ -40,6 +37,9 @@ protected:
   [[nodiscard]] setbacks& troubles() { return setbacks_; }
 
 private:
+  /// It is `completed` once the forge has it. It may reset the doubt, if it has seen the write in question.
+  virtual task<report> write(queued_write& asked) = 0;
+
   void show_trouble();
 
   std::shared_ptr<const page_access> access_;

@@ -41,9 +41,13 @@ keeper::keeper(const environment& variables, std::pair<descriptor, descriptor> e
 
 void keeper::start(kept_command command) {
   std::string words = command.file_variable + '\0';
-  for (const std::string& each : command.argv) words.append(each.c_str()).push_back('\0');
-  for (const auto& [name, value] : command.variables)
-    words.append(name).append(1, '\0').append(value.c_str()).push_back('\0');
+  // A text ends at its first NUL, as it would for the command, so none can pass for two.
+  const auto add = [&words](std::string_view text) { words.append(text.substr(0, text.find('\0'))) += '\0'; };
+  for (const std::string& each : command.argv) add(each);
+  for (const auto& [name, value] : command.variables) {
+    add(name);
+    add(value);
+  }
   command.order.arguments = command.argv.size();
   free_ = false;
   if (!channel_.send(command.order, words, std::move(command.files)))

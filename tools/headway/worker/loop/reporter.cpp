@@ -18,6 +18,22 @@ bool leaves_it_leased(const refusal& why) {
          why.code != refusal_code::already_finished;
 }
 
+boost::json::object fields_of(const std::string& id, const report& said, boost::json::object fields,
+                              bool may_quote) {
+  fields["id"] = id;
+  fields["outcome"] = name_of(said.result);
+  if (said.found && said.result == outcome::completed) fields["verdict"] = name_of(*said.found);
+  if (said.skipped_for && said.result == outcome::skipped) fields["reason"] = name_of(*said.skipped_for);
+  if (!said.url.empty()) fields["url"] = said.url;
+  std::string error = said.error;
+  if (!said.quoted.empty() && may_quote) error += (error.empty() ? "" : "\n") + said.quoted;
+  if (!error.empty()) fields["error"] = valid_utf8(error);
+  if (said.retry_in) fields["retry_in_ms"] = said.retry_in->count();
+  const bool comes_back = said.result == outcome::retry || said.result == outcome::release;
+  if (said.hold && said.retry_in && comes_back) fields["hold"] = name_of(*said.hold);
+  return fields;
+}
+
 }  // namespace
 
 task<client::document> lease_routes::post(std::string_view action, std::string body,
@@ -77,20 +93,7 @@ std::string reporter::body_for(const std::vector<entry>& entries) const {
   http::json_writer out;
   out.object().name("results").array();
   for (const auto& [id, said] : entries) {
-    boost::json::object fields = printed;
-    fields["id"] = id;
-    fields["outcome"] = name_of(said.result);
-    if (said.found && said.result == outcome::completed) fields["verdict"] = name_of(*said.found);
-    if (said.skipped_for && said.result == outcome::skipped) fields["reason"] = name_of(*said.skipped_for);
-    if (!said.url.empty()) fields["url"] = said.url;
-    std::string error = said.error;
-    if (!said.quoted.empty() && work_.printed->keeps_any())
-      error += (error.empty() ? "" : "\n") + said.quoted;
-    if (!error.empty()) fields["error"] = valid_utf8(error);
-    if (said.retry_in) fields["retry_in_ms"] = said.retry_in->count();
-    const bool comes_back = said.result == outcome::retry || said.result == outcome::release;
-    if (said.hold && said.retry_in && comes_back) fields["hold"] = name_of(*said.hold);
-    out.object(fields);
+    out.object(fields_of(id, said, printed, work_.printed->keeps_any()));
     if (!said.publish.empty()) out.name("publish").raw(said.publish);
     out.end();
   }
