@@ -30,7 +30,8 @@ public:
 
   void step() {
     act();
-    chores_.go_on();
+    // Until the restart, a pass would find in the store what the checker has not learnt.
+    if (!written_unseen_) chores_.go_on();
     break_something();
     for (int count = roll_.one_of({0, 1, 3, 10, 30, 100}); count > 0 && server_.runnable() > 0; --count)
       server_.step(roll_.below(server_.runnable()));
@@ -135,7 +136,7 @@ private:
     if (drawn(2)) operator_.reload(true);
     if (drawn(2)) operator_.rename_a_lane();
     if (drawn(3)) chores_.move_the_renamed_lane();
-    if (drawn(3)) chores_.retry_or_cancel_all();
+    if (drawn(3) && !written_unseen_) chores_.retry_or_cancel_all();
     if (drawn(4)) crew_.report_just_too_late();
     if (drawn(3)) crew_.hang_up();
     if (drawn(8)) operator_.act_on_an_item();
