@@ -209,7 +209,7 @@ void checker::check_hand_out(const lineage_model& lineage, const item& before, c
   out_.require(!paused_[after.lane], "a paused lane hands out nothing", after);
   if (lineage.policy->kind == lane_kind::coalescing)
     coalescing::check_hand_out(out_, lineage, after, failing_open_.contains(after.lane));
-  if (has_results(after) && after.facts.ordered()) check_result_key(lineage, after);
+  if (takes_result_key(after)) check_result_key(lineage, after);
 }
 
 void checker::check_result_key(const lineage_model& lineage, const item& claimed) {
@@ -275,8 +275,7 @@ void checker::learn(lineage_model& lineage, const item& now) {
     deliveries_.insert({now.lane, now.facts.delivery_id});
   else if (!now.shares_delivery)
     deliveries_.erase({now.lane, now.facts.delivery_id});
-  if (now.lease && has_results(now) && now.facts.ordered())
-    lineage.result_keys[result_key_of(now)] = origin_of(now);
+  if (now.lease && takes_result_key(now)) lineage.result_keys[result_key_of(now)] = origin_of(now);
   handovers.learn(now);
   if (!now.legacy_key.empty()) legacy_keys_.insert(now.legacy_key);
 

@@ -18,6 +18,11 @@ namespace headway::sim {
   return x.issued && x.facts.number;
 }
 
+/// Whether they share a key with those of the same work. Any other item's, and an outcome's, go by its id.
+[[nodiscard]] inline bool takes_result_key(const item& x) {
+  return has_results(x) && x.facts.ordered() && x.facts.event != "outcome";
+}
+
 /// The key of its results, by what its latest claim said.
 [[nodiscard]] std::string result_key_of(const item& claimed);
 
