@@ -1848,6 +1848,15 @@ components:
               succeeded_at: { type: string, format: date-time }
               failing_since: { type: string, format: date-time }
               error: { type: string, description: While it is failing. }
+              pass_ms: { type: integer, format: int64, description: How long the last pass for heads took. }
+              slowed_until:
+                type: string
+                format: date-time
+                description: It rests until then, to stay within the forge's rate limit.
+        poll:
+          type: array
+          description: The repositories that it polls, if it does.
+          items: { type: string }
 
     RecoveryKind:
       type: string

@@ -1,7 +1,7 @@
 add_library(headway_http STATIC)
 headway_sources(headway_http wire base wire json)
 headway_sources(headway_http routes engine api cluster console inspect metrics)
-headway_sources(headway_http webhooks webhooks page recovery shaping forges/**)
+headway_sources(headway_http webhooks webhooks page recovery shaping survey forges/**)
 headway_list(providers forges/*/provider.cpp)
 target_link_libraries(headway_http PUBLIC headway_actors dep::json dep::url dep::openssl dep::curl dep::re2 dep::prometheus)
 target_compile_definitions(headway_http PUBLIC BOOST_ASIO_SEPARATE_COMPILATION)

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "http/forges/api_settings.hpp"
+#include "http/forges/reply_facts.hpp"
 #include "http/json/view.hpp"
 #include "http/wire/client.hpp"
 
@@ -62,6 +63,7 @@ struct api_page {
   std::string etag;
   bool unchanged = false;  ///< Then it has no rows, and may not know its `next`.
   int unreadable = 0;
+  reply_facts reply;
 };
 
 /// When to ask again, if this reply says that a rate limit has been reached. One that does not say for how
@@ -80,7 +82,8 @@ template <class Row>
   if (!reply) return std::unexpected{reply.error()};
   api_page<Row> page{.next = next_page(*reply),
                      .etag = std::string{find_header(reply->headers, "ETag").value_or("")},
-                     .unchanged = reply->status == 304};
+                     .unchanged = reply->status == 304,
+                     .reply = facts_of_reply(*reply)};
   if (page.unchanged) return page;
   const auto document = json_view::parse(reply->body);
   const auto list = document ? document->at(pointer) : std::nullopt;

@@ -31,6 +31,7 @@ struct reconciler_settings {
   int retry_failed = 0;                       ///< How often a head that has failed is tried again.
   duration cool_off = std::chrono::hours{1};  ///< Before each of those tries.
   bool report_only = false;
+  bool polls = false;  ///< The source has `poll`, and may have no webhook.
 };
 
 /// `[sources.NAME.recovery]`

@@ -55,6 +55,17 @@ std::string made_up_delivery_id(std::string_view repository, const pull_state& o
                              of.open ? "" : " closed"));
 }
 
+std::optional<api_page<std::string>> name_pages::find(const std::string& address) const {
+  const std::scoped_lock lock{mutex_};
+  const auto found = pages_.find(address);
+  return found == pages_.end() ? std::nullopt : std::optional{found->second};
+}
+
+void name_pages::keep(const std::string& address, api_page<std::string> page) {
+  const std::scoped_lock lock{mutex_};
+  pages_[address] = std::move(page);
+}
+
 task<api_result<forge_api::names>> list_names(name_listing listing) {
   constexpr int max_name_pages = 200;
   constexpr std::size_t max_names = 10'000;
@@ -66,12 +77,22 @@ task<api_result<forge_api::names>> list_names(name_listing listing) {
   };
   forge_api::names all;
   page_query asked{.abandoned = listing.abandoned};
-  auto target = listing.targets.begin();
+  name_pages none;
+  name_pages& known = listing.known ? *listing.known : none;
+  auto target = std::ranges::find_if(
+      listing.targets, [&](const std::string& each) { return known.find(listing.owner + each).has_value(); });
+  if (target == listing.targets.end()) target = listing.targets.begin();
   for (int pages = 0; pages < max_name_pages && all.size() < max_names; ++pages) {
+    const std::string address = listing.owner + *target + asked.query;
+    const auto before = known.find(address);
+    asked.etag = before ? before->etag : "";
     const api_result<response> reply = co_await listing.get(*target, asked);
     if (!reply && reply.error().status == 404 && all.empty() && ++target != listing.targets.end()) continue;
     auto page = page_of<std::string>(reply, read, listing.list);
     if (!page) co_return std::unexpected{page.error()};
+    if (page->unchanged && before) page->rows = before->rows;
+    if (page->unchanged && before && page->next.empty()) page->next = before->next;
+    known.keep(address, *page);
     std::ranges::move(page->rows, std::back_inserter(all));
     if (page->next.empty()) break;
     asked.query = page->next;

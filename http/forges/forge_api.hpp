@@ -65,6 +65,8 @@ public:
 
   /// It shares the credentials and the rate limits.
   [[nodiscard]] virtual forge_writer& writer() = 0;
+  /// Likewise, for the paths of a `forge_feed` or a `forge_guide`.
+  [[nodiscard]] virtual api_caller calls() = 0;
 
   // Only for a provider that has `hook_paths`.
 
@@ -96,12 +98,26 @@ public:
 [[nodiscard]] std::string made_up_delivery_id(std::string_view repository, const pull_state& of,
                                               std::string_view updated);
 
+/// The pages of listings that were last read, so that one which has not changed costs a 304. Safe on any
+/// thread.
+class name_pages {
+public:
+  [[nodiscard]] std::optional<api_page<std::string>> find(const std::string& address) const;
+  void keep(const std::string& address, api_page<std::string> page);
+
+private:
+  mutable std::mutex mutex_;
+  std::map<std::string, api_page<std::string>> pages_;
+};
+
 struct name_listing {
   std::vector<std::string> targets;  ///< The first that is no 404 counts.
   std::string name;                  ///< A pointer into each row.
   std::string list;                  ///< A pointer to the rows.
   std::function<task<api_result<response>>(std::string target, page_query asked)> get;
   std::stop_token abandoned;
+  name_pages* known = nullptr;
+  std::string owner;  ///< Tells it from other listings in `known` that have the same targets.
 };
 
 /// The names on all pages, up to 10,000, but for those that can have no pull requests.

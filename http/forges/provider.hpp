@@ -50,6 +50,8 @@ struct known_event {
 };
 
 class forge_api;
+struct forge_feed;
+struct forge_guide;
 
 struct api_offer {
   std::unique_ptr<forge_api> (*connect)(boost::asio::any_io_executor executor,
@@ -61,6 +63,8 @@ struct api_offer {
   /// If it lists deliveries: a regular expression for the path of a hook, and an example.
   std::string_view hook_paths;
   std::string_view hook_example;
+  const forge_feed* feed = nullptr;
+  const forge_guide* guide = nullptr;
 };
 
 struct provider {

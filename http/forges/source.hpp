@@ -61,6 +61,12 @@ struct source {
   std::optional<reconciler_settings> head_reconciler;  ///< Needs `api`.
   std::optional<recovery_settings> recovery;           ///< Needs `api`.
 
+  /// The repositories of its `poll`.
+  [[nodiscard]] std::vector<std::string> polled() const {
+    return head_reconciler && head_reconciler->polls ? head_reconciler->repositories
+                                                     : std::vector<std::string>{};
+  }
+
   /// Its own, and those of its routes.
   [[nodiscard]] std::set<lane_name> all_lanes() const {
     std::set<lane_name> all{lanes.begin(), lanes.end()};

@@ -31,6 +31,8 @@ boost::json::object chore_json(recovery_kind kind, const recovery_board::entry& 
   if (chore.succeeded_at) out["succeeded_at"] = format_time(*chore.succeeded_at);
   if (chore.failing_since) out["failing_since"] = format_time(*chore.failing_since);
   if (chore.failing_since) out["error"] = valid_utf8(chore.error);
+  if (chore.took) out["pass_ms"] = chore.took->count();
+  if (chore.slowed_until) out["slowed_until"] = format_time(*chore.slowed_until);
   return out;
 }
 
@@ -43,6 +45,7 @@ boost::json::object source_json(const call& asked, const source& from, const ser
     out["secret_in"] = valid_utf8(facts.secret_places.at(from.name));
   if (const auto found = facts.writers_refused.find(from.name); found != facts.writers_refused.end())
     if (const std::string why = found->second(); !why.empty()) out["writers_refused"] = valid_utf8(why);
+  if (!from.polled().empty()) out["poll"] = boost::json::value_from(from.polled());
   boost::json::array& chores = out["recovery"].emplace_array();
   for (const auto& [which, chore] : asked.api.recovery().read())
     if (which.first == from.name) chores.emplace_back(chore_json(which.second, chore));

@@ -17,6 +17,8 @@ struct pass_outcome {
   std::int64_t recovered = 0;
   std::int64_t unrecoverable = 0;  ///< The forge has not kept them whole.
   std::string error;               ///< The last, if anything went wrong.
+  std::optional<duration> took;
+  std::optional<time_point> slowed_until;  ///< It rests for longer than usual, to stay within a rate limit.
 };
 
 /// Where each source's chores say how they fare. Safe on any thread.
@@ -28,6 +30,8 @@ public:
     std::optional<time_point> succeeded_at;
     std::optional<time_point> failing_since;
     std::string error;
+    std::optional<duration> took;  ///< These two are of the last pass.
+    std::optional<time_point> slowed_until;
   };
   using listing = std::map<std::pair<std::string, recovery_kind>, entry>;
 
@@ -47,6 +51,8 @@ public:
     it.recovered += pass.recovered;
     it.unrecoverable += pass.unrecoverable;
     it.error = pass.error;
+    it.took = pass.took;
+    it.slowed_until = pass.slowed_until;
     if (pass.error.empty()) it.succeeded_at = now;
     it.failing_since = pass.error.empty() ? std::nullopt : std::optional{it.failing_since.value_or(now)};
   }

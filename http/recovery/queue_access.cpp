@@ -7,14 +7,11 @@
 #include "http/webhooks/inbox.hpp"
 #include "http/webhooks/receive.hpp"
 #include "http/webhooks/sign.hpp"
-#include "store/base/log.hpp"
 
 namespace headway::http {
 namespace {
 
-item_ptr failed_run_of(store::view& stored, const lane_name& lane, const lineage_key& key,
-                       const std::string& head) {
-  std::vector<item_ptr> runs = stored.with_head(lane, key, head);
+item_ptr failed_run_of(std::vector<item_ptr> runs) {
   std::erase_if(runs, [](const item_ptr& x) {
     return x->facts.role != item_role::replaceable || (x->state == item_state::superseded && !x->done());
   });
@@ -25,10 +22,26 @@ item_ptr failed_run_of(store::view& stored, const lane_name& lane, const lineage
                                                              : nullptr;
 }
 
+std::optional<std::string> last_base_of(std::vector<item_ptr> same_head) {
+  std::erase_if(same_head, [](const item_ptr& x) {
+    return x->facts.role != item_role::replaceable || x->facts.base.empty() ||
+           (x->state == item_state::superseded && !x->done());
+  });
+  if (same_head.empty()) return std::nullopt;
+  return std::ranges::max(same_head, {}, &item::id)->facts.base;
+}
+
+bool has_webhooks(store::view& stored, const lane_name& lane, const lineage_key& key) {
+  constexpr std::size_t latest = 4;
+  return std::ranges::any_of(
+      stored.list({.lanes = std::vector{lane}, .key = key, .limit = latest}).items,
+      [](const item_ptr& x) { return !x->facts.delivery_id.starts_with(polled_push_prefix); });
+}
+
 class engine_access final : public queue_access {
 public:
   engine_access(const async_engine& queue, std::string source_name)
-      : queue_{queue}, source_{std::move(source_name)}, note_{"head_reconciler:" + source_} {}
+      : queue_{queue}, source_{std::move(source_name)} {}
 
   void follow_repository(delivery& made) override { http::follow_repository(queue_.names(), made); }
 
@@ -37,9 +50,13 @@ public:
     if (!found) co_return std::unexpected{found.error()};
     co_return co_await queue_.read([&](store::view& stored) {
       const rules::lineage state{*queue_.queue().find_lane(lane), key, stored.lineage(lane, key)};
-      return pull_standing{found->current || found->ignored,
-                           found->current ? failed_run_of(stored, lane, key, head) : nullptr,
-                           rules::is_open(state), rules::last_told(state)};
+      const std::vector<item_ptr> same_head = stored.with_head(lane, key, head);
+      return pull_standing{.current = found->current || found->ignored,
+                           .failed = found->current ? failed_run_of(same_head) : nullptr,
+                           .open = rules::is_open(state),
+                           .told_at = rules::last_told(state),
+                           .base = last_base_of(same_head),
+                           .has_webhooks = !found->current && has_webhooks(stored, lane, key)};
     });
   }
 
@@ -63,22 +80,18 @@ public:
     co_return decided ? result<void>{} : std::unexpected{decided.error()};
   }
 
-  task<std::string> load_cursor() override {
-    const auto found =
-        co_await queue_.read([&](store::view& stored) { return stored.find_note(note_).value_or(""); });
-    co_return found.value_or("");
+  task<result<std::string>> load_note(std::string name) override {
+    co_return co_await queue_.read([&](store::view& stored) { return stored.find_note(name).value_or(""); });
   }
 
-  task<> store_cursor(std::string cursor) override {
-    store::note_change note{note_, std::move(cursor)};
-    const auto saved = co_await queue_.save(std::move(note));
-    if (!saved) spdlog::warn("cannot store the head reconciler's cursor: {}", saved.error().detail);
+  task<result<void>> store_note(std::string name, std::string text) override {
+    store::note_change note{std::move(name), std::move(text)};
+    co_return co_await queue_.save(std::move(note));
   }
 
 private:
   const async_engine& queue_;
   std::string source_;
-  std::string note_;
 };
 
 }  // namespace

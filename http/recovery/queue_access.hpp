@@ -14,7 +14,12 @@ struct pull_standing {
   item_ptr failed;       ///< The head's item, if that has failed by itself and none has fared better.
   bool open = false;     ///< It has had work, and no close since.
   std::optional<time_point> told_at;  ///< The latest time in a webhook about its state.
+  std::optional<std::string> base;    ///< That of the head's latest item.
+  bool has_webhooks = false;          ///< Of a branch: not all of its latest items were found by polling.
 };
+
+/// How the delivery id of a branch's push begins, if polling has found it.
+inline constexpr std::string_view polled_push_prefix = "polled-";
 
 /// What recovery needs of the engine.
 class queue_access {
@@ -29,8 +34,8 @@ public:
   virtual task<result<void>> enqueue(std::vector<delivery> made) = 0;
   virtual task<result<void>> try_again(item_ptr failed) = 0;
   /// Empty if none has been stored.
-  virtual task<std::string> load_cursor() = 0;
-  virtual task<> store_cursor(std::string cursor) = 0;
+  virtual task<result<std::string>> load_note(std::string name) = 0;
+  virtual task<result<void>> store_note(std::string name, std::string text) = 0;
 };
 
 [[nodiscard]] std::unique_ptr<queue_access> access_to(const async_engine& queue, std::string source_name);

@@ -15,9 +15,14 @@ task<> reconcile_heads(const async_engine* queue, source from, std::shared_ptr<f
   const std::unique_ptr<queue_access> access = access_to(*queue, from.name);
   reconciler heads{from, *forge, *access};
   while (!stop.stop_requested()) {
-    const pass_outcome outcome = co_await heads.pass(queue->queue().now(), stop);
+    const instant began = from_now();
+    pass_outcome outcome = co_await heads.pass(queue->queue().now(), stop);
+    outcome.took = std::chrono::ceil<duration>(from_now() - began);
     if (!stop.stop_requested()) queue->recovery().note(from.name, recovery_kind::heads, outcome, wall_time());
-    co_await pause_until(from_now(from.head_reconciler->interval), stop);
+    duration rest = from.head_reconciler->interval;
+    if (outcome.slowed_until && !forge->limits_owners_apart())
+      rest = std::max(rest, std::chrono::ceil<duration>(*outcome.slowed_until - queue->queue().now()));
+    co_await pause_until(from_now(rest), stop);
   }
 }
 

@@ -76,6 +76,12 @@ public:
     for (row& each : added) rows_.add(std::move(each));
   }
 
+  void add_note(const note_change& note) {
+    std::vector<row> added;
+    append_rows(added, note);
+    for (row& each : added) rows_.add(std::move(each));
+  }
+
   void finish() {
     mend(into_, rows_, progress_);
     rows_.finish();
@@ -117,6 +123,7 @@ restore_counts restore(const std::filesystem::path& backup, backend& into, meter
   };
   reloading restored{backup, into, start_afresh, progress};
   restored.add_failures(cancelled, last);
+  restored.add_note({std::string{restore_note}, format_time(now)});
   restored.finish();
   return counts;
 }

@@ -9,6 +9,9 @@
 
 namespace headway::store {
 
+/// The name of a note whose text is another after each restore.
+inline constexpr std::string_view restore_note = "restore";
+
 struct restore_counts {
   std::int64_t pending_again = 0;  ///< Items that were leased.
   std::int64_t parked = 0;

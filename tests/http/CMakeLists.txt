@@ -1,5 +1,5 @@
 headway_tests(http)
-headway_sources(test_http test_wire fuzz json recovery webhooks wire)
+headway_sources(test_http test_wire fuzz json recovery survey webhooks wire)
 headway_sources(test_http test_routes api engine inspect metrics)
 headway_sources(test_http test_page page ../actors/harness)
 target_sources(test_http PRIVATE ../actors/simulation/memory_store.cpp)

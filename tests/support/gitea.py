@@ -121,11 +121,12 @@ class Gitea:
 
 
 class Repository:
-    def __init__(self, gitea, name, hook_url, secret):
+    def __init__(self, gitea, name, hook_url=None, secret=None):
         self.gitea, self.name = gitea, name
         gitea.ask("POST", "/user/repos", {"name": name, "auto_init": True, "default_branch": "main"})
-        self.ask("POST", "/hooks", {"type": "gitea", "active": True, "events": ["pull_request", "push", "delete"],
-                                    "config": {"url": hook_url, "secret": secret, "content_type": "json"}})
+        if hook_url:
+            self.ask("POST", "/hooks", {"type": "gitea", "active": True, "events": ["pull_request", "push", "delete"],
+                                        "config": {"url": hook_url, "secret": secret, "content_type": "json"}})
         self.clone = tempfile.mkdtemp(dir=gitea.scratch)
         self.git("clone", self.remote(), ".")
 

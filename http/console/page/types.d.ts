@@ -164,9 +164,12 @@ export interface Recovery {
   succeeded_at?: string;
   failing_since?: string;
   error?: string;
+  pass_ms?: number;
+  slowed_until?: string;
 }
 
 export interface Source {
+  poll?: string[];
   writers_refused?: string;
   name: string;
   provider: string;

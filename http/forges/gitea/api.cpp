@@ -56,6 +56,7 @@ public:
   }
 
   forge_writer& writer() override { return writer_; }
+  api_caller calls() override { return api_caller{std::bind_front(&gitea_api::send, this)}; }
 
 private:
   task<api_result<response>> send(api_call call) {
@@ -70,7 +71,7 @@ private:
   api_client calls_;
   api_token token_;
   std::string site_;
-  gitea_writer writer_{api_caller{std::bind_front(&gitea_api::send, this)}};
+  gitea_writer writer_{calls()};
 };
 
 }  // namespace

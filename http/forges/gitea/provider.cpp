@@ -1,6 +1,8 @@
 // Gitea, and Forgejo, which sends the same headers under both names.
 #include <utility>
 
+#include "http/forges/forge_feed.hpp"
+#include "http/forges/forge_guide.hpp"
 #include "http/forges/gitea/api.hpp"
 #include "http/forges/github/payloads.hpp"
 #include "http/forges/signatures.hpp"
@@ -120,7 +122,10 @@ provider gitea_provider() {
           .guess_event = guess_gitea_event,
           .label = label_gitea,
           .sign = sign_gitea,
-          .api = api_offer{.connect = connect_to_gitea, .pull_event = "pull_request"}};
+          .api = api_offer{.connect = connect_to_gitea,
+                           .pull_event = "pull_request",
+                           .feed = &gitea_feed(),
+                           .guide = &gitea_guide()}};
 }
 
 }  // namespace headway::http

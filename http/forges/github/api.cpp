@@ -49,7 +49,7 @@ public:
         site_{github_site(settings.url)} {}
 
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
-    name_listing listing{.name = "/full_name", .abandoned = abandoned};
+    name_listing listing{.name = "/full_name", .abandoned = abandoned, .known = &listed_, .owner = owner};
     listing.get = std::bind_front(&github_api::get, this, "/users/" + owner);
     if (credentials_.is_app()) {
       listing.targets = {"/installation/repositories?per_page=100"};
@@ -67,7 +67,8 @@ public:
     return list_names({.targets = {"/app/installations?per_page=100"},
                        .name = "/account/login",
                        .get = std::bind_front(&github_api::get, this, std::string{"/app"}),
-                       .abandoned = std::move(abandoned)});
+                       .abandoned = std::move(abandoned),
+                       .known = &listed_});
   }
 
   bool limits_owners_apart() const override { return credentials_.is_app(); }
@@ -131,6 +132,7 @@ public:
   }
 
   forge_writer& writer() override { return writer_; }
+  api_caller calls() override { return api_caller{std::bind_front(&github_api::send, this)}; }
 
 private:
   task<api_result<response>> get(std::string subject, std::string target, page_query asked) {
@@ -156,10 +158,11 @@ private:
     co_return co_await calls_.call(call.method, call.target, *other, asked, call.body);
   }
 
+  name_pages listed_;
   api_client calls_;
   github_credentials credentials_;
   std::string site_;
-  github_writer writer_{api_caller{std::bind_front(&github_api::send, this)}, credentials_.is_app()};
+  github_writer writer_{calls(), credentials_.is_app()};
 };
 
 }  // namespace

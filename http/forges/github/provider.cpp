@@ -1,6 +1,8 @@
 #include <utility>
 
 #include "http/base/crypto.hpp"
+#include "http/forges/forge_feed.hpp"
+#include "http/forges/forge_guide.hpp"
 #include "http/forges/github/api.hpp"
 #include "http/forges/github/payloads.hpp"
 #include "http/forges/signatures.hpp"
@@ -68,7 +70,9 @@ provider github_provider() {
                        .pull_event = "pull_request",
                        .has_apps = true,
                        .hook_paths = R"(^/app/hook$|^/(repos/[\w.-]+|orgs)/[\w.-]+/hooks/\d+$)",
-                       .hook_example = "/repos/acme/app/hooks/1, /orgs/acme/hooks/2 or /app/hook"}};
+                       .hook_example = "/repos/acme/app/hooks/1, /orgs/acme/hooks/2 or /app/hook",
+                       .feed = &github_feed(),
+                       .guide = &github_guide()}};
 }
 
 }  // namespace headway::http

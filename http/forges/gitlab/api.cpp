@@ -192,6 +192,7 @@ public:
   }
 
   forge_writer& writer() override { return *writer_; }
+  api_caller calls() override { return api_caller{std::bind_front(&gitlab_api::send, this)}; }
 
 private:
   task<api_result<response>> send(api_call call) {
@@ -227,8 +228,7 @@ private:
   api_client calls_;
   api_token token_;
   std::string site_;
-  std::unique_ptr<forge_writer> writer_ =
-      make_gitlab_writer(api_caller{std::bind_front(&gitlab_api::send, this)});
+  std::unique_ptr<forge_writer> writer_ = make_gitlab_writer(calls());
 };
 
 }  // namespace

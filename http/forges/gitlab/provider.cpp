@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "http/base/crypto.hpp"
+#include "http/forges/forge_feed.hpp"
+#include "http/forges/forge_guide.hpp"
 #include "http/forges/gitlab/api.hpp"
 #include "http/forges/gitlab/payloads.hpp"
 #include "http/forges/signatures.hpp"
@@ -93,7 +95,9 @@ provider gitlab_provider() {
                        .pull_event = "merge_request",
                        .nests_groups = true,
                        .hook_paths = R"(^/(projects|groups)/[\w.%-]+/hooks/\d+$)",
-                       .hook_example = "/projects/7/hooks/3 or /groups/5/hooks/4"}};
+                       .hook_example = "/projects/7/hooks/3 or /groups/5/hooks/4",
+                       .feed = &gitlab_feed(),
+                       .guide = &gitlab_guide()}};
 }
 
 }  // namespace headway::http

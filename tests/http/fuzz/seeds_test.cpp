@@ -22,7 +22,8 @@ std::string seed_bytes(std::string line) {
 
 TEST_CASE("no parser breaks a promise on a seed, or on a seed cut short") {
   const auto [name, target] =
-      GENERATE(table<std::string, void (*)(std::string_view)>({{"form", form},
+      GENERATE(table<std::string, void (*)(std::string_view)>({{"address", address},
+                                                               {"form", form},
                                                                {"legacy_key", legacy_key},
                                                                {"payload", payload},
                                                                {"records", records},

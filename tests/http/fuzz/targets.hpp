@@ -6,6 +6,7 @@
 
 namespace headway::fuzz {
 
+void address(std::string_view input);
 void form(std::string_view input);
 void legacy_key(std::string_view input);
 void payload(std::string_view input);

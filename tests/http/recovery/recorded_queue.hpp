@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -10,7 +11,11 @@ namespace headway::test {
 /// No head ever becomes current by itself here, as if each that is enqueued were superseded at once.
 struct recorded_queue : http::queue_access {
   http::task<result<http::pull_standing>> standing_of(lane_name, lineage_key, std::string head) override {
-    co_return http::pull_standing{.current = current.contains(head), .open = open, .told_at = told_at};
+    co_return http::pull_standing{.current = current.contains(head),
+                                  .open = open,
+                                  .told_at = told_at,
+                                  .base = base,
+                                  .has_webhooks = has_webhooks};
   }
   http::task<result<std::set<lane_name>>> lanes_with(std::string delivery_id) override {
     std::set<lane_name> lanes;
@@ -27,20 +32,22 @@ struct recorded_queue : http::queue_access {
   http::task<result<void>> try_again(item_ptr) override {
     co_return refuse(refusal_code::wrong_state, "nothing has failed");
   }
-  http::task<std::string> load_cursor() override { co_return cursor; }
-  http::task<> store_cursor(std::string reached) override {
-    cursor = std::move(reached);
-    co_return;
+  http::task<result<std::string>> load_note(std::string name) override { co_return notes[name]; }
+  http::task<result<void>> store_note(std::string name, std::string text) override {
+    notes[name] = std::move(text);
+    co_return result<void>{};
   }
 
   std::set<std::string> current;
   std::vector<std::string> enqueued;  ///< Their heads.
   item_facts last;
   std::set<std::string> ids;
-  std::string cursor;
+  std::map<std::string, std::string> notes;
   bool full = false;
   bool open = false;
   std::optional<time_point> told_at;
+  std::optional<std::string> base;
+  bool has_webhooks = false;
 };
 
 }  // namespace headway::test

@@ -14,6 +14,13 @@ from served import PROGRAM, SOURCE, free_port, wait_for
 
 PAGE = (SOURCE / "docs/tutorial.md").read_text()
 
+# The server gets free ports, and does not keep the test waiting for its next pass.
+SHIM = """#!/bin/sh
+[ "$1" = serve ] || exec program "$@"
+sed -i '/^poll/a head_reconciler.interval = "200ms"' headway.toml
+exec program "$@" --listen 127.0.0.1:{1} --api-listen 127.0.0.1:{2}
+"""
+
 
 def pattern_of(shown):
     """All of the output, unless the page leaves parts out."""
@@ -27,9 +34,11 @@ class Tutorial(unittest.TestCase):
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (self.home / "bin").mkdir()
         shutil.copy(gitea, self.home / "bin")
-        shutil.copy(PROGRAM, self.home / "bin/headway")
+        shutil.copy(PROGRAM, self.home / "bin/program")
         os.chown(self.home, account.pw_uid, -1)
         self.ports = {port: str(free_port()) for port in ("3000", "8080", "8081")}
+        (self.home / "bin/headway").write_text(SHIM.format(*self.ports.values()))
+        (self.home / "bin/headway").chmod(0o755)
         self.shell = self.enterContext(subprocess.Popen(
             ["bash", "-e"], cwd=self.home, user=account.pw_uid, stdin=subprocess.PIPE,
             text=True, bufsize=1, start_new_session=True,
@@ -53,14 +62,13 @@ class Tutorial(unittest.TestCase):
 
     def test_each_step_shows_what_the_page_says(self):
         steps = re.findall(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", PAGE, re.DOTALL | re.MULTILINE)
-        self.assertEqual(sum(bool(shown) for _, shown in steps), 3)
+        self.assertEqual(len(steps), 6)
         *steps, (stop, _) = steps
         for commands, shown in steps:
             said = self.type(commands)
             if shown:
                 self.assertRegex(" ".join(said.split()), pattern_of(shown))
-        opening = "forge /repos/dev/app/commits/$(git -C app rev-parse HEAD~2)/status"
-        wait_for("the opening commit's status", lambda: "Skipped for a newer push" in self.type(opening))
+        self.assertIn("Superseded by item", self.type("headway explain dev/app#1"))
         self.type(stop)
 
 

@@ -25,7 +25,10 @@ std::string what_source_does(const http::source& source) {
   for (const http::event_route& route : source.routes)
     text += fmt::format("; {} into {}", fmt::join(route.events, ", "), names_of(route.lanes));
   if (source.verify_head) text += "; verifies heads";
-  if (source.head_reconciler)
+  if (!source.polled().empty())
+    text += fmt::format("; polls {} every {}", fmt::join(source.polled(), ", "),
+                        format_duration(source.head_reconciler->interval));
+  else if (source.head_reconciler)
     text += fmt::format("; {} missed heads every {}",
                         source.head_reconciler->report_only ? "reports" : "recovers",
                         format_duration(source.head_reconciler->interval));

@@ -19,6 +19,7 @@ void suggest_next_steps() {
   out.line({{"What next", terminal::tone::bold}});
   out.line();
   out.line({{"   headway demo --keep", terminal::tone::cyan}, "   watch live traffic in the console"});
+  out.line({{"   headway init --help", terminal::tone::cyan}, "   check your own pull requests"});
   out.line({{"   headway serve      ", terminal::tone::cyan}, "   take your own webhooks"});
   out.print();
 }

@@ -46,9 +46,37 @@ void check_each_once(const section& table, std::string_view key, const std::vect
       table.fail(key, fmt::format("lists {} twice", name));
 }
 
-http::reconciler_settings read_reconciler(section& table, const http::api_offer& offer, bool is_app) {
-  http::reconciler_settings reconciler;
-  if (is_app) reconciler.repositories = {"*"};
+void check_repositories(const section& table, std::string_view key, const std::vector<std::string>& names,
+                        const http::api_offer& offer) {
+  const auto is_sound = [&offer](std::string name) {
+    if (name.ends_with("/*")) name.back() = 'x';
+    return name == "*" ||
+           (name.contains('/') && http::is_plain_path(name, offer.nests_groups ? name.size() : 1));
+  };
+  if (names.empty() || !std::ranges::all_of(names, is_sound))
+    table.fail(key, R"(must list at least one, each as in "owner/name", "owner/*" or "*")");
+  check_each_once(table, key, names);
+}
+
+std::optional<http::reconciler_settings> read_poll(section& table, const http::api_offer& offer) {
+  return table.texts("poll").transform([&](std::vector<std::string> names) {
+    check_repositories(table, "poll", names, offer);
+    return http::reconciler_settings{.repositories = std::move(names),
+                                     .interval = std::chrono::seconds{10},
+                                     .grace = {},
+                                     .max_pages = most_pages,
+                                     .polls = true};
+  });
+}
+
+/// What `poll` has set are its defaults.
+http::reconciler_settings read_reconciler(section& table, const http::api_offer& offer,
+                                          const http::source& source) {
+  http::reconciler_settings reconciler = source.head_reconciler.value_or(http::reconciler_settings{});
+  if (reconciler.polls && table.has("repositories"))
+    table.fail("repositories", "is what poll lists; keep one of the two");
+  if (!reconciler.polls && source.api && !source.api->app_id.empty()) reconciler.repositories = {"*"};
+  const bool has_default = !reconciler.repositories.empty();
   assign(reconciler.repositories, table.texts("repositories"));
   assign(reconciler.interval, table.span("interval", duration{1}));
   assign(reconciler.grace, table.span("grace"));
@@ -57,16 +85,8 @@ http::reconciler_settings read_reconciler(section& table, const http::api_offer&
   assign(reconciler.retry_failed, table.count("retry_failed", {0, most_second_chances}));
   assign(reconciler.cool_off, table.span("cool_off"));
   assign(reconciler.report_only, table.flag("report_only"));
-  is_app ? table.finish() : table.finish({"repositories"});
-
-  const auto is_sound = [&offer](std::string name) {
-    if (name.ends_with("/*")) name.back() = 'x';
-    return name == "*" ||
-           (name.contains('/') && http::is_plain_path(name, offer.nests_groups ? name.size() : 1));
-  };
-  if (reconciler.repositories.empty() || !std::ranges::all_of(reconciler.repositories, is_sound))
-    table.fail("repositories", R"(must list at least one, each as in "owner/name", "owner/*" or "*")");
-  check_each_once(table, "repositories", reconciler.repositories);
+  has_default ? table.finish() : table.finish({"repositories"});
+  check_repositories(table, "repositories", reconciler.repositories, offer);
   if (table.has("cool_off") && reconciler.retry_failed == 0)
     table.fail("cool_off", "does nothing without retry_failed");
   return reconciler;
@@ -94,8 +114,9 @@ http::recovery_settings read_recovery(section& table, const http::api_offer& off
 void read_forge_access(section& table, const http::api_offer& offer, http::source& source, settings& loaded) {
   if (auto api = table.table("api")) source.api = read_api(*api, offer, loaded);
   assign(source.verify_head, table.flag("verify_head"));
+  source.head_reconciler = read_poll(table, offer);
   if (auto reconciler = table.table("head_reconciler"))
-    source.head_reconciler = read_reconciler(*reconciler, offer, source.api && !source.api->app_id.empty());
+    source.head_reconciler = read_reconciler(*reconciler, offer, source);
   if (auto recovery = table.table("recovery")) source.recovery = read_recovery(*recovery, offer);
 }
 

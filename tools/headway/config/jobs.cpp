@@ -139,7 +139,8 @@ std::map<std::string, std::vector<http::pattern>> repositories_of(section& table
                  fmt::format(R"(cannot list "{}"; each is as in "owner/name" or "owner/*")", each));
   std::map<std::string, std::vector<http::pattern>> all;
   for (const http::source& from : loaded.sources)
-    if (from.api) all[from.name] = as_patterns(table, "repositories", listed, true);
+    if (from.api)
+      all[from.name] = as_patterns(table, "repositories", listed.empty() ? from.polled() : listed, true);
   return all;
 }
 

@@ -100,6 +100,7 @@ http::source read_source(section& table, settings& loaded) {
     if (const auto fault = sender.secret_fault != nullptr ? sender.secret_fault(secret) : std::nullopt)
       table.fail("secret", *fault);
   for (const auto& [key, wanted] : {std::pair{"verify_head", source.verify_head},
+                                    {"poll", !source.polled().empty()},
                                     {"head_reconciler", source.head_reconciler.has_value()},
                                     {"recovery", source.recovery.has_value()}})
     if (wanted && !source.api)

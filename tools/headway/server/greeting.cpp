@@ -5,7 +5,7 @@
 
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "store/base/log.hpp"
@@ -54,8 +54,12 @@ void greet(const config::settings& settings, const http::address& hooks, const h
     for (const config::secret_origin& each : settings.secret_origins)
       spdlog::info("{} is in {}", each.setting, each.place);
   }
-  for (const http::source& source : settings.sources)
+  for (const http::source& source : settings.sources) {
+    if (!source.polled().empty())
+      spdlog::info("source {} polls {} every {}", source.name, fmt::join(source.polled(), ", "),
+                   format_duration(source.head_reconciler->interval));
     spdlog::info("source {} takes {} webhooks at /hooks/{}", source.name, source.provider, source.name);
+  }
   for (const config::lane_settings& lane : settings.lanes)
     if (lane.command || lane.forward || lane.job || lane.policy.writes_to_forge)
       spdlog::info("lane {} {}", lane.policy.name.value, config::who_works_on(lane));
@@ -68,6 +72,14 @@ void greet(const config::settings& settings, const http::address& hooks, const h
     spdlog::info("client commands need the token in HEADWAY_TOKEN");
   if (isatty(STDERR_FILENO) == 0 || settings.log.format != cli::log_format::text) {
     spdlog::info("next, try `headway status{}`, or the console at {}/", flags, local_url(api));
+    return;
+  }
+  if (std::ranges::any_of(settings.lanes,
+                          [](const config::lane_settings& lane) { return lane.job.has_value(); })) {
+    fmt::print(
+        stderr,
+        "\nThe console:  {}\n\nPush to a pull request, or try `headway top{}` in another terminal.\n\n",
+        console_link(settings, api), flags);
     return;
   }
   fmt::print(stderr,

@@ -14,27 +14,38 @@ std::string refusal_line(const json_view& event) {
                      age_at(event, "/at"), event.text_at("/detail"));
 }
 
+void draw_chore(page& out, const json_view& source, const json_view& chore) {
+  const bool polls = source.at("/poll") && chore.text_at("/kind") == "heads";
+  const std::string what =
+      fmt::format("{} for source {}", polls ? "Polling" : "The recovery of " + chore.text_at("/kind"),
+                  source.text_at("/name"));
+  const auto took = chore.integer_at("/pass_ms");
+  if (chore.at("/error"))
+    out.line({{fmt::format("{} began to fail {}: {}", what, age_at(chore, "/failing_since"),
+                           chore.text_at("/error")),
+               tone::red}});
+  else if (chore.at("/succeeded_at"))
+    out.line({fmt::format("{} last ran {}, and has {} {}.{}", what, age_at(chore, "/succeeded_at"),
+                          polls ? "found" : "recovered", chore.text_at("/recovered"),
+                          took ? fmt::format(" A pass takes {}.", format_duration(duration{*took})) : "")});
+  else
+    out.line({what + " is making its first pass."});
+  if (chore.at("/slowed_until"))
+    out.line({{fmt::format("It rests until {}, to stay within the forge's rate limit.",
+                           chore.text_at("/slowed_until")),
+               tone::yellow}});
+  if (const std::int64_t lost = chore.integer_at("/unrecoverable").value_or(0); lost > 0)
+    out.line({{fmt::format("It cannot recover {}, which the forge has not kept whole; the log has the ids.",
+                           counted(lost, "webhook")),
+               tone::yellow}});
+}
+
 void draw_recovery(page& out, const json_view& reply) {
   bool first = true;
   for (const json_view& source : reply.elements_at("/sources"))
     for (const json_view& chore : source.elements_at("/recovery")) {
       if (std::exchange(first, false)) out.line();
-      const std::string what =
-          fmt::format("The recovery of {} for source {}", chore.text_at("/kind"), source.text_at("/name"));
-      if (chore.at("/error"))
-        out.line({{fmt::format("{} began to fail {}: {}", what, age_at(chore, "/failing_since"),
-                               chore.text_at("/error")),
-                   tone::red}});
-      else if (chore.at("/succeeded_at"))
-        out.line({fmt::format("{} last ran {}, and has recovered {}.", what, age_at(chore, "/succeeded_at"),
-                              chore.text_at("/recovered"))});
-      else
-        out.line({what + " is making its first pass."});
-      if (const std::int64_t lost = chore.integer_at("/unrecoverable").value_or(0); lost > 0)
-        out.line(
-            {{fmt::format("It cannot recover {}, which the forge has not kept whole; the log has the ids.",
-                          counted(lost, "webhook")),
-              tone::yellow}});
+      draw_chore(out, source, chore);
     }
 }
 

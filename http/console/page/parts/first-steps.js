@@ -56,7 +56,7 @@ function guide(server, lanes, turnedAway) {
   const workers = (fed.length > 0 ? fed : lanes).map(({ name }) => workerFor(server, name));
   const ignored = turnedAway.find(({ code }) => code === "ignored");
   const steps = [
-    server.sources.length > 0 && webhookStep(server),
+    server.sources.some(({ poll }) => !poll) && webhookStep(server),
     [h("h3", {}, "Start a worker"), ...workers],
     [
       h("h3", {}, server.sources.length > 0 ? "Push to a pull request" : "Post an item to the API"),

@@ -35,22 +35,38 @@ export function refusalBanners(events) {
   ];
 }
 
-/** @param {import("../types.js").Recovery} recovery */
-export function recoveryLine({ kind, recovered, unrecoverable, succeeded_at, failing_since, error }) {
-  const what = `Recovery of ${kind}`;
+/** @param {Source} source @param {import("../types.js").Recovery} recovery */
+export function recoveryLine({ poll }, recovery) {
+  const { kind, recovered, unrecoverable, succeeded_at, failing_since, error, pass_ms, slowed_until } =
+    recovery;
+  const polls = poll && kind === "heads";
+  const what = polls ? "Polling" : `Recovery of ${kind}`;
   if (failing_since) return [`${what} began to fail `, timeAgo(failing_since), `: ${error}`];
   if (!succeeded_at) return [`${what} is making its first pass.`];
   const lost = unrecoverable ? ` It cannot recover ${count(unrecoverable)}; the log has the ids.` : "";
-  return [`${what} last ran `, timeAgo(succeeded_at), `, and has recovered ${count(recovered)}.${lost}`];
+  return [
+    `${what} last ran `,
+    timeAgo(succeeded_at),
+    `, and has ${polls ? "found" : "recovered"} ${count(recovered)}.${lost}`,
+    pass_ms !== undefined && ` A pass takes ${span(pass_ms)}.`,
+    ...(slowed_until
+      ? [" It rests until ", timeOfDay(slowed_until), ", to stay within the forge's rate limit."]
+      : []),
+  ];
 }
 
 /** @param {Source[]} sources */
 export function recoveryBanners(sources) {
-  return sources.flatMap(({ name, recovery }) =>
-    recovery
+  return sources.flatMap((source) =>
+    source.recovery
       .filter(({ failing_since }) => failing_since)
       .map((each) =>
-        banner("retryable", "recovery fails", [`Source ${name}: `, recoveryLine(each)], details()),
+        banner(
+          "retryable",
+          "recovery fails",
+          [`Source ${source.name}: `, recoveryLine(source, each)],
+          details(),
+        ),
       ),
   );
 }

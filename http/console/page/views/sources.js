@@ -14,11 +14,12 @@ const keptEvents =
 function sourceCard(server, source) {
   const lanes = source.lanes.map((lane, i) => [i > 0 && ", ", h("a", { href: to.items({ lane }) }, lane)]);
   const recovery = source.recovery.map((each) =>
-    h(each.failing_since ? "p.refused" : "p", {}, recoveryLine(each)),
+    h(each.failing_since ? "p.refused" : "p", {}, recoveryLine(source, each)),
   );
   const about = facts([
     ["URL", webhookUrl(server, source)],
     ["Secret", secretPlace(server, source)],
+    ["Polls", source.poll?.join(", ")],
     ["Lanes", lanes],
     ["Recovery", recovery.length > 0 ? recovery : "None is configured."],
   ]);

@@ -1,0 +1,47 @@
+// What the finders of commands and of pushes share, for one repository in one pass.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "http/forges/forge_api.hpp"
+#include "http/forges/forge_feed.hpp"
+#include "http/recovery/pacing.hpp"
+#include "http/recovery/queue_access.hpp"
+#include "http/shaping/job.hpp"
+
+namespace headway::http {
+
+struct poll_context {
+  const source& from;
+  forge_api& forge;
+  queue_access& queue;
+  pacing& pace;
+  std::string repository;
+  time_point now;
+  std::stop_token stop;
+  std::int64_t enqueued = 0;
+
+  [[nodiscard]] const forge_feed& feed() const;
+  /// Those of the source that take the repository.
+  [[nodiscard]] std::vector<const job_shaping*> jobs() const;
+
+  /// The path follows the repository's own.
+  task<api_result<response>> get(std::string path, page_query asked);
+
+  /// What the jobs make of a webhook, but for those that ignore it.
+  [[nodiscard]] std::vector<delivery> for_jobs(webhook told) const;
+  /// `what` is for the log.
+  task<api_result<void>> enqueue(std::vector<delivery> made, std::string what);
+
+  /// What a finder has stored about the repository. Empty if there is nothing.
+  task<api_result<std::string>> recall(std::string finder) const;
+  task<api_result<void>> remember(std::string finder, std::string text) const;
+};
+
+[[nodiscard]] timestamp timestamp_of(time_point time);
+
+/// A fault of the store, after which the pass is best made again.
+[[nodiscard]] std::unexpected<api_error> not_stored(const refusal& why);
+
+}  // namespace headway::http
