@@ -17,6 +17,8 @@ from statistics import median
 from typing import Any
 
 import company
+import jobs
+from forge import Gitea
 from servers import ROOT, SECRET, Headway, NodeInbox, Nothing, Postgres, Redis, Server, load, output_of, wait_until
 
 PULL_REQUESTS = 5_000
@@ -349,10 +351,19 @@ class Bench:
         for name, key in ("Headway with groups", "groups"), ("Headway without", "none"), ("BullMQ", "bullmq"):
             row(name, f"{day[key]['p95_s'] / 60:.1f} min", f"{day[key]['busy']:.0%}")
 
+    def jobs(self) -> None:
+        with Gitea(self.scratch) as gitea:
+            table("A commit of 500 files", "From the webhook to the verdict", f"{jobs.AT_ONCE} at once, four at a time")
+            for name, one, many in jobs.small_repository(self.scratch, gitea):
+                row(name, f"{one * 1000:.0f} ms", f"{many:.1f} a second")
+            table("50,000 files and 10,000 commits", "First run", "Second run")
+            for name, runs in jobs.large_repository(self.scratch, gitea):
+                row(name, *(f"{seconds:.1f} s, {size / 1000:,.0f} KB fetched" for seconds, size in runs))
+
 
 def main() -> None:
     parts = ["inboxes", "ingest", "steady", "pipeline", "busy_workers", "features", "statuses", "latency", "scale",
-             "backlog", "reconcile", "footprint", "takeover", "day", "tenants"]
+             "backlog", "reconcile", "footprint", "takeover", "day", "tenants", "jobs"]
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, metavar="PART", help=", ".join(parts))
     parser.add_argument("--runs", type=int, default=3, help="the median of this many is shown (default 3)")
