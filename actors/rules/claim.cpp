@@ -125,18 +125,21 @@ bool take_turn(lineage_edit& next, const claim& asked, answer& reply) {
     return true;
   }
   admission judged = admit(next.state(), *turn, asked);
-  if (judged.open && !next.changed_items().empty())
-    next.leave_unfinished();  // What has been decided is kept, so that it is not decided again for each
-                              // answer.
-  else if (judged.open)
+  if (judged.open && !next.changed_items().empty()) {
+    // What has been decided is kept, so that it is not decided again for each answer.
+    next.leave_unfinished();
+  } else if (judged.open) {
     reply.open = std::move(judged.open);
-  else if (judged.trouble)
+  } else if (judged.trouble) {
     await_forge(next, turn, *judged.trouble);
-  else if (!judged.untrusted && turn->facts.order != comment_order::allow)
-    reply.item = hand_out(next, turn, asked, judged);
-  else {
-    judged.untrusted ? skip_untrusted(next, turn, judged) : take_allowance(next, turn, judged);
+  } else if (judged.untrusted) {
+    skip_untrusted(next, turn, judged);
     return false;
+  } else if (turn->facts.order == comment_order::allow) {
+    take_allowance(next, turn, judged);
+    return false;
+  } else {
+    reply.item = hand_out(next, turn, asked, judged);
   }
   return true;
 }

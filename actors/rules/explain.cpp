@@ -74,6 +74,13 @@ std::string provenance_of(const item& x) {
   return text;
 }
 
+std::string why_skipped(const item& x) {
+  if (came_by(x, cause::allowed))
+    return fmt::format("A writer's `/ok`, which has no run of its own: {}.", x.history.back().note);
+  return x.skipped_for == skip_reason::paths ? "Skipped: the change touches none of its lane's paths."
+                                             : "Skipped: its worker found that there was nothing to do.";
+}
+
 }  // namespace
 
 std::string short_head(std::string_view head) {
@@ -116,8 +123,7 @@ explanation explainer::why_in_state(const item_ptr& x) const {
   if (x->state == item_state::completed) return {completed, how_it_completed(*x, state_.publishes())};
   if (x->state == item_state::failed) return {failed, how_it_failed(state_, *x)};
   if (x->untrusted) return {untrusted, "Skipped as untrusted: " + why_untrusted(*x)};
-  if (x->state == item_state::skipped)
-    return {skipped, "Skipped: its worker found that there was nothing to do."};
+  if (x->state == item_state::skipped) return {skipped, why_skipped(*x)};
   if (x->state == item_state::parked && came_by(*x, cause::restored))
     return {parked,
             "Parked by a restore, since it starts at most once and may have run after the backup. Find out "

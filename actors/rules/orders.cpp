@@ -17,6 +17,8 @@ item_ptr waiting_for(const lineage& state, const std::string& head) {
   return found == latest.end() ? nullptr : *found;
 }
 
+/// The one change to any facts, and only to those that shaping gave: the other item has no payload to run
+/// with.
 void stand_in_for(item& comment, const item_facts& gone) {
   item_facts& facts = comment.facts;
   facts.order = comment_order::run;
@@ -61,6 +63,7 @@ void tell_that_head_waits(lineage_edit& next, item& skipped) {
   const bool is_order = skipped.facts.order != comment_order::none;
   const bool is_hash = !head.empty() && head.find_first_not_of("0123456789abcdef") == std::string::npos;
   if (!to || skipped.untrusted != distrust::head || !is_hash) return;
+  skipped.history.back().note = fmt::format("A writer allows it with the comment `/ok {}`.", head);
   if (!is_order && (!skipped.facts.ordered() || next.record().result_keys.empty())) return;
 
   // No claim has issued it a tuple.

@@ -54,6 +54,13 @@ std::unexpected<refusal> with_likely_provider(refusal why, const source& from, c
   return std::unexpected{std::move(why)};
 }
 
+void prepare_for_repeats(delivery& made, const provider& sender, const json_view& payload) {
+  made.reopens_completed = sender.resends_only_when_asked;
+  // An order has its comment's id already.
+  if (made.facts.once && sender.resends_under_new_id && made.facts.order == comment_order::none)
+    made.facts.delivery_id = "once-" + to_hex(sha256(payload.text()));
+}
+
 }  // namespace
 
 result<parsed_webhook> read_facts(const source& from, const header_list& headers, const json_view& payload) {
@@ -107,9 +114,7 @@ result<std::vector<delivery>> receive(const source& from, const request& message
       body = pack_body(message.body, form ? body_format::form : body_format::json,
                        headers_to_keep(sender, message.headers));
     each.body = body;
-    each.reopens_completed = sender.resends_only_when_asked;
-    if (each.facts.once && sender.resends_under_new_id && each.facts.order == comment_order::none)
-      each.facts.delivery_id = "once-" + to_hex(sha256(payload->text()));
+    prepare_for_repeats(each, sender, *payload);
   }
   return taken;
 }

@@ -17,7 +17,7 @@ public:
   judgement(const lineage& state, const item& x, const claim& asked) : state_{state}, x_{x}, asked_{asked} {}
 
   bool author_passes() {
-    if (!asked_.skips_strangers || !x_.facts.needs_writer() || x_.allowed) return true;
+    if (!is_careful() || !x_.facts.needs_writer() || x_.allowed) return true;
     return is_writer(*x_.facts.commenter) || refuse_for(distrust::author);
   }
 
@@ -39,14 +39,14 @@ public:
     if (found && !facts.head.empty()) found->head = facts.head;
     if (found && code_) found->fork_of = code_->fork_of;
     if (found) code_ = out.learnt = found;
-    if (!asked_.skips_strangers) out.trouble.reset();
+    if (!is_careful()) out.trouble.reset();
     if (out.open || out.trouble) return false;
-    return code_ || !untold || !asked_.skips_strangers || !facts.is_public || x_.allowed ||
+    return code_ || !untold || !is_careful() || !facts.is_public || x_.allowed ||
            refuse_for(distrust::unknown_head);
   }
 
   bool head_passes() {
-    if (!asked_.skips_strangers || !code_ || !code_->fork_of) return true;
+    if (!is_careful() || !code_ || !code_->fork_of) return true;
     const std::vector<std::string>& allowed = state_.record().allowed_heads;
     bool passes = code_->head.empty() ? x_.allowed : std::ranges::count(allowed, code_->head) > 0;
     const bool is_named = x_.facts.order == comment_order::allow && !code_->head.empty() &&
@@ -64,6 +64,9 @@ public:
   admission out;
 
 private:
+  /// An `/ok` holds for later claims too, so it is judged whoever asks.
+  bool is_careful() const { return asked_.skips_strangers || x_.facts.order == comment_order::allow; }
+
   /// Null, with the question left open, if the claim has not asked it yet.
   const finding* answer_to(question_kind kind, const account& who = {}) {
     const auto found = std::ranges::find_if(asked_.findings, [&](const finding& each) {
@@ -137,8 +140,10 @@ std::string why_untrusted(const item& x) {
   if (x.untrusted == distrust::unknown_head) why = "nothing shows whether its pull request is from a fork";
   if (x.untrusted == distrust::head && x.facts.order == comment_order::allow)
     why += ", nor named by this comment";
+  const std::string note =
+      x.history.empty() || x.history.back().note.empty() ? "" : ' ' + x.history.back().note;
   return fmt::format(
-      "{}. To run it once you have read it: `headway retry {} --force`.{}", why, to_string(x.id),
+      "{}.{} To run it once you have read it: `headway retry {} --force`.{}", why, note, to_string(x.id),
       stranger.name.empty() ? ""
                             : fmt::format(" To allow all of theirs, add \"{}\" to `trusted` of source {}.",
                                           stranger.name, x.facts.source));

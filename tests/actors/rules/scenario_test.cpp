@@ -66,6 +66,10 @@ TEST_CASE("a command takes its place by its time") {
   play_scenarios("commands.txt");
 }
 
+TEST_CASE("a writer's order acts once, and allows only the head that it names") {
+  play_scenarios("orders.txt");
+}
+
 TEST_CASE("a lineage hands out its items in order, when they are ready") {
   play_scenarios("turn.txt");
 }

@@ -58,6 +58,11 @@ void give_people(item_facts& facts, const story_line& line) {
     facts.head.clear();
     facts.push = false;
   }
+  if (line.has("trigger")) facts.order = comment_order::run;
+  if (const auto head = line.setting("ok")) {
+    facts.order = comment_order::allow;
+    facts.ordered_head = *head;
+  }
 }
 
 /// Only mate may push, and the forge knows no pull request.
@@ -150,6 +155,7 @@ std::string story::arrive(const story_line& line) {
           .delay = span_from(line, "delay").value_or(duration{})};
   sent.facts.tells_state =
       sent.facts.ordered() && !line.setting("event") && !line.has("branch") && !line.has("command");
+  sent.facts.marks_ready = line.has("ready");
   give_people(sent.facts, line);
   const std::int64_t epoch = line.has("ahead") ? 4'000'000'000 : 0;
   if (const auto time = line.setting("t")) sent.facts.version = timestamp{epoch + std::stoll(*time)};

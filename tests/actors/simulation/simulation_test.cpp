@@ -51,6 +51,7 @@ std::vector<std::string> events_to_reach() {
                                   "an output was kept",
                                   "an item was removed",
                                   "a fork ran",
+                                  "cause allowed",
                                   "cause awaited_forge",
                                   "cause expired",
                                   "cause untrusted",

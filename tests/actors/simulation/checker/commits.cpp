@@ -162,8 +162,10 @@ void checker::check_item(lineage_model& lineage, const store::item_change& chang
 }
 
 void checker::check_move(const lineage_model& lineage, const item& before, const item& after) {
-  out_.require(after.facts == before.facts && after.publishes == before.publishes, "an item keeps its facts",
-               after);
+  const bool stands_in =
+      before.facts.order == comment_order::allow && after.facts.order == comment_order::run;
+  out_.require((after.facts == before.facts || stands_in) && after.publishes == before.publishes,
+               "an item keeps its facts", after);
   if (before.lease && after.lease) {
     check_still_leased(before, after);
   } else if (before.lease) {
@@ -183,7 +185,8 @@ void checker::check_move(const lineage_model& lineage, const item& before, const
     out_.require(after.attempts == before.attempts &&
                      (after.not_before == before.not_before || last_cause_is(after, cause::awaited_forge)),
                  "a waiting item keeps its attempts and its delay", after);
-  } else if (after.state != item_state::superseded && !after.untrusted) {
+  } else if (after.state != item_state::superseded && !after.untrusted &&
+             !last_cause_is(after, cause::allowed)) {
     out_.require(operated_on_.contains(after.id) && after.state != item_state::completed,
                  "nothing acknowledged is lost", after);
   }

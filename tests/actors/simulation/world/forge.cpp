@@ -73,6 +73,10 @@ void forge::give_people(const pull_request& pull, item_facts& facts) const {
   if (facts.event == "comment") {
     facts.origin = head_origin::untold;
     facts.commenter = in_.roll.one_of<account>({{"guest"}, {"mate"}, {.name = "owner", .writer = true}});
+    if (facts.role == item_role::plain && in_.roll.one_in(2)) {
+      facts.order = comment_order::allow;
+      facts.ordered_head = pull.truth.true_head();
+    }
   } else if (facts.tells_state) {
     facts.origin = pull.fork_of.empty() ? head_origin::own : head_origin::fork;
     facts.fork_owner = {pull.fork_of};
@@ -82,8 +86,9 @@ void forge::give_people(const pull_request& pull, item_facts& facts) const {
 void forge::announce(const pull_request& pull, item_facts facts) {
   facts.source = pull.source;
   give_people(pull, facts);
-  if (in_.roll.one_in(pull.locks_one_in)) facts.lock = in_.roll.one_of({"prod", "prod", "staging"});
-  facts.once = in_.roll.one_in(pull.once_one_in);
+  const bool runs = facts.order != comment_order::allow;
+  if (runs && in_.roll.one_in(pull.locks_one_in)) facts.lock = in_.roll.one_of({"prod", "prod", "staging"});
+  facts.once = runs && in_.roll.one_in(pull.once_one_in);
   facts.repository = reviewed_repository;
   facts.delivery_id = fmt::format("event-{}", events_++);
   const packed_body body = pack_body(body_for(facts, {}));
