@@ -12,7 +12,7 @@ TEST_CASE("help lists the commands under headings, and each has examples of its 
 
   const run_result work = run_headway({"work", "--help"});
   CHECK(work.status == 0);
-  CHECK_THAT(work.out, Catch::Contains("Usage: headway work [OPTION...] -- COMMAND [ARG...]") &&
+  CHECK_THAT(work.out, Catch::Contains("Usage: headway work [OPTION...] [-- COMMAND [ARG...]]") &&
                            Catch::Contains("--timeout DURATION") && Catch::Contains("Examples:"));
   CHECK(run_headway({"help", "work"}).out == work.out);
 }

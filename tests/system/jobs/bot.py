@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from urllib.parse import urlencode
 
 from gitea import USER, Gitea, Repository
 from served import Server, require, wait_for
@@ -26,7 +27,8 @@ class Shared(Repository):
 
     def __init__(self, gitea, name):
         self.gitea, self.name = gitea, name
-        gitea.ask("POST", "/orgs/acme/repos", {"name": name, "auto_init": True, "default_branch": "main", "private": True})
+        gitea.ask("POST", "/orgs/acme/repos",
+                  {"name": name, "auto_init": True, "default_branch": "main", "private": True})
         for user, permission in ("bot", "write"), ("mate", "write"), ("guest", "read"):
             self.ask("PUT", f"/collaborators/{user}", {"permission": permission})
         self.clone = tempfile.mkdtemp(dir=gitea.scratch)
@@ -107,7 +109,8 @@ class WithBot(unittest.TestCase):
             self.fail(f"never {description!r}, but {self.status(head, name)!r}\n{self.server.log()}")
 
     def comments(self, number):
-        return [each["body"] for each in self.repo.ask("GET", f"/issues/{number}/comments") if each["user"]["login"] == "bot"]
+        found = self.repo.ask("GET", f"/issues/{number}/comments")
+        return [each["body"] for each in found if each["user"]["login"] == "bot"]
 
     def posts(self, number, text):
         return wait_for(f"a comment with {text!r}", lambda: [each for each in self.comments(number) if text in each])[0]
@@ -116,7 +119,13 @@ class WithBot(unittest.TestCase):
         return self.repo.ask("POST", f"/issues/{number}/comments", {"body": text}, user)
 
     def items(self, lane, **filters):
-        return self.server.ask(f"/v1/items?lane={lane}" + "".join(f"&{name}={x}" for name, x in filters.items()))["items"]
+        return self.server.ask("/v1/items?" + urlencode({"lane": lane, **filters}))["items"]
+
+    def send(self, payload):
+        """As a webhook with a new delivery id."""
+        (self.shared / "payload.json").write_text(payload)
+        return self.server.command("send", "--to", self.server.hooks, "--config", self.server.folder / "headway.toml",
+                                   "--source", "gitea", self.shared / "payload.json")
 
     def comes_to_rest(self, lane, count):
         """Returns the lane's items once there are so many, and none is live."""

@@ -14,7 +14,8 @@ RESOURCE = 'resource "terraform_data" "{}" {{}}\n'
 
 class Examples(WithBot):
     def example(self, name):
-        found = re.search(rf"^\[jobs\.{name}\]\n.*?(?=^```)", (SOURCE / "docs/jobs.md").read_text(), re.DOTALL | re.MULTILINE)
+        manual = (SOURCE / "docs/jobs.md").read_text()
+        found = re.search(rf"^\[jobs\.{name}\]\n.*?(?=^```)", manual, re.DOTALL | re.MULTILINE)
         text = found[0].replace("acme/infra", f"acme/{self.repo.name}")
         return re.sub("/srv/previews|/srv/state|/opt/reviewer", str(self.shared), text)
 

@@ -1,5 +1,6 @@
 """A job's runs against a live Gitea: their checkouts, their sandbox, their commands and their forks."""
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -24,8 +25,8 @@ class Checkouts(WithBot):
             ".gitmodules": f'[submodule "lib"]\npath = lib\nurl = {self.gitea.url}/acme/none.git\n'})
         self.repo.ask("POST", "/pulls", {"head": "-a$(b)", "base": "main", "title": "Title"})
         self.shows(head, "check", "Passed")
-        self.assertEqual(self.notes(), [".gitattributes", ".gitmodules", "a b.txt", "big.bin", "caf\udce9", "größe", "lib",
-                                        r'"line\nbreak.tf"', "a pointer"])
+        self.assertEqual(self.notes(), [".gitattributes", ".gitmodules", "a b.txt", "big.bin", "caf\udce9", "größe",
+                                        "lib", r'"line\nbreak.tf"', "a pointer"])
 
     def test_a_damaged_or_empty_mirror_is_made_anew(self):
         self.serve(self.job("check", "git fsck; cat a README.md"))
@@ -53,15 +54,39 @@ class Checkouts(WithBot):
         _, head = self.repo.open("topic", {"a": "1"})
         [opened] = wait_for("the webhook", lambda: self.items("check"))
         payload = self.server.command("show", opened["id"], "--payload")
-        (self.shared / "gone.json").write_text(payload.replace(head, "1" * 40).replace('"number": 1,', '"number": 9,'))
-        self.server.command("send", "--to", self.server.hooks, "--config", self.server.folder / "headway.toml",
-                            "--source", "gitea", self.shared / "gone.json")
+        self.send(payload.replace(head, "1" * 40).replace('"number": 1,', '"number": 9,'))
         self.repo.rename("renamed")
         self.server.command("resume", "check")
 
         gone, kept = self.comes_to_rest("check", 2)
-        self.assertEqual((gone["state"], gone["attempts"], kept["state"], kept["attempts"]), ("failed", 2, "completed", 1))
+        self.assertEqual([(each["state"], each["attempts"]) for each in (gone, kept)],
+                         [("failed", 2), ("completed", 1)])
         self.assertRegex(gone["error"], "cannot fetch 1111.*not our ref")
+
+    def test_a_commit_that_git_refuses_fails_at_once_and_spares_the_mirror(self):
+        self.serve(self.job("check", "true", 'comment = "output"'))
+        self.shows(self.repo.open("topic", {"a": "1"})[1], "check", "Passed")
+        self.repo.git("update-index", "--add", "--cacheinfo", f"100644,{self.repo.git('rev-parse', 'HEAD:a').strip()},"
+                      + "x" * 300)
+        self.repo.git("commit", "--message", "Too long a name")
+        self.repo.git("push", self.repo.remote(), "HEAD:refs/heads/topic")
+        self.assertIn("File name too long", self.posts(1, "could not start"))
+        self.assertEqual([(each["state"], each["attempts"]) for each in self.items("check")][0], ("failed", 1))
+        self.assertNotIn("made anew", self.server.log())
+
+    def test_a_full_disk_costs_no_attempt_and_the_next_run_is_unharmed(self):
+        self.serve(self.job("check", "true"))
+        self.server.stop()
+        self.kept.mkdir(exist_ok=True)
+        self.server.launch("unshare", "--map-root-user", "--mount", "sh", "-c",
+                           f'mount -t tmpfs -o size=4m small {self.kept} && exec "$@"', "sh")
+        self.server.await_start()
+        self.repo.open("topic", {"unpacks": "x" * 8_000_000})
+        wait_for("the checkout to fail", lambda: re.search("cannot work.*(is full|space)", self.server.log()))
+        self.repo.git("rm", "unpacks")
+        self.shows(self.repo.send("topic", {"a": "1"}), "check", "Passed")
+        self.assertEqual([(each["state"], each["attempts"]) for each in self.items("check")],
+                         [("completed", 1), ("superseded", 0)])
 
     def test_runs_that_start_together_share_a_fetch(self):
         shim = self.shared / "git"
@@ -78,7 +103,8 @@ class Checkouts(WithBot):
     def test_what_a_run_leaves_goes_and_so_does_an_unused_mirror(self):
         self.serve(self.job("check", 'mkdir -p a/b; touch a/b/c; chmod 0 a/b a; '
                                      'setsid flock "$SHARED/daemon" sleep 600 & '
-                                     'echo first; head -c 50000000 /dev/zero | tr "\\0" x; echo last', 'comment = "output"'))
+                                     'echo first; head -c 50000000 /dev/zero | tr "\\0" x; echo last',
+                            'comment = "output"'))
         number, _ = self.repo.open("topic", {"b": "1"})
         self.assertRegex(self.posts(number, "first"), r"(?s)first\nxxx.*47.6 MiB of output left out.*xxxlast\n```")
         subprocess.run(["flock", "--nonblock", self.shared / "daemon", "true"], check=True)
@@ -120,7 +146,8 @@ class Stops(WithBot):
         number, _ = self.repo.open("topic", {"a": "1"})
         self.posts(number, "timed out after 1s")
         self.repo.ask("PATCH", f"/pulls/{number}", {"state": "closed"})
-        self.assertEqual([(each["state"], each.get("verdict"), each["attempts"]) for each in self.comes_to_rest("check", 2)],
+        ended = self.comes_to_rest("check", 2)
+        self.assertEqual([(each["state"], each.get("verdict"), each["attempts"]) for each in ended],
                          [("failed", None, 1), ("completed", "failed", 2)])
 
 
@@ -130,8 +157,10 @@ class Sandbox(WithBot):
         folder = self.server.folder
         (folder / "key").write_text("made-up-key-of-another-job")
         (folder / "script").write_text("visible\n")
-        look = (f'cat {folder}/script {folder}/key {folder}/headway.toml >>"$NOTES" || true; ls -A {folder}/data >>"$NOTES"; '
-                f'for each in {folder} /usr "$(cat .git/objects/info/alternates)"; do if touch "$each/new"; then exit 1; fi; done; '
+        look = (f'cat {folder}/script {folder}/key {folder}/headway.toml >>"$NOTES" || true; '
+                f'ls -A {folder}/data >>"$NOTES"; '
+                f'for each in {folder} /usr "$(cat .git/objects/info/alternates)"; do '
+                'if touch "$each/new"; then exit 1; fi; done; '
                 'test ! -e /var; test ! -e /run/lock; test -z "$(ls -A "$HOME")"; getent hosts localhost; '
                 'test "$(ls -d /proc/[0-9]* | wc -l)" -lt 8; test -z "$HEADWAY_PUBLISH_TOKEN$(cat)"')
         self.server.reload(self.settings(self.job("check", look, f'readable = ["{folder}"]')
@@ -163,7 +192,8 @@ class Sandbox(WithBot):
         elsewhere.mkdir()
         (elsewhere / "own.toml").write_text(self.settings(job).replace('secret = "', 'secret = "env:NOT_HERE_'))
         subprocess.run([PROGRAM, "work", "--config", "own.toml", "--job", "check", "--drain", "--api", self.server.api],
-                       cwd=elsewhere, env=os.environ | {"HEADWAY_TOKEN": self.server.token}, check=True, capture_output=True)
+                       cwd=elsewhere, env=os.environ | {"HEADWAY_TOKEN": self.server.token}, check=True,
+                       capture_output=True)
         self.posts(number, "from afar")
         self.assertEqual(list(elsewhere.glob("headway-data/jobs/runs/*")), [])
 
@@ -172,7 +202,8 @@ class Comments(WithBot):
     def open_from_fork(self):
         self.repo.ask("POST", "/forks", {"name": self.repo.name}, "guest")
         head = self.repo.send("topic", {"a": "1"}, "guest", "guest")
-        return self.repo.ask("POST", "/pulls", {"head": "guest:topic", "base": "main", "title": "T"}, "guest")["number"], head
+        pull = self.repo.ask("POST", "/pulls", {"head": "guest:topic", "base": "main", "title": "T"}, "guest")
+        return pull["number"], head
 
     def test_a_trigger_needs_a_writer_in_a_private_repository_and_acts_once(self):
         self.serve(self.job("apply", 'echo "$HEADWAY_ARGUMENTS" >>"$NOTES"; exit 75', "on = []\nonce = true"))
@@ -181,9 +212,7 @@ class Comments(WithBot):
         comment = self.say("mate", number, "/Apply  -target=db \r\nThanks")
         self.shows(head, "apply", "Failed")
         self.repo.ask("PATCH", f"/issues/comments/{comment['id']}", {"body": "/apply edited"}, "mate")
-        (self.shared / "replay.json").write_text(self.server.command("show", self.items("apply")[0]["id"], "--payload"))
-        self.assertIn("duplicate", self.server.command("send", "--to", self.server.hooks, "--source", "gitea", "--config",
-                                                       self.server.folder / "headway.toml", self.shared / "replay.json"))
+        self.assertIn("duplicate", self.send(self.server.command("show", self.items("apply")[0]["id"], "--payload")))
         self.assertEqual([each["state"] for each in self.comes_to_rest("apply", 2)], ["failed", "skipped"])
         self.assertEqual((self.notes(), self.comments(number)), (["-target=db"], []))
 
@@ -192,7 +221,8 @@ class Comments(WithBot):
                    + self.job("apply", NOTE, "on = []") + self.job("docs", NOTE, 'when = { title = "Docs*" }'))
         number, first = self.open_from_fork()
         self.shows(first, "check", f"Waiting for /ok {first}")
-        self.assertEqual(len(self.items("check", waiting_forks="true")), 1)
+        [waiting] = self.items("check", waiting_forks="true")
+        self.assertIn(f"`/ok {first}`", " ".join(self.server.command("explain", waiting["id"]).split()))
         self.say("mate", number, "/ok")
         self.posts(number, f"`/ok {first}`")
         self.comes_to_rest("job-comments", 4)

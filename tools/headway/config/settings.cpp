@@ -31,6 +31,8 @@ void override_forward(settings& loaded, const std::string& url) {
     throw cli::usage_error{"--forward needs sources that share one lane; set [lanes.NAME.forward] instead"};
   lane_settings& lane = *std::ranges::find(loaded.lanes, loaded.sources.front().lanes.front(),
                                            [](const lane_settings& each) { return each.policy.name; });
+  if (lane.job)
+    throw cli::usage_error{"--forward needs a lane that is no job's; add [lanes.webhooks.forward] instead"};
   if (lane.command)
     throw cli::usage_error{
         fmt::format("--forward would compete with lanes.{}.command; keep one", lane.policy.name.value)};

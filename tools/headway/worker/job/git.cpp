@@ -17,7 +17,10 @@ git_failure::cause_type cause_in(std::string_view errors) {
   const auto says = [errors](std::initializer_list<std::string_view> phrases) {
     return std::ranges::any_of(phrases, [errors](std::string_view each) { return errors.contains(each); });
   };
-  if (says({"No space left", "Out of diskspace", "quota exceeded", "Read-only file system"}))
+  // These quote a file's name, which could imitate any other.
+  if (says({"error: invalid path", "File name too long"})) return git_failure::unfit;
+  if (says({": No space left on device\n", "Out of diskspace\n", ": Disk quota exceeded\n",
+            ": Read-only file system\n"}))
     return git_failure::machine;
   if (says({"not our ref", "unadvertised object", "couldn't find remote ref", "no such remote ref"}))
     return git_failure::missing;
@@ -93,7 +96,8 @@ std::string git::run(std::string_view what, const std::filesystem::path& reposit
   }
   if (stop_.stop_requested()) throw git_failure{git_failure::stopped, fmt::format("cannot {} in time", what)};
   // A checkout that cannot read an object leaves its file out, and may still exit with 0.
-  const bool complains = ran.errors.starts_with("error:") || ran.errors.contains("\nerror:");
+  const bool complains =
+      ran.errors.contains("error: unable to") || ran.errors.contains("error: invalid object");
   if ((ran.status == 0 && !complains) || (ran.status == 1 && ran.errors.empty()))
     return std::move(ran.output);
   throw git_failure{cause_in(ran.errors), fmt::format("cannot {}: {}", what, ran.complaint())};

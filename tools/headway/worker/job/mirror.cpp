@@ -47,7 +47,7 @@ descriptor await_turn_to_write(const std::filesystem::path& mirror, const std::s
   return lock;
 }
 
-/// What a fetch that was stopped has left may be most of a repository.
+/// What a fetch that did not end has left may be most of a repository.
 void remove_partial_packs(const std::filesystem::path& mirror) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator{mirror / "objects/pack", ignored})
@@ -105,7 +105,12 @@ void mirror::fetch_now(const git& tool, const git_remote& from, const std::strin
                                      "--",
                                      from.url};
   for (const std::string& each : wanted) arguments.push_back(refspec_for(each));
-  tool.with(from).run("fetch " + commit, path, std::move(arguments));
+  try {
+    tool.with(from).run("fetch " + commit, path, std::move(arguments));
+  } catch (const git_failure&) {
+    remove_partial_packs(path);
+    throw;
+  }
 }
 
 }  // namespace headway::worker

@@ -14,6 +14,12 @@ void write_run_file(const std::filesystem::path& file, std::string_view text) {
     throw_errno("cannot write " + file.string());
 }
 
+/// Git does not always say why it could not write a file.
+bool is_disk_full(const std::filesystem::path& folder) {
+  constexpr std::uintmax_t next_to_nothing = std::uintmax_t{1} << 20U;
+  return space(folder).available < next_to_nothing;
+}
+
 /// Every repository has it, under either kind of hash.
 std::string empty_tree_for(std::string_view commit) {
   const std::string_view sha1 = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
@@ -43,6 +49,8 @@ bool run_folder::fill(const git& tool, const wanted_commit& wanted) {
       last = last || mirror_->is_new();
       return fill_from_mirror(tool, wanted);
     } catch (const git_failure& failure) {
+      if (failure.cause == git_failure::local && is_disk_full(places_.root))
+        throw git_failure{git_failure::machine, std::string{"the disk is full: "} + failure.what()};
       if (failure.cause != git_failure::local || last) throw;
       spdlog::warn("the mirror of {} may be damaged, and is made anew: {}", wanted.from.url, failure.what());
     }

@@ -69,8 +69,10 @@ public:
     }
     stop();
 
-    auto [state, text] = scratch_.read(order_.max_written);
-    return {{.end = *end_, .cause = cause_, .written = state, .has_daemons = has_children_}, std::move(text)};
+    auto written = scratch_.read(order_.max_written);
+    const keeper_news news{
+        .end = *end_, .cause = cause_, .written = written.first, .has_daemons = has_children_};
+    return {news, std::move(written.second)};
   }
 
 private:

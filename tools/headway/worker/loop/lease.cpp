@@ -68,6 +68,7 @@ task<std::optional<std::string>> held_lease::work_with(runner& doer) {
   const reports said = co_await run_or_skip(doer);
   has_run_.request_stop();
   std::vector<report> results;
+  results.reserve(said.size());
   for (std::size_t i = 0; i < said.size(); ++i) results.push_back(settle(work_.items[i], said[i]));
   if (!lost_) log(results, std::chrono::round<duration>(from_now() - started));
 
