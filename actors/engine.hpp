@@ -48,6 +48,10 @@ struct engine_settings {
   std::size_t max_batch_bytes = std::size_t{32} << 20U;
   std::map<std::string, forge_lookup> forges;  ///< By the name of a source that has something to ask.
   handover_forms forms;
+  /// What an item's source reads in its payload, if it can. It runs on a reader's thread.
+  std::function<std::optional<item_facts>(const item&, body)> read_again = [](const auto&...) {
+    return std::nullopt;
+  };
 };
 
 struct engine_options : engine_settings {

@@ -53,6 +53,7 @@ struct grant {
   duration period{};
   duration expires_in{};
   std::vector<item_ptr> items;
+  std::vector<item_ptr> untrusted;  ///< The first of those that the claim has skipped as that.
 };
 
 struct heartbeat_request {

@@ -1301,6 +1301,18 @@ components:
         items:
           type: array
           items: { $ref: "#/components/schemas/ClaimedItem" }
+        untrusted:
+          type: array
+          description: >-
+            The first 256 items that a claim with `"strangers": "skip"` has skipped. A claim that has skipped one
+            waits no longer.
+          items:
+            type: object
+            required: [id, key, why]
+            properties:
+              id: { type: string }
+              key: { type: string }
+              why: { type: string, description: "The reason, and what would allow it." }
 
     Output:
       type: string

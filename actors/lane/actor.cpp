@@ -74,6 +74,7 @@ private:
   void handle(const msg::settled& said) {
     if (said.load) turns_->update(said.key, *said.load, shared_->now());
     lineages_.hear(said);
+    for (const item_ptr& each : said.untrusted) claims_.note_untrusted(each);
     if (said.declined) claims_.pass_over(said.key, said.declined->troubled);
   }
 

@@ -73,7 +73,7 @@ void lane_claims::gather(claim_ref claim) {
   });
   if (!claim->offers.empty()) {
     commit(claim);
-  } else if (claim->wait.over(self_->clock().now())) {
+  } else if (!claim->untrusted.empty() || claim->wait.over(self_->clock().now())) {
     end(active_, claim, {});
   } else {
     keep_waiting(claim);
@@ -115,6 +115,11 @@ void lane_claims::hear(msg::proposal said) {
   const lineage_actor& by = *lineages_.find(said.key);
   claim->offers.push_back({std::move(said), by});
   if (--claim->unanswered_visits == 0) gather(claim);
+}
+
+void lane_claims::note_untrusted(const item_ptr& skipped) {
+  std::vector<item_ptr>& told = visitors_.at(skipped->key)->untrusted;
+  if (told.size() < max_batch_items) told.push_back(skipped);
 }
 
 void lane_claims::pass_over(const lineage_key& key, bool troubled) {
@@ -192,7 +197,7 @@ void lane_claims::conclude(claim_ref claim, const store::commit_result& written)
   claim->has_conflicted = claim->has_conflicted || conflict;
   for (const offer& each : offers)
     let_go(each, conflict ? msg::verdict_kind::out_of_date : msg::verdict_kind::not_taken);
-  const bool fails_open = written.status == store::commit_status::refused &&
+  const bool fails_open = written.status == store::commit_status::refused && !claim->plain &&
                           lane_.policy().kind == lane_kind::coalescing &&
                           std::ranges::any_of(offers, [](const offer& x) { return x.proposed.supersedes; });
   if (fails_open) {
@@ -216,7 +221,8 @@ void lane_claims::let_go(const offer& of, msg::verdict_kind verdict) {
 
 void lane_claims::end(claim_list& from, claim_ref claim, result<std::vector<item_ptr>> items) {
   last_claim_at_ = shared_.now();
-  self_->send(shared_.supervisor, msg::claim_ended{std::move(claim->request), std::move(items)});
+  self_->send(shared_.supervisor,
+              msg::claim_ended{std::move(claim->request), std::move(items), std::move(claim->untrusted)});
   from.erase(claim);
 }
 

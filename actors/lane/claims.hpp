@@ -23,6 +23,7 @@ public:
 
   void add(msg::claim asked);
   void hear(msg::proposal said);
+  void note_untrusted(const item_ptr& skipped);
   void set_paused(const msg::set_paused& asked);
   void hold(const msg::hold& asked);
   void override_group(const msg::override_group& asked);
@@ -58,6 +59,7 @@ private:
     bool has_conflicted = false;
     std::size_t unanswered_visits = 0;
     std::vector<offer> offers;
+    std::vector<item_ptr> untrusted;
   };
   using claim_list = std::list<open_claim>;
   using claim_ref = claim_list::iterator;

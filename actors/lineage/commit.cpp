@@ -81,6 +81,7 @@ void lineage_state::write() {
         not_committed(done.results[n]);
         break;
       }
+      if (const item_ptr& x = decided[n].reply.untrusted) outbox_.note_untrusted(x);
       if (decided[n].departure) took_over(decided[n]);
       if (!decided[n].unfinished) finish_job(std::move(decided[n].reply));
       adopt(std::move(decided[n]));

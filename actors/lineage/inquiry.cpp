@@ -26,6 +26,17 @@ std::optional<pull_code> code_in_store(store::view& stored, const lane_policy& p
   return rules::code_before(all, about).or_else([&] { return rules::code_after(all, about); });
 }
 
+std::optional<item_facts> facts_in_payload(store::view& stored, const engine_settings& settings,
+                                           const item& x) {
+  try {
+    return stored.find_body(*x.payload.body).and_then([&](body found) {
+      return settings.read_again(x, std::move(found));
+    });
+  } catch (const store::damaged&) {
+    return std::nullopt;  // Or the item would hold up its lineage for ever.
+  }
+}
+
 /// Sends the lineage what `word_of` makes of the forge's answer.
 template <class T>
 reply<T> by_message(lineage_actor to, serial asked_at, auto word_of) {
@@ -80,7 +91,7 @@ void lineage_state::inquire(const rules::question& asked) {
   using enum rules::question_kind;
   const auto settings = shared_->settings.get();
   const forge_lookup& forge = lookup_for(*settings, *asked.about);
-  if (asked.kind == stored_code)
+  if (asked.kind == provenance || asked.kind == stored_code)
     look_in_store(asked);
   else if (asked.kind == live_code && forge.code)
     forge.code(*asked.about, as_finding(self_, set_aside(), asked, &rules::finding::code));
@@ -92,7 +103,9 @@ void lineage_state::inquire(const rules::question& asked) {
 
 void lineage_state::look_in_store(const rules::question& asked) {
   doing_ = lineage_activity::reading;
-  const auto look = [policy = &policy(), asked](store::view& stored) {
+  const auto look = [policy = &policy(), settings = shared_->settings.get(), asked](store::view& stored) {
+    if (asked.kind == rules::question_kind::provenance)
+      return rules::finding{.asked = asked, .facts = facts_in_payload(stored, *settings, *asked.about)};
     return rules::finding{asked, code_in_store(stored, *policy, *asked.about)};
   };
   read_then(self_, shared_->reader, look, [this](result<rules::finding> found) {

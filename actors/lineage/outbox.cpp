@@ -26,8 +26,11 @@ void outbox::dismiss(const job& done) {
 
 void outbox::flush(const std::optional<rules::lineage>& state, bool idle) {
   if (!std::exchange(has_news_, false)) return;
-  msg::settled now{
-      .key = key_, .handled = handled_, .idle = idle, .declined = std::exchange(declined_, std::nullopt)};
+  msg::settled now{.key = key_,
+                   .handled = handled_,
+                   .idle = idle,
+                   .declined = std::exchange(declined_, std::nullopt),
+                   .untrusted = std::exchange(untrusted_, {})};
   if (state) {
     msg::holding held = holding_of(*state);
     leased_ = held.items.size();

@@ -18,6 +18,9 @@ public:
 
   void state_changed() { has_news_ = true; }
 
+  /// Of the visit at hand, whose claim is told.
+  void note_untrusted(item_ptr skipped) { untrusted_.push_back(std::move(skipped)); }
+
   /// Notes that a job is over, and keeps its answer for `flush`. A visit's answer is a decline.
   void answer(const job& done, result<rules::answer> decided);
 
@@ -47,6 +50,7 @@ private:
   std::size_t leased_ = 0;  ///< As of the last news.
   std::optional<msg::decline> declined_;
   std::string needs_lock_;
+  std::vector<item_ptr> untrusted_;
   std::optional<std::vector<msg::leased_item>> told_supervisor_{std::in_place};
   std::vector<std::pair<reply<rules::answer>, result<rules::answer>>> answers_;
 };

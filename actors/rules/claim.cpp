@@ -11,6 +11,7 @@
 #include "actors/rules/result_keys.hpp"
 #include "actors/rules/schedule.hpp"
 #include "actors/rules/strangers/admission.hpp"
+#include "actors/rules/strangers/provenance.hpp"
 
 namespace headway::rules {
 namespace {
@@ -48,13 +49,15 @@ void await_forge(lineage_edit& next, const item_ptr& turn, const std::string& tr
   next.put(turn, std::move(x));
 }
 
-void skip_untrusted(lineage_edit& next, const item_ptr& turn, const admission& judged) {
+/// It ends the decision, since telling of it may use the one serial that a claim has.
+item_ptr skip_untrusted(lineage_edit& next, const item_ptr& turn, const admission& judged) {
   item x = *turn;
   next.skip(x, cause::untrusted);
   x.untrusted = judged.untrusted;
   if (judged.learnt) x.learnt = judged.learnt;
   tell_that_head_waits(next, x);
-  next.put(turn, std::move(x));
+  next.leave_unfinished();
+  return next.put(turn, std::move(x));
 }
 
 item_ptr hand_out(lineage_edit& next, const item_ptr& turn, const claim& asked, const admission& judged) {
@@ -68,6 +71,7 @@ item_ptr hand_out(lineage_edit& next, const item_ptr& turn, const claim& asked, 
   x.lease = std::move(lease);
   x.claimed_in = asked.group;
   x.learnt = judged.learnt;
+  x.by_stranger = judged.by_stranger;
   allow_head(next.record(), judged.allows);
   x.result_in.reset();
   x.has_printed = false;
@@ -116,7 +120,15 @@ std::size_t sweep(lineage_edit& next, const claim& asked) {
   return found.size();
 }
 
-/// Deals with the item whose turn it is. False if that was skipped, so that the next may have its turn.
+/// What has been decided is committed first, so that it is not decided again for each answer.
+void leave_open(lineage_edit& next, question open, answer& reply) {
+  if (next.changed_items().empty())
+    reply.open = std::move(open);
+  else
+    next.leave_unfinished();
+}
+
+/// Deals with the item whose turn it is. False if the lineage must be looked at again.
 bool take_turn(lineage_edit& next, const claim& asked, answer& reply) {
   const item_ptr turn = next_in_turn(next.state());
   if (!turn || ready_at(next.state(), *turn, next.now()) > next.now()) return true;
@@ -124,17 +136,20 @@ bool take_turn(lineage_edit& next, const claim& asked, answer& reply) {
     reply.needs_lock = turn->facts.lock;
     return true;
   }
+  if (lacks_provenance(*turn)) {
+    const question open{question_kind::provenance, turn};
+    const finding* const read = asked.answer_to(open);
+    read ? add_provenance(next, turn, read->facts) : leave_open(next, open, reply);
+    return read == nullptr;
+  }
   admission judged = admit(next.state(), *turn, asked);
-  if (judged.open && !next.changed_items().empty()) {
-    // What has been decided is kept, so that it is not decided again for each answer.
-    next.leave_unfinished();
-  } else if (judged.open) {
-    reply.open = std::move(judged.open);
+  if (judged.open) {
+    leave_open(next, std::move(*judged.open), reply);
   } else if (judged.trouble) {
     await_forge(next, turn, *judged.trouble);
   } else if (judged.untrusted) {
-    skip_untrusted(next, turn, judged);
-    return false;
+    item_ptr skipped = skip_untrusted(next, turn, judged);
+    if (asked.skips_strangers) reply.untrusted = std::move(skipped);
   } else if (turn->facts.order == comment_order::allow) {
     take_allowance(next, turn, judged);
     return false;

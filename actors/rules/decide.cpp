@@ -87,6 +87,7 @@ std::optional<needs> needs_of(const lineage& state, const command& asked) {
 }
 
 serial serials_for(const command& asked) {
+  if (std::holds_alternative<take_over>(asked)) return 2;
   const auto* import = std::get_if<import_rows>(&asked);
   return import ? std::max<serial>(1, std::ssize(import->rows)) : 1;
 }

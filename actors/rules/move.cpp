@@ -82,6 +82,7 @@ void take_item(lineage_edit& next, const item_ptr& from, bool held) {
   item x = *from;
   x.lane = next.state().policy().name;
   x.delivery_per_lane = true;
+  x.with_status = next.state().policy().status;
   x.shares_delivery = x.shares_delivery || twin != twins.end();
   if (x.live()) {
     next.remark(x, cause::moved, fmt::format("from lane {}", from->lane.value));
@@ -123,6 +124,10 @@ result<answer> apply(lineage_edit& next, const take_over& asked) {
 
   store::lineage_change departure{.lane = asked.from, .key = key, .before = leaving.record, .departs = true};
   if (leaving.has_more || leaving.has_damage) departure.after = remainder_of(leaving, next.stamp());
+  // The decision's own stamp may be taken by the same item's status in this lane.
+  for (const item_ptr& x : leaving.held)
+    if (x->live() && x->with_status)
+      departure.handovers.push_back({.id = {x->id, next.stamp() + 1, status_lane()}, .about = *x});
   next.leave_behind(std::move(departure));
   if (leaving.has_more && !next.changed_items().empty()) next.leave_unfinished();
   return answer{.changed =

@@ -17,8 +17,7 @@ item_ptr waiting_for(const lineage& state, const std::string& head) {
   return found == latest.end() ? nullptr : *found;
 }
 
-/// The one change to any facts, and only to those that shaping gave: the other item has no payload to run
-/// with.
+/// It changes only facts that shaping gave. The other item has no payload to run with.
 void stand_in_for(item& comment, const item_facts& gone) {
   item_facts& facts = comment.facts;
   facts.order = comment_order::run;
@@ -80,7 +79,10 @@ void tell_that_head_waits(lineage_edit& next, item& skipped) {
     told.subject = "reply-to-" + skipped.facts.delivery_id.substr(0, max_name_size / 2);
   else
     fix_result_key(next, about);
-  if (hand_over_result(next, about, told)) skipped.result_in = about.result_in;
+  if (!hand_over_result(next, about, told)) return;
+  skipped.result_in = about.result_in;
+  // The last run's result is gone from the page, so a push of its head is no repeat.
+  if (auto& last = next.record().last_run; last && !is_order) last->completed = false;
 }
 
 }  // namespace headway::rules

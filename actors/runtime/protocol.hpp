@@ -123,6 +123,7 @@ struct settled {
   std::uint64_t handled = 0;  ///< Submissions and visits that are over.
   bool idle = false;
   std::optional<decline> declined;
+  std::vector<item_ptr> untrusted;  ///< Skipped by the visit at hand.
 };
 
 struct leased_item {
@@ -175,6 +176,7 @@ struct override_group {
 struct claim_ended {
   claim of;
   result<std::vector<item_ptr>> items;
+  std::vector<item_ptr> untrusted;
 };
 
 struct heartbeat {

@@ -10,6 +10,7 @@
 
 #include "actors/read_store.hpp"
 #include "actors/rules/handover.hpp"
+#include "actors/rules/status/standing.hpp"
 #include "actors/runtime/fatal.hpp"
 #include "actors/runtime/timing.hpp"
 #include "actors/storage/writer.hpp"
@@ -150,9 +151,8 @@ private:
   /// Nothing if the handover is needless.
   result<std::optional<item>> item_to_tell_of(const handover& owed) const {
     const item& x = owed.about;
-    if (owed.result || rules::is_for_status(owed) || x.state != item_state::superseded ||
-        !rules::speaks_for_a_head(x))
-      return x;
+    if (rules::is_for_status(owed)) return rules::testimony_of(x) ? std::optional{x} : std::nullopt;
+    if (owed.result || x.state != item_state::superseded || !rules::speaks_for_a_head(x)) return x;
     return read_store(*shared_->store, [&](store::view& stored) {
       return rules::subject_of_notice(x, stored.with_head(x.lane, x.key, x.facts.head));
     });

@@ -111,7 +111,9 @@ private:
     if (ended.items) {
       lease* granted = nullptr;
       for (const item_ptr& each : *ended.items) granted = &enter(each, each->lease->period);
-      ended.of.answer(granted ? grant_of(*granted) : grant{});
+      grant given = granted ? grant_of(*granted) : grant{};
+      given.untrusted = std::move(ended.untrusted);
+      ended.of.answer(std::move(given));
     } else {
       ended.of.answer(std::unexpected{ended.items.error()});
     }

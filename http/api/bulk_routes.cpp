@@ -146,7 +146,7 @@ task<response> post_move(call& asked) {
   const fields in{asked.message.body, {"to", "cursor"}};
   const lane_name& old_lane = asked.lane->name;
   const lane_policy& to = asked.lane_named({required("to", in.text("to"))});
-  expect_configured(to);
+  expect_open_to_items(to);
   asked.expect_kind(to.kind);
   if (asked.lane->configured)
     throw refused{refusal_code::wrong_state,

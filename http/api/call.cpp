@@ -64,6 +64,13 @@ void expect_configured(const lane_policy& lane) {
         fmt::format("lane {} is no longer configured, so it takes and hands out nothing", lane.name.value)};
 }
 
+void expect_open_to_items(const lane_policy& lane) {
+  expect_configured(lane);
+  if (lane.name == status_lane())
+    throw refused{refusal_code::wrong_lane_kind,
+                  fmt::format("lane {} takes only Headway's own writes", lane.name.value)};
+}
+
 result<const lane_policy*> admit_to_lane(const engine& queue, const token& caller, const lane_name& name) {
   if (!caller.reaches(name))
     return refuse(refusal_code::forbidden,

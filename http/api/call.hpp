@@ -53,6 +53,8 @@ struct route {
 
 /// Refuses a lane that is there only because it still has items.
 void expect_configured(const lane_policy& lane);
+/// Also refuses the lane of statuses, where an item could have any commit shown as passed.
+void expect_open_to_items(const lane_policy& lane);
 
 /// The lane, if it exists and the token reaches it.
 [[nodiscard]] result<const lane_policy*> admit_to_lane(const engine& queue, const token& caller,

@@ -35,7 +35,7 @@ void place_in_lane(const call& asked, const fields& in, const std::optional<line
 }
 
 task<response> post_item(call& asked) {
-  expect_configured(*asked.lane);
+  expect_open_to_items(*asked.lane);
   asked.expect_kind(lane_kind::coalescing);
   const fields in{asked.message.body,
                   {"key", "delivery_id", "version", "head", "before", "role", "delay_ms", "group",

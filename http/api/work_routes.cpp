@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "actors/rules/result_keys.hpp"
+#include "actors/rules/strangers/admission.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/routes.hpp"
 #include "http/engine/item_json.hpp"
@@ -63,13 +64,22 @@ std::size_t payload_bytes(const grant& granted) {
   return bytes;
 }
 
+boost::json::object with_untrusted(boost::json::object reply, const grant& granted) {
+  if (granted.untrusted.empty()) return reply;
+  boost::json::array& shown = reply["untrusted"].emplace_array();
+  for (const item_ptr& x : granted.untrusted)
+    shown.push_back({{"id", to_string(x->id)}, {"key", x->key.value}, {"why", rules::why_untrusted(*x)}});
+  return reply;
+}
+
 loaded_batch load_batch(store::view& stored, const lane_policy& lane, const grant& granted) {
   constexpr std::size_t usual_item_size = 2048;
   json_writer reply{payload_bytes(granted) + usual_item_size * granted.items.size()};
-  reply.object({{"lease", granted.token.value},
-                {"expires_in_ms", granted.expires_in.count()},
-                {"lease_ms", granted.period.count()},
-                {"keep_output", lane.keep_output}});
+  reply.object(with_untrusted({{"lease", granted.token.value},
+                               {"expires_in_ms", granted.expires_in.count()},
+                               {"lease_ms", granted.period.count()},
+                               {"keep_output", lane.keep_output}},
+                              granted));
   reply.name("items").array();
   loaded_batch out;
   for (const item_ptr& x : granted.items) {
@@ -109,7 +119,8 @@ task<response> post_claim(call& asked) {
     const grant granted =
         must(co_await ask<grant>([&](auto answer) { asked.api.queue().claim(claim, std::move(answer)); }));
     if (granted.items.empty())
-      co_return ok({{"lease", nullptr}, {"expires_in_ms", nullptr}, {"items", boost::json::array{}}});
+      co_return ok(with_untrusted(
+          {{"lease", nullptr}, {"expires_in_ms", nullptr}, {"items", boost::json::array{}}}, granted));
 
     // A claim that is repeated gets its lease again, and has set nothing aside for that.
     if (!claim.make_room(payload_bytes(granted))) throw refused{no_room_for_reply().error()};

@@ -83,6 +83,17 @@ result<parsed_webhook> read_facts(const source& from, const header_list& headers
   return read;
 }
 
+std::optional<item_facts> read_again(const std::vector<source>& sources, const item& x, body stored) {
+  const auto from = std::ranges::find(sources, x.facts.source, &source::name);
+  if (from == sources.end()) return std::nullopt;
+  const header_list headers = stored.headers;
+  const std::string text = payload_of(std::move(stored));
+  const auto payload = json_view::parse(text);
+  if (!payload) return std::nullopt;
+  const result<parsed_webhook> read = read_facts(*from, headers, *payload);
+  return read ? std::optional{read->facts} : std::nullopt;
+}
+
 result<std::vector<delivery>> receive(const source& from, const request& message, bool open, time_point now,
                                       const std::function<void(event_view&)>& look) {
   const provider& sender = provider_named(from.provider);

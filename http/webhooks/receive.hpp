@@ -7,7 +7,7 @@
 #include "http/webhooks/shape.hpp"
 #include "http/wire/message.hpp"
 #include "store/model/body.hpp"
-#include "store/model/facts.hpp"
+#include "store/model/item.hpp"
 #include "store/model/refusal.hpp"
 
 namespace headway::http {
@@ -16,6 +16,10 @@ namespace headway::http {
 /// writers.
 [[nodiscard]] result<parsed_webhook> read_facts(const source& from, const header_list& headers,
                                                 const json_view& payload);
+
+/// The same for a stored item. Nothing if its source is gone, or cannot read it.
+[[nodiscard]] std::optional<item_facts> read_again(const std::vector<source>& sources, const item& x,
+                                                   body stored);
 
 /// Checks the signature over the raw bytes, unless the server is `open`, and only then reads them.
 /// Whatever is signed, has its provider's headers and is JSON is accepted: a key or a fact past

@@ -8,6 +8,7 @@
 #include "store/check/audit.hpp"
 #include "store/format/rows.hpp"
 #include "store/meta.hpp"
+#include "store/model/policy.hpp"
 #include "store/upgrade.hpp"
 
 namespace headway::store {
@@ -62,24 +63,22 @@ public:
     upgrade(into);
   }
 
-  /// Counts runs as failed, and has the server tell of that, as if it had ended them itself.
-  void add_failures(const std::vector<item>& ended, serial stamp) {
-    std::map<lane_name, lane_record> lanes = view{into_}.lanes();
+  void add(const auto& record) {
     std::vector<row> added;
-    for (const item& x : ended) {
-      append_rows(added, handover{.id = {x.id, stamp, x.lane}, .about = x});
-      if (const auto lane = lanes.find(x.lane); lane != lanes.end()) {
-        ++lane->second.totals[total::failed];
-        added.push_back(row_of(table::lanes, x.lane.value, lane->second));
-      }
-    }
+    append_rows(added, record);
     for (row& each : added) rows_.add(std::move(each));
   }
 
-  void add_note(const note_change& note) {
-    std::vector<row> added;
-    append_rows(added, note);
-    for (row& each : added) rows_.add(std::move(each));
+  /// Counts runs as failed, and has the server tell of that, as if it had ended them itself.
+  void add_failures(const std::vector<item>& ended, serial stamp) {
+    std::map<lane_name, lane_record> lanes = view{into_}.lanes();
+    for (const item& x : ended) {
+      add(handover{.id = {x.id, stamp, x.lane}, .about = x});
+      if (const auto lane = lanes.find(x.lane); lane != lanes.end()) {
+        ++lane->second.totals[total::failed];
+        rows_.add(row_of(table::lanes, x.lane.value, lane->second));
+      }
+    }
   }
 
   void finish() {
@@ -100,6 +99,7 @@ restore_counts restore(const std::filesystem::path& backup, backend& into, meter
   serial last = serial_beyond_all();
   restore_counts counts;
   std::vector<item> cancelled;
+  std::vector<item> with_status;
   const auto start_afresh = [&](row& next) {
     if (next.in == table::meta && next.key == sequence_key) {
       last = std::max(last, decode<serial>(next.key, *next.value));
@@ -115,6 +115,7 @@ restore_counts restore(const std::filesystem::path& backup, backend& into, meter
       if (x.lease) void_lease(x, now);
       if (x.facts.once && x.waiting()) park_once(x, now);
       next.value = encode(next.key, x);
+      if (x.with_status) with_status.push_back(x);
       if (x.live())
         ++(x.waiting() ? counts.pending_again : counts.parked);
       else
@@ -123,7 +124,8 @@ restore_counts restore(const std::filesystem::path& backup, backend& into, meter
   };
   reloading restored{backup, into, start_afresh, progress};
   restored.add_failures(cancelled, last);
-  restored.add_note({std::string{restore_note}, format_time(now)});
+  for (const item& x : with_status) restored.add(handover{.id = {x.id, last, status_lane()}, .about = x});
+  restored.add(note_change{std::string{restore_note}, format_time(now)});
   restored.finish();
   return counts;
 }

@@ -82,13 +82,14 @@ void fields(auto& archive, a<item> auto& x) {
   archive.added(facts.command, facts.shaped_by, facts.group, x.claimed_in, facts.priority, x.inherited_place);
   archive.added(facts.subject, facts.from_item, x.absorbed, x.result_in);
   archive.added(x.outputs, x.has_printed, x.url, x.ending, x.second_chances);
-  archive.added(facts.tells_state, facts.origin, facts.is_public, facts.base_before, facts.fork_owner);
+  archive.added(x.has_provenance, facts.tells_state, facts.origin, facts.is_public, facts.base_before,
+                facts.fork_owner);
   archive.added(facts.commenter, x.learnt, x.allowed, x.untrusted);
   if (x.lease) archive.added(x.lease->grace);
   archive.added(x.result_subject, x.found, x.shares_delivery);
   archive.added(x.unseen, facts.once, facts.lock, facts.lock_lacks, x.after_close, facts.writers_only);
   archive.added(facts.repository_id, x.joins_pushes, x.skipped_for, x.earlier_run);
-  archive.added(facts.order, facts.ordered_head, facts.marks_ready);
+  archive.added(facts.order, facts.ordered_head, facts.marks_ready, x.by_stranger, x.with_status, x.by_close);
 }
 
 void fields(auto& archive, a<carried_result> auto& x) {

@@ -151,6 +151,7 @@ struct item {
       inherited_place;  ///< That of a waiting item which it superseded. Only while it waits.
   std::optional<item_id> superseded_by;
   std::optional<supersede_reason> reason;
+  bool by_close = false;  ///< That is what superseded it, whatever the reason.
 
   bool ahead = false;              ///< Its version was over an hour ahead of the clock when it arrived.
   bool forced = false;             ///< Nothing covers it until its next attempt has ended.
@@ -182,7 +183,11 @@ struct item {
   std::optional<pull_code> learnt;  ///< What a comment did not tell, or the head that a fork's close runs on.
   bool allowed = false;             ///< An operator has forced it, so it runs whoever sent it.
   std::optional<distrust> untrusted;  ///< Why it was skipped.
+  bool has_provenance =
+      false;  ///< Its facts say whose code and words it has. Formats 1 and 2 kept none of that.
+  bool by_stranger = false;  ///< A stranger's comment that ran in a lane with statuses, and must set none.
 
+  bool with_status = false;   ///< Its lane kept statuses when it entered its state.
   bool joins_pushes = false;  ///< When it arrived, its work was that of its lineage's pushes.
   std::optional<skip_reason> skipped_for;
   std::optional<past_run> earlier_run;  ///< The latest that completed or failed before it was reopened.

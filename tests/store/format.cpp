@@ -76,6 +76,7 @@ item item_with_everything() {
           .inherited_place = at_second(3),
           .superseded_by = item_id{18},
           .reason = supersede_reason::duplicate,
+          .by_close = true,
           .ahead = true,
           .forced = true,
           .asked_for = true,
@@ -97,6 +98,9 @@ item item_with_everything() {
           .learnt = pull_code{"learnt", account{"guest"}},
           .allowed = true,
           .untrusted = distrust::head,
+          .has_provenance = true,
+          .by_stranger = true,
+          .with_status = true,
           .receipts = {{{"ended"}, outcome::park, item_state::parked}},
           .history = {{at_second(25), item_state::failed, cause::cancelled, "by", "note", item_id{26}}}};
 }

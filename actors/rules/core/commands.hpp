@@ -1,6 +1,7 @@
 // All that can be asked of a lineage.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -76,6 +77,15 @@ struct claim {
   bool skips_strangers = false;
   std::vector<finding> findings;  ///< About the item whose turn it is.
   std::string lock;               ///< Reserved for this visit. An item that has another stays.
+
+  /// Null if that has not been asked yet.
+  [[nodiscard]] const finding* answer_to(const question& open) const {
+    const auto found = std::ranges::find_if(findings, [&open](const finding& each) {
+      return each.asked.kind == open.kind && each.asked.about->id == open.about->id &&
+             each.asked.who == open.who;
+    });
+    return found == findings.end() ? nullptr : &*found;
+  }
 };
 
 /// The result that a report carries. What it leaves out is as the claim gave it.
@@ -200,6 +210,7 @@ struct answer {
   artifact_fate artifact = artifact_fate::dropped;
   std::optional<question> open;  ///< Nothing is decided: find that out, and ask again.
   std::string needs_lock;        ///< For want of which a claim got nothing.
+  item_ptr untrusted;            ///< What this step of a claim has skipped as that.
 };
 
 }  // namespace headway::rules

@@ -9,6 +9,7 @@
 namespace headway::rules {
 
 enum class question_kind {
+  provenance,   ///< What its own payload says, if an earlier format did not keep all of that.
   stored_code,  ///< Whose code its pull request had, by the items of its key in the store, in any lane.
   live_code,    ///< The same, by the forge.
   writer,       ///< Whether an account may push to its repository.
@@ -26,6 +27,7 @@ struct finding {
   std::optional<pull_code> code;
   bool writer = false;
   std::optional<std::string> trouble;  ///< Why the forge has not answered.
+  std::optional<item_facts> facts;
 };
 
 }  // namespace headway::rules

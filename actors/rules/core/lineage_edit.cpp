@@ -42,6 +42,7 @@ item lineage_edit::new_item(const item_facts& facts) {
           .arrival = arrival,
           .received_at = now(),
           .delivery_per_lane = true,
+          .has_provenance = true,
           .joins_pushes = record().push_work == facts.work_name() || facts.order == comment_order::run};
 }
 
@@ -58,11 +59,13 @@ void lineage_edit::move(item& x, item_state to, cause why, std::string_view note
     x.earlier_run = {x.state == item_state::failed ? verdict::failed : x.found, x.changed_at};
   x.state = to;
   x.changed_at = now();
+  x.with_status = state_.policy().status;
   remark(x, why, note, by);
   x.not_before.reset();
   x.inherited_place.reset();
   x.superseded_by.reset();
   x.reason.reset();
+  x.by_close = false;
   x.untrusted.reset();
   x.ending = lease_ending::none;
   x.found = verdict::passed;
@@ -115,6 +118,7 @@ void lineage_edit::supersede(item& x, const retirement& why) {
   move(x, item_state::superseded, cause::superseded, name_of(why.reason), why.successor);
   x.superseded_by = why.successor;
   x.reason = why.reason;
+  x.by_close = why.cover && why.cover->facts.role == item_role::closing;
   count(why.reason == supersede_reason::duplicate ? total::deduplicated : total::superseded);
 }
 

@@ -12,16 +12,20 @@ namespace {
 
 /// Whether a comment's author is a stranger is found out when its turn comes.
 bool may_be_a_strangers(const item& x) {
-  if (!x.facts.commenter || x.facts.commenter->writer || x.issued) return false;
+  if (!x.facts.commenter || x.facts.commenter->writer) return false;
+  if (x.issued) return x.by_stranger;
   return x.state != item_state::skipped || x.untrusted == distrust::author;
+}
+
+bool does_the_pushes_work(const item& x) {
+  return x.facts.role == item_role::replaceable && (x.facts.push || x.facts.tells_state || x.joins_pushes);
 }
 
 bool sets_status(const item& x) {
   const item_facts& facts = x.facts;
   if (facts.source.empty() || facts.repository.empty() || x.head().empty()) return false;
   if (facts.event == "merge_group") return facts.stage != run_stage::ended;
-  return facts.role == item_role::replaceable && (facts.push || facts.tells_state || x.joins_pushes) &&
-         !may_be_a_strangers(x);
+  return does_the_pushes_work(x) && !may_be_a_strangers(x);
 }
 
 standing standing_of(const item& x) {
@@ -38,8 +42,8 @@ standing standing_of(const item& x) {
       if (x.untrusted) return standing::untrusted;
       return x.skipped_for == skip_reason::paths ? standing::off_paths : standing::skipped;
     case item_state::superseded:
-      return x.reason == supersede_reason::closed || x.reason == supersede_reason::while_closed ||
-                     x.reason == supersede_reason::later_stage
+      return x.by_close || x.reason == supersede_reason::closed ||
+                     x.reason == supersede_reason::while_closed || x.reason == supersede_reason::later_stage
                  ? standing::closed
                  : standing::outrun;
     default:
@@ -72,6 +76,10 @@ int weight_of(const testimony& x) {
 
 bool is_of_a_branch(const item& x) {
   return x.facts.on_branch;
+}
+
+bool counts_if_by_writer(const item& x) {
+  return does_the_pushes_work(x) && may_be_a_strangers(x);
 }
 
 std::optional<testimony> testimony_of(const item& x) {

@@ -33,6 +33,9 @@ struct testimony {
 /// Whether a status is about a branch's push, and not a pull request or a merge group.
 [[nodiscard]] bool is_of_a_branch(const item& x);
 
+/// Whether it is a comment that sets a status only once its author has turned out to be a writer.
+[[nodiscard]] bool counts_if_by_writer(const item& x);
+
 /// Nothing if the item sets no status. One that has ended without a verdict gives that of its earlier run.
 [[nodiscard]] std::optional<testimony> testimony_of(const item& x);
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/rules/status/standing.hpp"
 #include "actors/rules/strangers/pull_code.hpp"
 
 namespace headway::rules {
@@ -17,8 +18,11 @@ public:
   judgement(const lineage& state, const item& x, const claim& asked) : state_{state}, x_{x}, asked_{asked} {}
 
   bool author_passes() {
-    if (!is_careful() || !x_.facts.needs_writer() || x_.allowed) return true;
-    return is_writer(*x_.facts.commenter) || refuse_for(distrust::author);
+    if (!x_.facts.needs_writer() || x_.allowed) return true;
+    if (is_careful()) return is_writer(*x_.facts.commenter) || refuse_for(distrust::author);
+    // It runs whoever wrote it, but a stranger's must not set a status.
+    if (state_.policy().status && counts_if_by_writer(x_)) out.by_stranger = !is_writer(*x_.facts.commenter);
+    return !out.open && !out.trouble;
   }
 
   bool code_is_settled() {
@@ -69,15 +73,13 @@ private:
 
   /// Null, with the question left open, if the claim has not asked it yet.
   const finding* answer_to(question_kind kind, const account& who = {}) {
-    const auto found = std::ranges::find_if(asked_.findings, [&](const finding& each) {
-      return each.asked.kind == kind && each.asked.about->id == x_.id && each.asked.who == who;
-    });
-    if (found == asked_.findings.end()) {
-      out.open = {kind, state_.latest(x_), who};
-      return nullptr;
-    }
-    out.trouble = found->trouble;
-    return &*found;
+    question open{kind, state_.latest(x_), who};
+    const finding* const found = asked_.answer_to(open);
+    if (found)
+      out.trouble = found->trouble;
+    else
+      out.open = std::move(open);
+    return found;
   }
 
   std::optional<pull_code> code_from(question_kind kind) {

@@ -16,6 +16,7 @@ struct admission {
 
   std::optional<pull_code> learnt;  ///< For `item::learnt`.
   std::string allows;               ///< A head that has turned out to be a writer's.
+  bool by_stranger = false;         ///< For `item::by_stranger`.
 };
 
 /// For the item whose turn it is, by what the claim has found out so far.

@@ -78,6 +78,14 @@ TEST_CASE("a lease ends as its report or its expiry says") {
   play_scenarios("leases.txt");
 }
 
+TEST_CASE("a verdict or a skip ends an item, and covers older ones") {
+  play_scenarios("verdicts.txt");
+}
+
+TEST_CASE("a commit shows what its items say") {
+  play_scenarios("statuses.txt");
+}
+
 TEST_CASE("a redelivery or an operator reopens a finished item") {
   play_scenarios("reopening.txt");
 }

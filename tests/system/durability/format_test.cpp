@@ -141,6 +141,52 @@ TEST_CASE("after the upgrade, revisions are above a fence that format 1 let get 
   CHECK(claim(on).number("/items/0/lease_revision") > 500);
 }
 
+/// Takes from the items all that format 2 did not keep of whose they are.
+void forget_provenance(const server& stopped) {
+  const auto opened = store::open({stopped.folder() / "data", 1 << 30});
+  std::vector<store::row> rows;
+  opened->read()->walk(store::table::items, [&](std::string_view key, std::string_view value) {
+    auto x = store::decode<item>(key, value);
+    x.has_provenance = x.facts.is_public = false;
+    x.facts.origin = head_origin::none;
+    x.facts.fork_owner = {};
+    x.facts.commenter.reset();
+    rows.push_back(store::row_of(store::table::items, std::string{key}, x));
+  });
+  REQUIRE(opened->write(rows));
+}
+
+TEST_CASE("what a stranger left waiting before the upgrade does not start after it") {
+  server on{{.store = ""}};
+  const auto send = [&on](const std::string& event, const std::string& fields) {
+    return on.hook(R"({"repository":{"full_name":"acme/app","private":false},)" + fields + "}", event)
+        .text("/id");
+  };
+  const auto open = [&send](const std::string& number, const std::string& owner) {
+    return send("pull_request", R"("action":"opened","pull_request":{"number":)" + number +
+                                    R"(,"head":{"sha":"A","repo":{"full_name":")" + owner + R"(/app"}}})");
+  };
+  const std::string own = open("1", "acme");
+  const std::string fork = open("2", "guest");
+  const std::string comment = send(
+      "issue_comment",
+      R"("action":"created","issue":{"number":1,"pull_request":{}},"comment":{"user":{"login":"guest"}})");
+  REQUIRE(on.stop() == 0);
+  forget_provenance(on);
+
+  const bool source_is_gone = GENERATE(false, true);
+  on.restart({.toml = source_is_gone
+                          ? "[sources.other]\nprovider = \"github\"\nsecret = \"0123456789abcdef\"\n"
+                          : ""});
+  const run_result worked = on.run({"work", "--drain", "--", "true"});
+  CHECK(on.state(own) == (source_is_gone ? "skipped" : "completed"));
+  for (const std::string& id : {fork, comment}) {
+    CHECK(on.item(id).text("/reason") == "untrusted");
+    CHECK_THAT(worked.err, Contains("`headway retry " + id + " --force`"));
+  }
+  require_sound(on);
+}
+
 TEST_CASE("a released backup restores, and so does this release's backup of a released store") {
   const int format = GENERATE(1, 2);
   sample_server sample{format};

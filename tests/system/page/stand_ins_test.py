@@ -37,6 +37,15 @@ class Page(unittest.TestCase):
             """)
         self.hooks = self.server.hooks.removesuffix(f"/hooks/{provider}")
 
+    def restart(self, *commands):
+        """Runs the commands on its store in between."""
+        self.server.stop()
+        for each in commands:
+            subprocess.run([self.server.program, *each, "--data", "data"], cwd=self.server.folder, check=True,
+                           capture_output=True)
+        self.server.launch()
+        self.server.await_start()
+
     def claim(self):
         return self.server.ask("/v1/lanes/webhooks/claim", {})
 
@@ -71,6 +80,8 @@ class GitHub(Page):
         if "/statuses/" in path:
             self.shown[path.rpartition("/")[2]] = call.sent
             return 201, {"id": 1}
+        if path.endswith("/permission"):
+            return 200, {"permission": "write" if "/mate/" in path else "read"}
         if "/issues/" not in path:
             return 200, {"id": 42, "full_name": path.removeprefix("/repos/")}
         if call.method == "GET":
@@ -132,6 +143,62 @@ class GitHub(Page):
                          ["headway/webhooks/push", "headway/webhooks"])
         self.assertEqual(self.shows(5, "Waiting for an operator")["state"], "pending")
         self.assertEqual(sorted(self.shown), [head_of(version) for version in (1, 2, 5)])
+
+    def test_a_strangers_comment_sets_no_status_also_for_a_worker_that_takes_it(self):
+        self.serve("github", self.answer, more="""
+            [[lanes.webhooks.rules]]
+            when = { event = "issue_comment" }
+            role = "replaceable"
+            work = "pull_request"
+            """)
+        public = {"id": 42, "full_name": "acme/app", "private": False}
+        self.send("pull_request", action="opened", repository=public, pull_request={
+            "number": 7, "updated_at": "2026-01-01T00:00:00Z", "head": {"sha": head_of(1)}})
+        self.finish(self.claim(), verdict="failed")
+        self.shows(1, "Failed")
+        for second, author, verdict in (1, "guest", "passed"), (2, "mate", "failed"):
+            self.send("issue_comment", action="created", repository=public, issue={"number": 7, "pull_request": {}},
+                      comment={"body": "/again", "user": {"login": author}, "created_at": f"2026-01-01T00:00:0{second}Z"})
+            self.finish(self.claim(), verdict=verdict, url=f"https://ci.example/{author}")
+            wait_for("the writes", lambda: not self.server.ask("/v1/items?lane=_statuses&state=pending")["items"])
+        wait_for("the writer's", lambda: self.shown[head_of(1)].get("target_url") == "https://ci.example/mate")
+        self.assertNotIn("success", [x["sent"]["state"] for x in self.forge.writes("statuses")])
+
+    def test_a_head_that_a_close_outran_says_so(self):
+        self.serve("github", self.answer)
+        send_pull(self.hooks, SECRET, 7, 1)
+        send_pull(self.hooks, SECRET, 7, 2, "closed")
+        self.claim()
+        self.assertEqual(self.shows(1, "Skipped")["description"], "Skipped, since it was closed")
+
+    def test_a_move_leaves_nothing_queued_under_the_old_name(self):
+        def last_shown():
+            return {x["sent"]["context"]: x["sent"]["description"] for x in self.forge.writes("statuses")}
+
+        self.serve("github", self.answer, more='lane = "webhooks"')
+        send_pull(self.hooks, SECRET, 7, 1)
+        self.shows(1, "Queued")
+        settings = self.server.folder / "headway.toml"
+        settings.write_text(settings.read_text().replace("webhooks", "checks"))
+        self.restart()
+        self.server.ask("/v1/lanes/webhooks/move", {"to": "checks"})
+        wait_for("both", lambda: last_shown() == {"headway/webhooks": "Cancelled", "headway/checks": "Queued"})
+
+    def test_a_restore_leaves_nothing_running(self):
+        self.serve("github", self.answer)
+        for number in 1, 2:
+            send_pull(self.hooks, SECRET, number, number)
+            running = self.claim()["items"][0]["id"]
+            self.shows(number, "Running")
+        self.server.ask(f"/v1/items/{running}/cancel", {"running": True})
+        self.restart(["backup", "copy"], ["restore", "copy", "--replace"])
+        self.assertEqual([self.shows(1, "Queued")["state"], self.shows(2, "Cancelled")["state"]], ["pending", "error"])
+
+    def test_nobody_can_enqueue_a_status(self):
+        self.serve("github", self.answer)
+        status, _, reply = fetch(self.server.api + "/v1/lanes/_statuses/items", "POST", b'{"payload": {}}',
+                                 {"Authorization": f"Bearer {self.server.token}"})
+        self.assertEqual((status // 100, json.loads(reply)["code"]), (4, "wrong_lane_kind"))
 
     def test_a_result_goes_to_its_own_source_and_never_to_another_forge(self):
         other = StandIn(self, self.answer)

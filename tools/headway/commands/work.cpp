@@ -16,7 +16,7 @@ namespace {
 
 struct work_options {
   client::flags server;
-  worker::worker_settings worker;
+  worker::worker_settings worker{.has_own_log = true};
   std::string config;
   std::string job;
   std::vector<std::string> argv;

@@ -9,6 +9,7 @@
 #include "http/engine/forgetting.hpp"
 #include "http/engine/handover_forms.hpp"
 #include "http/inspect/routes.hpp"
+#include "http/webhooks/receive.hpp"
 #include "store/base/log.hpp"
 #include "store/upgrade.hpp"
 #include "tools/headway/cli/command.hpp"
@@ -83,7 +84,7 @@ open_queue::front open_queue::front_for(const config::settings& settings) {
 
 engine_settings open_queue::engine_settings_for(const config::settings& settings) {
   return {settings.policies(), settings.max_body, forges_.lookups(settings.sources),
-          http::forms_for(settings.shaping)};
+          http::forms_for(settings.shaping), std::bind_front(http::read_again, settings.sources)};
 }
 
 engine_options open_queue::first_options(store::backend& store,

@@ -133,6 +133,10 @@ task<client::document> worker::ask(boost::json::object fields, duration wait, st
   client::document reply = co_await client::call(terms_.api, std::move(message));
   reached_ = true;
   if (std::exchange(away_since_, std::nullopt)) spdlog::info("{}: the server answers again", settings_.lane);
+  if (settings_.has_own_log)
+    for (const http::json_view& each : reply->elements_at("/untrusted"))
+      spdlog::info("{}: {} is skipped as untrusted: {}", settings_.lane, name_of_item(each),
+                   each.text_at("/why"));
   co_return reply;
 }
 

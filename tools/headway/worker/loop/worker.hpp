@@ -16,7 +16,8 @@ struct worker_settings {
   std::string lane;
   std::string name;  ///< What the server shows as the worker. Empty for `HOST:PID`.
   bool cancel_stale = false;
-  bool drain = false;  ///< Ends when nothing is running or ready.
+  bool drain = false;        ///< Ends when nothing is running or ready.
+  bool has_own_log = false;  ///< It is outside the server, whose log says what was skipped as untrusted.
 };
 
 /// Claims work whenever its runner has room for it, and waits out a server that is away.

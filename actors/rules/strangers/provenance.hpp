@@ -1,0 +1,16 @@
+// An item from formats 1 and 2 does not know whether it is a stranger's, so its payload is read again.
+#pragma once
+
+#include <optional>
+
+#include "actors/rules/core/lineage_edit.hpp"
+
+namespace headway::rules {
+
+[[nodiscard]] bool lacks_provenance(const item& x);
+
+/// `read` is what its source makes of its payload today. Without that, nothing shows whether its pull request
+/// is from a fork.
+void add_provenance(lineage_edit& next, const item_ptr& to, const std::optional<item_facts>& read);
+
+}  // namespace headway::rules
