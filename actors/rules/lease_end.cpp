@@ -12,6 +12,7 @@
 #include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/publication/tuples.hpp"
 #include "actors/rules/schedule.hpp"
+#include "store/base/bounded.hpp"
 
 namespace headway::rules {
 namespace {
@@ -56,9 +57,8 @@ void take_standby(lineage_edit& next, item& x) {
 
 answer end_lease(lineage_edit& next, const item_ptr& held, item x, receipt ending) {
   take_standby(next, x);
-  if (x.receipts.size() == max_receipts) x.receipts.erase(x.receipts.begin());
   ending.result = x.state;
-  x.receipts.push_back(std::move(ending));
+  append_within(max_receipts, x.receipts, std::move(ending));
   next.record().free_since = next.now();
   return {.item = next.put(held, std::move(x))};
 }

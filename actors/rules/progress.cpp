@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "store/base/bounded.hpp"
+
 namespace headway::rules {
 
 output appended(output so_far, const progress& more, std::size_t keep) {
@@ -25,8 +27,7 @@ void add_progress(lineage_edit& next, item& x, const progress& said) {
   if (said.size == 0 || keep == 0) return;
   if (!std::exchange(x.has_printed, true)) {
     const int number = std::max(x.attempts, x.outputs.empty() ? 0 : x.outputs.back().attempt + 1);
-    if (x.outputs.size() == max_kept_outputs) x.outputs.erase(x.outputs.begin());
-    x.outputs.push_back({number, next.stamp()});
+    append_within(max_kept_outputs, x.outputs, {number, next.stamp()});
   }
   next.keep_output({x.id, x.outputs.back().run, appended(next.stored().printed, said, keep)});
 }

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "actors/rules/publication/key.hpp"
+#include "store/base/bounded.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::rules {
@@ -79,8 +80,7 @@ void fix_result_key(lineage_edit& next, item& x) {
   result_key taken = first_free(next, x.facts);
   if (const result_key* earlier = before_rename(next.state(), x.facts)) taken.key = earlier->key;
   x.result_subject = taken.subject;
-  if (known.size() >= max_result_keys) known.erase(known.begin());
-  known.push_back(std::move(taken));
+  append_within(max_result_keys, known, std::move(taken));
 }
 
 void merge_result_keys(std::vector<result_key>& ours, const std::vector<result_key>& moved,

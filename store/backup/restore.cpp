@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "store/base/bounded.hpp"
 #include "store/check/audit.hpp"
 #include "store/format/rows.hpp"
 #include "store/meta.hpp"
@@ -42,8 +43,7 @@ void park_once(item& x, time_point now) {
   x.changed_at = now;
   x.not_before.reset();
   x.inherited_place.reset();
-  if (x.history.size() >= max_history) x.history.erase(x.history.begin());
-  x.history.push_back({now, x.state, cause::restored});
+  append_within(max_history, x.history, {now, x.state, cause::restored});
 }
 
 /// Builds a store from a backup's records. `finish` then brings the indexes and counts into line.

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "actors/rules/coalescing/covering.hpp"
+#include "store/base/bounded.hpp"
 
 namespace headway::rules {
 namespace {
@@ -28,8 +29,7 @@ void complete_run(lineage_edit& next, const item& x) {
     record.completed_head.clear();
   } else if (!x.facts.head.empty() && x.found == verdict::passed) {
     std::erase_if(heads, [&](const auto& each) { return each.first == x.facts.work_name(); });
-    if (heads.size() == max_completed_heads) heads.erase(heads.begin());
-    heads.emplace_back(x.facts.work_name(), x.facts.head);
+    append_within(max_completed_heads, heads, {x.facts.work_name(), x.facts.head});
   }
 }
 

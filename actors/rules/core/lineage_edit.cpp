@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "store/base/bounded.hpp"
 #include "store/base/ensure.hpp"
 #include "store/base/text.hpp"
 
@@ -74,8 +75,8 @@ void lineage_edit::move(item& x, item_state to, cause why, std::string_view note
 }
 
 void lineage_edit::remark(item& x, cause why, std::string_view note, std::optional<item_id> by) const {
-  if (x.history.size() == max_history) x.history.erase(x.history.begin());
-  x.history.push_back({now(), x.state, why, x.lease ? x.lease->worker : "", end_of(note, max_note_size), by});
+  append_within(max_history, x.history,
+                {now(), x.state, why, x.lease ? x.lease->worker : "", end_of(note, max_note_size), by});
 }
 
 void lineage_edit::reopen(item& x, cause why, std::optional<item_id> by, std::string_view note) {

@@ -6,6 +6,7 @@
 
 #include "actors/rules/status/standing.hpp"
 #include "actors/rules/strangers/pull_code.hpp"
+#include "store/base/bounded.hpp"
 
 namespace headway::rules {
 namespace {
@@ -121,8 +122,7 @@ void allow_head(lineage_record& record, const std::string& head) {
   if (head.empty()) return;
   std::vector<std::string>& heads = record.allowed_heads;
   std::erase(heads, head);
-  if (heads.size() >= max_allowed_heads) heads.erase(heads.begin());
-  heads.push_back(head);
+  append_within(max_allowed_heads, heads, head);
 }
 
 void allow_by_hand(lineage_record& record, item& x) {
