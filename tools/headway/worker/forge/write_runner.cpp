@@ -1,9 +1,7 @@
 #include "tools/headway/worker/forge/write_runner.hpp"
 
-#include <boost/asio/steady_timer.hpp>
-
 #include "actors/rules/status/writes.hpp"
-#include "store/base/any_stop.hpp"
+#include "tools/headway/worker/loop/last_wait.hpp"
 
 namespace headway::worker {
 namespace {
@@ -32,17 +30,10 @@ duration write_runner::grace() const {
 
 task<reports> write_runner::run(const assignment& work) {
   const http::json_view& claimed = work.items.front();
-  const std::stop_source abandon;
-  boost::asio::steady_timer patience{co_await boost::asio::this_coro::executor};
-  const any_stop interrupted{work.cancelled, work.stopping};
-  const auto abandon_soon = [&] {
-    patience.expires_after(answer_grace);
-    patience.async_wait([abandon](boost::system::error_code) { abandon.request_stop(); });
-  };
-  const std::stop_callback on_interruption{interrupted.token(), abandon_soon};
-
+  const auto executor = co_await boost::asio::this_coro::executor;
+  const last_wait for_answer{executor, work, answer_grace};
   queued_write asked{
-      .payload = claimed.at("/payload").value(), .abandoned = abandon.get_token(), .printed = work.printed};
+      .payload = claimed.at("/payload").value(), .abandoned = for_answer.over(), .printed = work.printed};
   const engine& queue = access_->queue.queue();
   const auto look = [&](store::view& stored) {
     asked.leased = stored.find_item(parse_item_id(claimed.text_at("/id")).value());

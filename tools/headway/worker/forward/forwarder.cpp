@@ -7,12 +7,12 @@
 #include "actors/rules/backoff.hpp"
 #include "http/webhooks/sign.hpp"
 #include "http/wire/problem.hpp"
-#include "store/base/any_stop.hpp"
 #include "store/base/log.hpp"
 #include "store/base/throttle.hpp"
 #include "tools/headway/client/api.hpp"
 #include "tools/headway/worker/forward/bot_reply.hpp"
 #include "tools/headway/worker/forward/probe.hpp"
+#include "tools/headway/worker/loop/last_wait.hpp"
 #include "tools/headway/worker/loop/outage_schedule.hpp"
 
 namespace headway::worker {
@@ -103,16 +103,9 @@ private:
     body stored{is_form ? body_format::form : body_format::json, {}, client::accepted(std::move(original))};
     bot_request asked = request_for(item, std::move(stored), sources_, settings_);
 
-    const std::stop_source abandon;
-    asked.message.abandoned = abandon.get_token();
     const auto executor = co_await boost::asio::this_coro::executor;
-    boost::asio::steady_timer patience{executor};
-    const any_stop interrupted{work.cancelled, work.stopping};
-    const auto abandon_soon = [&] {
-      patience.expires_after(reply_grace);
-      patience.async_wait([abandon](boost::system::error_code) { abandon.request_stop(); });
-    };
-    const std::stop_callback on_interruption{interrupted.token(), abandon_soon};
+    const last_wait for_reply{executor, work, reply_grace};
+    asked.message.abandoned = for_reply.over();
     boost::asio::steady_timer silence{executor, settings_.timeout / 2};
     silence.async_wait([&board = board_, lane = lane_name{lane_},
                         waited = settings_.timeout / 2](boost::system::error_code answered) {
