@@ -29,7 +29,6 @@ struct envelope {
 /// What a provider reads in a webhook. The source's settings then decide what becomes of it.
 struct parsed_webhook {
   item_facts facts;  ///< With the role that it has unless the source says otherwise.
-  std::string repository_id;
   /// The key after `SOURCE:` and the repository, such as `#7`. Empty if it stands alone.
   std::string subject;
   /// The subject of a check or the like, which it has instead if the source lists it as replaceable.

@@ -26,7 +26,7 @@ bool is_form(const request& message) {
 /// They end up in a command's environment, among other places.
 void bound_names(item_facts& facts) {
   for (std::string* each : {&facts.delivery_id, &facts.event, &facts.action, &facts.head, &facts.before,
-                            &facts.sender, &facts.hook_id, &facts.fork_owner.name})
+                            &facts.sender, &facts.hook_id, &facts.repository_id, &facts.fork_owner.name})
     *each = within(max_name_size, std::move(*each));
   if (facts.commenter) facts.commenter->name = within(max_name_size, std::move(facts.commenter->name));
   for (std::string* each : {&facts.repository, &facts.ref, &facts.base, &facts.base_before, &facts.clone_url})
@@ -69,8 +69,6 @@ result<parsed_webhook> read_facts(const source& from, const header_list& headers
   item_facts& facts = read->facts;
   facts.source = from.name;
   bound_names(facts);
-  read->repository_id = within(max_name_size, std::move(read->repository_id));
-  facts.repository_id = read->repository_id;
 
   // A pull request's own event that says nothing of a fork is of none.
   if (facts.origin == head_origin::untold && !facts.commenter) facts.origin = head_origin::own;

@@ -101,7 +101,6 @@ delivery shape_by(shaping how, const lane_name& lane, const source& from, const 
                 .brings_head = read.facts.push || read.facts.ordered(),
                 .lane = lane,
                 .facts = read.facts,
-                .repository_id = read.repository_id,
                 .matched = std::move(how.matched)};
   item_facts& facts = made.facts;
   facts.shaped_by = std::move(how.shaped_by);

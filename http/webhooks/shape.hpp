@@ -19,8 +19,7 @@ struct delivery {
   packed_body body;
   bool reopens_completed = false;  ///< The sender repeats a delivery only when someone asks it to.
 
-  /// `key` has the repository's name as the payload gives it. From these it is made again under another.
-  std::string repository_id;
+  /// `key` has the repository's name as the payload gives it. From this it is made again under another.
   std::string subject;  ///< Empty if a rule made the key.
 
   std::vector<const event_rule*> matched;

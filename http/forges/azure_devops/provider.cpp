@@ -118,7 +118,7 @@ result<parsed_webhook> read_azure(const source&, const header_list&, const json_
   const json_view about = pull.value_or(payload.at("/resource").value_or(payload));
   facts.repository = joined_name(about, "/repository/project/name", "/repository/name");
   facts.clone_url = string_or_empty(about, "/repository/remoteUrl");
-  read.repository_id = string_or_empty(about, "/repository/id");
+  read.facts.repository_id = string_or_empty(about, "/repository/id");
   read.owners = {azure_owner(about, "/repository")};
   facts.is_public = about.string_at("/repository/project/visibility") == "public";
   // An update does not say who made it, so the pull request's author stands in.

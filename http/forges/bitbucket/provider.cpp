@@ -35,7 +35,7 @@ std::vector<std::string> bitbucket_owners(const json_view& holder, const std::st
 
 void read_bitbucket_origin(parsed_webhook& read, const json_view& pull) {
   const std::string source = "/source/repository";
-  std::optional<bool> in_fork = differ(string_or_empty(pull, source + "/uuid"), read.repository_id);
+  std::optional<bool> in_fork = differ(string_or_empty(pull, source + "/uuid"), read.facts.repository_id);
   if (!in_fork) in_fork = differ(string_or_empty(pull, source + "/full_name"), read.facts.repository);
   const std::vector<std::string> owners = bitbucket_owners(pull, source);
   set_origin(read, is_null(pull, source) ? true : in_fork, {owners.empty() ? "" : owners.front()});
@@ -72,7 +72,7 @@ result<parsed_webhook> read_bitbucket(const source&, const header_list& headers,
                                 .action = colon == std::string::npos ? "" : key->substr(colon + 1),
                                 .repository = string_or_empty(payload, "/repository/full_name")}};
   item_facts& facts = read.facts;
-  read.repository_id = string_or_empty(payload, "/repository/uuid");
+  read.facts.repository_id = string_or_empty(payload, "/repository/uuid");
   facts.sender = first_string(payload, {"/actor/nickname", "/actor/username", "/actor/display_name"});
   facts.clone_url = first_string(
       payload, {"/pullrequest/source/repository/links/html/href", "/repository/links/html/href"});

@@ -69,7 +69,8 @@ void read_data_center_pull(parsed_webhook& read, const json_view& pull, const js
   if (facts.base_before == facts.base) facts.base_before.clear();
   facts.closed = pull.string_at("/state") == "MERGED" || pull.string_at("/state") == "DECLINED";
   const std::string source = "/fromRef/repository";
-  set_origin(read, is_null(pull, source) ? true : differ(name_at(pull, source + "/id"), read.repository_id),
+  set_origin(read,
+             is_null(pull, source) ? true : differ(name_at(pull, source + "/id"), read.facts.repository_id),
              {data_center_owner(pull, source)});
   facts.push = facts.action == "from_ref_updated";
   if (facts.push) facts.before = string_or_empty(payload, "/previousFromHash");
@@ -98,7 +99,7 @@ result<parsed_webhook> read_data_center(const source&, const header_list& header
   const std::string repository = pull ? "/pullRequest/toRef/repository" : "/repository";
   facts.repository = joined_name(payload, repository + "/project/key", repository + "/slug");
   facts.clone_url = http_clone_url(payload, repository);
-  read.repository_id = name_at(payload, repository + "/id");
+  read.facts.repository_id = name_at(payload, repository + "/id");
   read.owners = {data_center_owner(payload, repository)};
   facts.is_public = payload.boolean_at(repository + "/public") == true ||
                     payload.boolean_at(repository + "/project/public") == true;

@@ -36,7 +36,7 @@ bool is_by_member(const json_view& written) {
 /// `holder` has the head's repository at the pointer.
 void read_github_origin(parsed_webhook& read, const json_view& holder, const std::string& repository) {
   const std::string name = string_or_empty(holder, repository + "/full_name");
-  std::optional<bool> in_fork = differ(name_at(holder, repository + "/id"), read.repository_id);
+  std::optional<bool> in_fork = differ(name_at(holder, repository + "/id"), read.facts.repository_id);
   if (!in_fork) in_fork = differ(name_at(holder, "/head/repo_id"), name_at(holder, "/base/repo_id"));
   if (!in_fork) in_fork = differ(name_at(holder, repository + "/id"), name_at(holder, "/base/repo/id"));
   if (!in_fork) in_fork = differ(lower_case(name), lower_case(read.facts.repository));
@@ -107,7 +107,7 @@ void read_github_run(parsed_webhook& read, const json_view& run) {
   std::vector<json_view> pulls = run.elements_at("/pull_requests");
   std::erase_if(pulls, [&](const json_view& pull) {
     const std::string home = name_at(pull, "/base/repo/id");
-    return !home.empty() && !read.repository_id.empty() && home != read.repository_id;
+    return !home.empty() && !read.facts.repository_id.empty() && home != read.facts.repository_id;
   });
   if (pulls.size() != 1) return;
   about_number(read, number_at(pulls.front(), "/number"));
@@ -138,7 +138,7 @@ parsed_webhook read_github_shape(std::string event, const json_view& payload, st
   if (const auto repository = payload.at("/repository")) {
     facts.repository = string_or_empty(*repository, "/full_name");
     facts.clone_url = string_or_empty(*repository, "/clone_url");
-    read.repository_id = name_at(*repository, "/id");
+    read.facts.repository_id = name_at(*repository, "/id");
     read.owners = {owner_of(facts.repository)};
     facts.is_public = repository->boolean_at("/private") == false;
   }

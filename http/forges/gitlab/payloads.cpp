@@ -14,9 +14,10 @@ void read_gitlab_branches(parsed_webhook& read, const json_view& request) {
   item_facts& facts = read.facts;
   const std::string target = name_at(request, "/target_project_id");
   set_origin(read,
-             is_null(request, "/source_project_id") ? true
-                                                    : differ(name_at(request, "/source_project_id"),
-                                                             target.empty() ? read.repository_id : target),
+             is_null(request, "/source_project_id")
+                 ? true
+                 : differ(name_at(request, "/source_project_id"),
+                          target.empty() ? read.facts.repository_id : target),
              {namespace_of(string_or_empty(request, "/source/path_with_namespace"))});
   facts.ref = string_or_empty(request, "/source_branch");
   facts.base = string_or_empty(request, "/target_branch");
@@ -72,8 +73,8 @@ void read_gitlab_run(parsed_webhook& read, const json_view& run, const std::stri
 }  // namespace
 
 parsed_webhook read_gitlab_payload(std::string kind, const json_view& payload) {
-  parsed_webhook read{.repository_id = name_at(payload, "/project/id")};
-  if (read.repository_id.empty()) read.repository_id = name_at(payload, "/project_id");
+  parsed_webhook read{.facts = {.repository_id = name_at(payload, "/project/id")}};
+  if (read.facts.repository_id.empty()) read.facts.repository_id = name_at(payload, "/project_id");
   item_facts& facts = read.facts;
   facts.event = first_string(payload, {"/object_kind", "/event_name"});
   if (facts.event.empty()) facts.event = std::move(kind);

@@ -44,7 +44,7 @@ TEST_CASE("Bitbucket Data Center's events have their roles, keys and times") {
   for (const char* key : {"pr:merged", "pr:declined", "pr:deleted"})
     CHECK(read(key).facts.role == item_role::closing);
   CHECK(read("pr:opened").facts.version == item_version{timestamp{1'700'000'000, 250'000'000}});
-  CHECK(read("pr:opened").repository_id == "84");
+  CHECK(read("pr:opened").facts.repository_id == "84");
 
   CHECK(accepted(from, "pr:opened", R"({"pullRequest":{"updatedDate":"2023-11-14T22:13:20.250Z"}})")
             .facts.version == read("pr:opened").facts.version);
