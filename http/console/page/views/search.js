@@ -51,7 +51,9 @@ const columns = [
 
 /** @param {Match[]} matches */
 function listing(matches) {
-  const used = columns.filter(({ cell }) => matches.some((match) => cell(match)));
+  const needsRoom = matches.some(({ status, result, waits_for }) => status ?? result ?? waits_for);
+  const spared = needsRoom ? ["Event", "Found by"] : [];
+  const used = columns.filter(({ title, cell }) => !spared.includes(title) && matches.some((m) => cell(m)));
   return table(used, matches, ({ item }) => `${item.lane} ${item.key}`, "stacked");
 }
 

@@ -81,8 +81,8 @@ private:
                                                 secret_mask& mask) {
     const judge judged{work.lane, settings_, event};
     const any_stop given_up{work.cancelled, work.stopping};
-    boost::asio::steady_timer limit{co_await boost::asio::this_coro::executor,
-                                    std::max(settings_.timeout, least_fetch_time)};
+    const auto executor = co_await boost::asio::this_coro::executor;
+    boost::asio::steady_timer limit{executor, std::max(settings_.timeout, least_fetch_time)};
     limit.async_wait([source = given_up.source()](boost::system::error_code) { source.request_stop(); });
     const git tool{starter_.inherited(), given_up.token()};
 
@@ -94,8 +94,9 @@ private:
     const std::function<void()> make_call = [&] { call = invocation_in(*folder, work, event); };
     try {
       co_await on_own_thread(make_folder);
-      if (settings_.needs_git() && !co_await from.fill(*folder, tool, settings_, event, mask))
-        co_return judged.on_untouched_paths();
+      bool touched = true;
+      if (settings_.needs_git()) touched = co_await from.fill(*folder, tool, settings_, event, mask);
+      if (!touched) co_return judged.on_untouched_paths();
       co_await on_own_thread(make_call);
     } catch (const std::system_error& cause) {
       throw own_fault{cause.what()};
