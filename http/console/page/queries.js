@@ -47,7 +47,7 @@ function merged(pages, limit) {
 }
 
 /** A page of the items that match, where the key may be in any form that a search takes.
- * @param {Filter} filter @param {number} limit @param {string | null} [cursor] */
+ * @param {Filter & {waiting_forks?: string}} filter @param {number} limit @param {string | null} [cursor] */
 export async function findItems(filter, limit, cursor) {
   const { keys, head, cut } = await meantBy(filter);
   const pageOf = (/** @type {string | undefined} */ key) =>

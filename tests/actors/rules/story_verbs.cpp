@@ -155,7 +155,7 @@ std::string story::arrive(const story_line& line) {
           .delay = span_from(line, "delay").value_or(duration{})};
   sent.facts.tells_state =
       sent.facts.ordered() && !line.setting("event") && !line.has("branch") && !line.has("command");
-  sent.facts.marks_ready = line.has("ready");
+  sent.facts.marks_ready = line.has("undrafted");
   give_people(sent.facts, line);
   const std::int64_t epoch = line.has("ahead") ? 4'000'000'000 : 0;
   if (const auto time = line.setting("t")) sent.facts.version = timestamp{epoch + std::stoll(*time)};

@@ -53,7 +53,9 @@ const columns = [
 function listing(matches) {
   const needsRoom = matches.some(({ status, result, waits_for }) => status ?? result ?? waits_for);
   const spared = needsRoom ? ["Event", "Found by"] : [];
-  const used = columns.filter(({ title, cell }) => !spared.includes(title) && matches.some((m) => cell(m)));
+  const used = columns.filter(
+    ({ title, cell }) => !spared.includes(String(title)) && matches.some((m) => cell(m)),
+  );
   return table(used, matches, ({ item }) => `${item.lane} ${item.key}`, "stacked");
 }
 
