@@ -26,7 +26,7 @@ paths:
       summary: Take a webhook
       description: >-
         The request carries its provider's own signature, event and delivery headers in place of a token.
-        The signature is checked before anything is parsed. docs/forges.md has the headers of `github`, `gitlab`,
+        The signature is checked before anything is parsed. docs/forges.md sets up `github`, `gitlab`,
         `gitea`, `bitbucket`, `bitbucket-dc`, `azure-devops` and `standard`.
       servers:
         - { url: "http://127.0.0.1:8080", description: The webhook port }
@@ -186,7 +186,7 @@ paths:
         - $ref: "#/components/parameters/inLane"
         - name: key
           in: query
-          description: The whole key, with its repository in lower case.
+          description: The whole key, under any name that its repository has had.
           schema: { type: string }
         - name: state
           in: query
@@ -421,7 +421,7 @@ paths:
     post:
       operationId: resumeLane
       tags: [Lanes]
-      summary: Hand out a paused lane's work again
+      summary: Hand out a paused lane's work again, and end its holds
       security: [{ token: [admin] }]
       parameters:
         - $ref: "#/components/parameters/lane"
@@ -496,7 +496,10 @@ paths:
           schema: { type: string }
       responses:
         "200":
-          description: The head's coverage, as docs/concepts.md defines it.
+          description: >-
+            A head is `covered` if its lineage has or remembers a replaceable item with it that was not superseded, or
+            was a repeat. It is `current` if nothing newer covers that item, or would if it had the same work. The head
+            may be shortened to seven characters.
           content:
             application/json:
               schema:
@@ -544,7 +547,7 @@ paths:
         required: true
         content:
           application/jsonl:
-            schema: { type: string, description: "One JSON object a line, with the fields in docs/moving-in.md." }
+            schema: { type: string, description: "One JSON object a line, as in docs/publications.md. Up to 50,000." }
       responses:
         "200":
           description: How many rows were new.
@@ -1104,6 +1107,20 @@ components:
 
     Cause:
       type: string
+      description: |
+        - `arrived`, `imported`, `redelivered`: it was delivered, imported, or delivered again.
+        - `claimed`, `reported`, `expired`: it was leased, or its lease ended.
+        - `retried`, `forced`, `parked`, `cancelled`: an operator acted on it.
+        - `superseded`: by the item in `by`.
+        - `replaced`: it got the artifact of a fresher run. `note` names both runs.
+        - `kept`: it was covered, but `verify_head` found that it has the live head.
+        - `reopened_after_close`, `reopened_as_newest`: it runs again, since the older item in `by` ran after it.
+        - `tried_again`: it had failed, and the head reconciler reopened it.
+        - `moved`: it came from the lane in `note`. One that 0.2 moved has failed, and its copy is the item in `by`.
+        - `awaited_forge`, `untrusted`: it was put off until the forge says whose it is, or skipped as a stranger's.
+        - `allowed`: it is an `/ok`, or runs because of the one in `by`.
+        - `lacked_lock`: it failed, since its lock could not be filled in.
+        - `restored`: it has `once`, and a restore parked it.
       enum:
         [arrived, imported, claimed, reported, expired, superseded, redelivered, retried, forced,
          parked, cancelled, replaced, kept, reopened_after_close, reopened_as_newest, tried_again, moved,
@@ -1155,6 +1172,17 @@ components:
 
     ProblemCode:
       type: string
+      description: |
+        - 400: `missing_header`; `invalid_json`, also for nesting deeper than 128; `invalid_request`, for a field that is
+          missing, unknown, mistyped or past its limit.
+        - 401: `bad_signature`, `unauthorized`. 403: `forbidden`, outside the token's scopes or lanes.
+        - 404: `not_found`, also for a claim or new work in a lane that is not configured.
+        - 405: `method_not_allowed`. 408: `timeout`, for a request that arrived too slowly.
+        - 409: `wrong_state`, `wrong_lane_kind`; `lease_lost`, for a lease that has expired or is unknown; `not_in_lease`,
+          `not_covered` and `already_finished`, for a report whose item is not in the lease, is not stale, or was
+          reported with another outcome.
+        - 410: `legacy_keys_closed`. 413: `too_large`. 415: `compressed`.
+        - 500: `damaged`, for a stored record. 503: `unavailable`. 507: `store_full`.
       enum:
         [invalid_json, invalid_request, missing_header, bad_signature, unauthorized, forbidden,
          not_found, method_not_allowed, timeout, lease_lost, not_in_lease, not_covered,
@@ -1483,7 +1511,7 @@ components:
           description: Once claimed. True for a barrier that came after something later had been handed out.
         last_completed_head:
           type: string
-          description: When it was claimed, the head that had completed last, unless a close had since.
+          description: When it was claimed, the head that had passed last with its work, unless a close had completed since.
         version: { $ref: "#/components/schemas/Version" }
         worker: { type: string, description: While it is leased. }
         not_before: { type: string, format: date-time }
@@ -1491,7 +1519,10 @@ components:
         cancelled: { type: boolean, description: "True if it was cancelled, also while its run is ending." }
         url: { $ref: "#/components/schemas/Link" }
         verdict: { $ref: "#/components/schemas/Verdict" }
-        output_attempts: { type: array, items: { type: integer }, description: The attempts whose output is kept. }
+        output_attempts:
+          type: array
+          items: { type: integer }
+          description: The last five runs, whose output is kept. Their numbers go on when a retry starts `attempts` again.
         error: { type: string }
         superseded_by: { type: string, description: Its successor's id. }
         reason:
@@ -1731,6 +1762,7 @@ components:
             limited_until: { type: string, format: date-time }
 
     Pass:
+      description: With an item's id as its `cursor`, a first pass of `retry` or `cancel` leaves out that item and all newer ones.
       type: object
       required: [eligible, changed, protected, sample, next]
       properties:

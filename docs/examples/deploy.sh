@@ -1,5 +1,5 @@
 #!/bin/sh
-# Plans each push, and deploys at a barrier. The recipe in docs/recipes.md has the configuration.
+# Plans each push, and deploys at a barrier. The recipe in docs/rules.md has the configuration.
 #
 #   deploy.sh DEPLOYER [ARGUMENT...]
 #

@@ -7,6 +7,7 @@ on:
     inputs:
       number: { required: true, description: The pull request }
       head: { required: true, description: The commit to review }
+      subject: { required: false, description: The claim's subject }
       revision: { required: true, description: The claim's lease revision }
       generation: { required: true, description: The claim's generation }
 
@@ -31,5 +32,6 @@ jobs:
           HEADWAY_TOKEN: ${{ secrets.HEADWAY_RUNNER_TOKEN }}
           HEADWAY_REPOSITORY: ${{ github.repository }}
           HEADWAY_NUMBER: ${{ inputs.number }}
+          HEADWAY_SUBJECT: ${{ inputs.subject }}
           HEADWAY_LEASE_REVISION: ${{ inputs.revision }}
           HEADWAY_CLAIM_GENERATION: ${{ inputs.generation }}

@@ -23,7 +23,7 @@ writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
 await run(folder, "npm", "install", "--offline", "--no-audit", "--no-fund", `./${packed}`);
 
 // The manual's examples become example-0.js and so on.
-const examples = [...readFileSync(inSource("docs/client.md"), "utf8").matchAll(/^```ts\n(.*?)^```/gms)];
+const examples = [...readFileSync(inSource("docs/api.md"), "utf8").matchAll(/^```ts\n(.*?)^```/gms)];
 examples.forEach(([, code], n) => writeFileSync(join(folder, `example-${n}.ts`), code));
 copyFileSync(inSource("tests/client/usage.ts"), join(folder, "usage.ts"));
 const tools = inSource("tools/client/node_modules");

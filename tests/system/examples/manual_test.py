@@ -22,7 +22,7 @@ exec "$PROGRAM" "$@"
 
 # What the manual takes to be the reader's own programs.
 STAND_INS = {
-    "plan.sh": 'echo "planned $HEADWAY_HEAD"',
+    "notify.sh": 'echo "told of $HEADWAY_HEAD"',
     "reviewer": 'echo "[\\"$HEADWAY_HEAD\\"]"',
     "post-comment.sh": "cat",
     "post-comment": "grep -q 2222222",
@@ -38,6 +38,38 @@ NEWER = "2" * 40
 def blocks(language):
     return [block for page in PAGES
             for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+            for heading in re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)}
+
+
+class References(unittest.TestCase):
+    def test_every_link_leads_somewhere(self):
+        links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)(.*?)\)", prose(page))]
+        self.assertGreater(len(links), len(PAGES))
+        for page, link in links:
+            with self.subTest(page=page.name, link=link):
+                path, _, anchor = link.partition("#")
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists())
+                if anchor:
+                    self.assertIn(anchor, anchors(target))
+
+    def test_every_guarantee_names_a_test(self):
+        named = re.findall(r"`(store|actors|http|program|system): (.*?)`", prose(SOURCE / "docs/guarantees.md"))
+        self.assertTrue(named)
+        for folder, name in named:
+            tests = SOURCE / "tests" / folder
+            sources = [tests / "CMakeLists.txt", *tests.rglob("*.cpp")]
+            with self.subTest(name):
+                self.assertTrue(any(f'{name}"' in source.read_text() for source in sources))
 
 
 class Manual(unittest.TestCase):
@@ -81,7 +113,7 @@ class Manual(unittest.TestCase):
 
     def test_every_configuration_is_valid(self):
         (self.folder / "token").write_text("a-token")
-        (self.folder / "plan.sh").unlink()
+        (self.folder / "notify.sh").unlink()
         self.assertGreater(len(blocks("toml")), 5)
         for block in blocks("toml"):
             if "[jobs." in block and "[sources." not in block:
@@ -91,7 +123,7 @@ class Manual(unittest.TestCase):
             (self.folder / "a.toml").write_text(block.replace("/etc/headway/prometheus.token", "token"))
             said = self.shell("headway check-config a.toml 2>&1",
                               HEADWAY_STORE="postgresql://db/a", HEADWAY_TOKEN="t", REVIEWER_API_KEY="k", **SECRETS)
-            self.assertEqual("cannot run ./plan.sh" in said, "runs ./plan.sh" in said, said)
+            self.assertEqual("cannot run ./notify.sh" in said, "runs ./notify.sh" in said, said)
 
     def test_forwarding(self):
         for text in ("GITHUB_WEBHOOK_SECRET=... headway", "the-secret-that-the-bot-has", "atlantis.toml"):
@@ -105,7 +137,7 @@ class Manual(unittest.TestCase):
 
     def test_a_worker(self):
         self.push()
-        self.assertEqual(self.shell(self.block("--cancel-stale -- ./plan.sh")), f"planned {NEWER}\n")
+        self.assertEqual(self.shell(self.block("--cancel-stale -- ./notify.sh")), f"told of {NEWER}\n")
 
     def test_a_batch(self):
         self.write_program("batch.sh", "#!/bin/sh\n" + self.block("HEADWAY_RESULTS"))
@@ -125,7 +157,7 @@ class Manual(unittest.TestCase):
     def test_a_workflow_is_given_the_tuple(self):
         self.push()
         self.assertRegex(self.shell(self.block("gh workflow run")),
-                         rf"--repo acme/app -f number=7 -f head={NEWER} -f revision=\d+ -f generation=1")
+                         rf"--repo acme/app -f number=7 -f head={NEWER} -f subject= -f revision=\d+ -f generation=1")
 
     def test_publishing_and_the_fence(self):
         (self.folder / "review.json").write_text("{}")
@@ -136,8 +168,9 @@ class Manual(unittest.TestCase):
 
     def test_moving_in(self):
         (self.folder / "backlog.jsonl").write_text(self.block("legacy_key", "json"))
-        self.assertIn("Imported 3 rows", self.shell(self.block("import --dry-run")))
-        self.assertIn("Retired 0 items", self.shell(self.block("reconcile --apply")))
+        said = self.shell(self.block("import --dry-run"))
+        self.assertIn("Imported 3 rows", said)
+        self.assertIn("Retired 0 items", said)
 
     def test_backing_up_and_restoring(self):
         self.push()

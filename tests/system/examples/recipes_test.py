@@ -7,8 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 from served import PROGRAM, SOURCE, Server, free_port, wait_for
 
+SECTION = (SOURCE / "docs/rules.md").read_text().partition("\n## Recipes\n")[2]
 RECIPES = {"test_" + "_".join(re.findall("[a-z]+", title.lower())): toml for title, toml in
-           re.findall(r"^## (.*?)\n.*?```toml\n(.*?)```", (SOURCE / "docs/recipes.md").read_text(), re.M | re.S)}
+           re.findall(r"^### (.*?)\n.*?```toml\n(.*?)```", SECTION, re.M | re.S)}
 
 
 class Recipes(unittest.TestCase):

@@ -1,5 +1,5 @@
 // Bounded abuse of the real program on loopback. Honest requests must get through it, and memory must
-// stay under the cap that docs/configuration.md states.
+// stay under the cap that docs/operations.md states.
 #include <atomic>
 #include <thread>
 

@@ -11,7 +11,7 @@ from gitea import Gitea, Repository
 from served import PATIENCE_S, SOURCE, Server, require, wait_for
 
 SECRET = "test-secret-0123456789"
-RECIPE = re.search(r"## A `/deploy`.*?```toml\n(.*?)```", (SOURCE / "docs/recipes.md").read_text(), re.S)[1]
+RECIPE = re.search(r"## A `/deploy`.*?```toml\n(.*?)```", (SOURCE / "docs/rules.md").read_text(), re.S)[1]
 
 # A commit's `file` says how many servers there should be. Making one takes as long as the test likes.
 MODULE = """

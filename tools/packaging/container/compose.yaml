@@ -1,4 +1,4 @@
-# Headway behind Caddy, which gets a certificate for HOOKS_HOST. See docs/container.md.
+# Headway behind Caddy, which gets a certificate for HOOKS_HOST. See docs/install.md.
 name: headway
 
 services:
