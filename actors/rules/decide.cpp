@@ -107,8 +107,10 @@ std::int64_t greatest_revision_in(const command& asked) {
 
 bool only_appends(const lane_policy& policy, const command& asked) {
   const auto* arrival = std::get_if<enqueue>(&asked);
-  return arrival && !arrival->known && arrival->delay == duration::zero() &&
-         arrival->facts.priority == duration::zero() && policy.debounce == duration::zero();
+  // A close may be one that polling has brought already.
+  return arrival && !arrival->known && arrival->facts.role != item_role::closing &&
+         arrival->delay == duration::zero() && arrival->facts.priority == duration::zero() &&
+         policy.debounce == duration::zero();
 }
 
 bool is_ready(const lineage_record& record, time_point now) {

@@ -256,6 +256,8 @@ task<api_result<void>> reconciler::make_up_for(std::string repository, expected_
   std::erase_if(made,
                 [&](const delivery& each) { return each.lane != found.lane || !settles(each, found.open); });
   if (made.empty()) co_return go_on;
+  // So that its webhook, which has had no grace, is known for a duplicate.
+  if (settings_.polls && !found.open) made.front().facts.before = fmt::format("{:040}", 0);
   if (found.told_at) put_after(made.front().facts, *found.told_at);
   if (const result<void> taken = co_await queue_.enqueue(std::move(made)); !taken) {
     note_trouble(found.key.value, taken.error().detail);

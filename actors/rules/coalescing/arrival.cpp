@@ -3,6 +3,8 @@
 #include <tuple>
 #include <utility>
 
+#include "actors/rules/coalescing/made_up.hpp"
+
 namespace headway::rules {
 namespace {
 
@@ -71,6 +73,10 @@ result<answer> apply(lineage_edit& next, const enqueue& asked) {
   // Retention may have removed the item since the store knew it. Then the delivery is new after all.
   if (const item_ptr known = asked.known ? next.recalled_item(asked.known->item) : nullptr)
     return redeliver(next, known, asked);
+  if (const item_ptr close = same_close_as(next.state(), asked.facts)) {
+    next.count(total::duplicate);
+    return answer{.id = close->id, .status = enqueue_status::duplicate};
+  }
 
   item x = next.new_item(asked.facts);
   x.payload = next.keep_body(asked.body);

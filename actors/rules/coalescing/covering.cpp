@@ -1,6 +1,7 @@
 #include "actors/rules/coalescing/covering.hpp"
 
 #include "actors/rules/coalescing/barriers.hpp"
+#include "actors/rules/coalescing/made_up.hpp"
 
 namespace headway::rules {
 namespace {
@@ -29,22 +30,13 @@ std::optional<retirement> find_cover(const lineage& state, const item_ptr& x, re
   return retirement{x, newest->id, *order.newer(*newest, *x), newest};
 }
 
-/// The head reconciler sees only a head, and makes up a push with zeros before it. That stands for whatever
-/// brought the head, whose own webhook may still come.
-bool was_made_up_for(const item_facts& made, const item_facts& told) {
-  const bool made_up =
-      made.push && !made.before.empty() && made.before.find_first_not_of('0') == std::string::npos;
-  const bool opens = told.reopens || told.action == "opened" || told.action == "open";
-  return made_up && !told.commenter && (opens || (told.version && told.version == made.version));
-}
-
 }  // namespace
 
 bool repeats(const lineage& state, const item& y, const item& x) {
   const item_facts& a = y.facts;
   const item_facts& b = x.facts;
-  if (state.policy().repeats == repeat_handling::run || !(a.push || a.marks_ready || was_made_up_for(b, a)) ||
-      a.several_refs || y.forced || y.asked_for)
+  if (state.policy().repeats == repeat_handling::run ||
+      !(a.push || a.marks_ready || is_push_made_up_for(b, a)) || a.several_refs || y.forced || y.asked_for)
     return false;
   return y.id != x.id && a.role == item_role::replaceable && b.role == item_role::replaceable &&
          a.work_name() == b.work_name() && !a.head.empty() && same_commit(a.head, b.head) &&

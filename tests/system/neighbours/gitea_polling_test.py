@@ -1,4 +1,5 @@
 """Polling on a real Gitea: alone, beside a webhook, and as `headway init` sets it up."""
+import hmac
 import json
 import os
 import subprocess
@@ -6,7 +7,8 @@ import time
 import unittest
 
 from gitea import Gitea, Repository
-from served import PATIENCE_S, PROGRAM, Server, wait_for
+from served import PATIENCE_S, PROGRAM, Server, fetch, wait_for
+from stand_in import StandIn
 
 SECRET = "test-secret-0123456789"
 SCOPES = ("write:repository", "write:issue", "read:user")
@@ -21,10 +23,10 @@ class Polling(unittest.TestCase):
         cls.gitea.add_user("mate")
         cls.token = cls.gitea.token(*SCOPES)
 
-    def begin(self, hook=False):
+    def begin(self, hook_url=None, interval="100ms"):
         name = self._testMethodName[5:40]
         self.server = Server(self, "[sources.gitea]")
-        self.repo = Repository(self.gitea, name, self.server.hooks + "/hooks/gitea" if hook else None, SECRET)
+        self.repo = Repository(self.gitea, name, hook_url, SECRET)
         self.notes = self.server.folder / "shared/notes"
         self.notes.parent.mkdir()
         self.notes.touch()
@@ -34,7 +36,7 @@ class Polling(unittest.TestCase):
             secret = "{SECRET}"
             api = {{ url = "{self.gitea.url}", token = "{self.token}" }}
             poll = ["dev/{name}"]
-            head_reconciler.interval = "100ms"
+            head_reconciler.interval = "{interval}"
             [jobs.check]
             run = {json.dumps(run)}
             on = ["pull_request", "push", "close"]
@@ -72,8 +74,26 @@ class Polling(unittest.TestCase):
         self.server.launch()
         self.server.await_start()
 
-    def test_beside_a_webhook_nothing_runs_twice(self):
-        self.begin(hook=True)
+    def test_webhooks_that_come_first_run_nothing_twice(self):
+        self.live_through(interval="500ms", holds_webhooks=False)
+
+    def test_late_webhooks_run_nothing_twice(self):
+        self.live_through(interval="100ms", holds_webhooks=True)
+
+    def live_through(self, interval, holds_webhooks):
+        webhooks = []
+
+        def pass_on(call):
+            body = json.dumps(call.sent).encode()
+            headers = {name: call.headers[name] for name in ("X-Gitea-Event", "X-Gitea-Event-Type", "X-Gitea-Delivery")}
+            headers["X-Gitea-Signature"] = hmac.new(SECRET.encode(), body, "sha256").hexdigest()
+            return fetch(self.server.hooks + "/hooks/gitea", "POST", body, headers)[0], {}
+
+        def take(call):
+            webhooks.append(call)
+            return (202, {}) if holds_webhooks else pass_on(call)
+
+        self.begin(StandIn(self, take).url, interval)
         runs = []
         for act, run in [(lambda: self.open("a"), "pull_request a"),
                          (lambda: self.repo.push("topic", "b"), "pull_request b"),
@@ -85,6 +105,11 @@ class Polling(unittest.TestCase):
             act()
             runs.append(run)
             self.await_runs(*runs)
+            if holds_webhooks:
+                wait_for("a webhook", lambda: webhooks)
+                while webhooks:
+                    self.assertEqual(pass_on(webhooks.pop(0))[0], 202)
+                self.await_runs(*runs)
 
     def test_what_happens_while_it_is_down_runs_once(self):
         self.begin()
