@@ -86,6 +86,9 @@ TEST_CASE("the alerts, the dashboard and the manual name only metrics that exist
 secret = "{}"
 api = {{ url = "{}", token = "t" }}
 head_reconciler.repositories = ["acme/app"]
+[[lanes.webhooks.rules]]
+when.event = "star"
+ignore = true
 )",
                                    hook_secret, forge.url())};
   const std::string served = headway.get("/metrics").body;
