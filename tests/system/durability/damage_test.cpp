@@ -65,7 +65,8 @@ TEST_CASE("check names a flipped bit in any kind of row, and a repair loses one 
     store::lineage_change named{.lane = webhooks, .key = site, .before = record};
     record.result_keys.push_back({.spelled = {"acme/site#1"}, .key = {"acme/site#1"}});
     named.after = record;
-    const std::array<store::transaction, 1> came_with_format_3{{{named}}};
+    const std::array<store::transaction, 1> came_with_format_3{
+        {{named, ignored_webhook{.order = 1, .lane = webhooks}}}};
     REQUIRE(store::ledger{*opened, {}}.commit(came_with_format_3).front().status ==
             store::commit_status::done);
   };

@@ -29,8 +29,8 @@ cli::command retry_command() {
       {.name = "retry",
        .group = "Operate",
        .summary = "Queue items again, at once and with all their attempts.\n"
-                  "In place of an id, a pull request means its newest push, and a commit its run. If several "
-                  "lanes have that, add --lane.",
+                  "In place of an id, a pull request means its newest push, and a commit its run. Name the "
+                  "lane too if several have that.",
        .examples = "headway retry 42\n"
                    "headway retry 42 --force\n"
                    "headway retry acme/app#7 --lane webhooks\n"
