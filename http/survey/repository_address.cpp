@@ -38,7 +38,9 @@ std::optional<address_parts> split_address(const std::string& text) {
                                : re2::RE2::FullMatch(text, bare, &host, &path) ||
                                      re2::RE2::FullMatch(text, scp, &host, &path);
   const auto server = parse_url(lower_case(scheme + host));
-  if (!read || !server || server->path != "/" || !server->query.empty()) return std::nullopt;
+  // An escape in a host's name would be decoded again each time that it is read.
+  if (!read || host.contains('%') || !server || server->path != "/" || !server->query.empty())
+    return std::nullopt;
   return address_parts{server->origin(), std::move(path)};
 }
 
