@@ -6,14 +6,28 @@
 
 #include "actors/lineage/state.hpp"
 #include "actors/rules/coalescing/commit_chain.hpp"
+#include "actors/rules/strangers/provenance.hpp"
 #include "actors/rules/strangers/pull_code.hpp"
 #include "actors/storage/reader.hpp"
 
 namespace headway::actors {
 namespace {
 
+std::optional<item_facts> facts_in_payload(store::view& stored, const engine_settings& settings,
+                                           const item& x) {
+  if (!x.payload.body) return std::nullopt;
+  try {
+    return stored.find_body(*x.payload.body).and_then([&](body found) {
+      return settings.read_again(x, std::move(found));
+    });
+  } catch (const store::damaged&) {
+    return std::nullopt;  // Or the item would hold up its lineage for ever.
+  }
+}
+
 /// By the latest items of the key and by its marks, as if all lanes were one.
-std::optional<pull_code> code_in_store(store::view& stored, const lane_policy& policy, const item& about) {
+std::optional<pull_code> code_in_store(store::view& stored, const engine_settings& settings,
+                                       const lane_policy& policy, const item& about) {
   std::vector<lane_name> lanes;
   for (const auto& [name, lane] : stored.lanes())
     if (lane.kind == lane_kind::coalescing) lanes.push_back(name);
@@ -22,19 +36,11 @@ std::optional<pull_code> code_in_store(store::view& stored, const lane_policy& p
     std::ranges::move(stored.lineage(lane, about.key, rules::max_peers).held, std::back_inserter(found));
   rules::lineage all{policy, about.key};
   for (const item_ptr& each : found)
-    if (!all.holds(*each)) all.add(each);
+    if (!all.holds(*each))
+      all.add(rules::lacks_provenance(*each) ? std::make_shared<const item>(rules::with_provenance(
+                                                   *each, facts_in_payload(stored, settings, *each)))
+                                             : each);
   return rules::code_before(all, about).or_else([&] { return rules::code_after(all, about); });
-}
-
-std::optional<item_facts> facts_in_payload(store::view& stored, const engine_settings& settings,
-                                           const item& x) {
-  try {
-    return stored.find_body(*x.payload.body).and_then([&](body found) {
-      return settings.read_again(x, std::move(found));
-    });
-  } catch (const store::damaged&) {
-    return std::nullopt;  // Or the item would hold up its lineage for ever.
-  }
 }
 
 /// Sends the lineage what `word_of` makes of the forge's answer.
@@ -106,7 +112,7 @@ void lineage_state::look_in_store(const rules::question& asked) {
   const auto look = [policy = &policy(), settings = shared_->settings.get(), asked](store::view& stored) {
     if (asked.kind == rules::question_kind::provenance)
       return rules::finding{.asked = asked, .facts = facts_in_payload(stored, *settings, *asked.about)};
-    return rules::finding{asked, code_in_store(stored, *policy, *asked.about)};
+    return rules::finding{asked, code_in_store(stored, *settings, *policy, *asked.about)};
   };
   read_then(self_, shared_->reader, look, [this](result<rules::finding> found) {
     if (found)

@@ -139,7 +139,10 @@ bool take_turn(lineage_edit& next, const claim& asked, answer& reply) {
   if (lacks_provenance(*turn)) {
     const question open{question_kind::provenance, turn};
     const finding* const read = asked.answer_to(open);
-    read ? add_provenance(next, turn, read->facts) : leave_open(next, open, reply);
+    if (read)
+      next.put(turn, with_provenance(*turn, read->facts));
+    else
+      leave_open(next, open, reply);
     return read == nullptr;
   }
   admission judged = admit(next.state(), *turn, asked);

@@ -12,8 +12,15 @@ namespace {
 
 item_ptr waiting_for(const lineage& state, const std::string& head) {
   const std::vector<item_ptr> latest = state.in_order().highest({trait::ordered}, state.size());
-  const auto found = std::ranges::find_if(
+  auto found = std::ranges::find_if(
       latest, [&](const item_ptr& x) { return x->facts.head == head && is_waiting_fork(*x, latest); });
+  // A trigger may be all that the lane has of the head. What starts at most once is not set off by another
+  // comment.
+  if (found == latest.end())
+    found = std::ranges::find_if(latest, [&](const item_ptr& x) {
+      return x->facts.order == comment_order::run && !x->facts.once && x->untrusted == distrust::head &&
+             x->head() == head;
+    });
   return found == latest.end() ? nullptr : *found;
 }
 

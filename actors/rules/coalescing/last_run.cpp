@@ -75,8 +75,9 @@ void come_to_rest(lineage_edit& next) {
   // Of several that cannot be ordered, `newest_of` takes the first.
   std::ranges::sort(newer, std::greater{}, &item::arrival);
   const item_ptr newest = order.newest_of(newer);
-  if (!newest || !newest->done() || newest->removed || newest->facts.once || is_outdated(state, newest))
-    return;
+  if (!newest || newest->removed || newest->facts.once || is_outdated(state, newest)) return;
+  // A worker may have skipped it for what an earlier run had left, which the close has torn down.
+  if (!newest->done() && !(after_close && newest->state == item_state::skipped && !newest->untrusted)) return;
   if (after_close && newest->facts.role == item_role::closing) return;
 
   item again = *newest;

@@ -1,15 +1,12 @@
 #include "actors/rules/strangers/provenance.hpp"
 
-#include <utility>
-
 namespace headway::rules {
 
 bool lacks_provenance(const item& x) {
   return !x.has_provenance && !x.facts.source.empty() && !x.facts.repository.empty() && !x.publishes;
 }
 
-void add_provenance(lineage_edit& next, const item_ptr& to, const std::optional<item_facts>& read) {
-  item x = *to;
+item with_provenance(item x, const std::optional<item_facts>& read) {
   x.has_provenance = true;
   item_facts& facts = x.facts;
   if (read) {
@@ -24,7 +21,7 @@ void add_provenance(lineage_edit& next, const item_ptr& to, const std::optional<
     facts.origin = head_origin::untold;
     facts.is_public = true;
   }
-  next.put(to, std::move(x));
+  return x;
 }
 
 }  // namespace headway::rules

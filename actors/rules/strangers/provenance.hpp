@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "actors/rules/core/lineage_edit.hpp"
+#include "store/model/item.hpp"
 
 namespace headway::rules {
 
@@ -11,6 +11,6 @@ namespace headway::rules {
 
 /// `read` is what its source makes of its payload today. Without that, nothing shows whether its pull request
 /// is from a fork.
-void add_provenance(lineage_edit& next, const item_ptr& to, const std::optional<item_facts>& read);
+[[nodiscard]] item with_provenance(item x, const std::optional<item_facts>& read);
 
 }  // namespace headway::rules

@@ -199,9 +199,11 @@ const item* plain_rules::to_reopen(const item& last, bool forced) const {
     if (counts(*y) && !any(*this, [&](const item& z) { return counts(z) && newer(z, *y); }) &&
         (!newest || y->arrival > newest->arrival))
       newest = y;
-  if (!newest || last.facts.command || !newest->done() || newest->removed || newest->facts.once ||
+  if (!newest || last.facts.command || newest->removed || newest->facts.once ||
       any(*this, [&](const item& y) { return outdates(y, *newest); }))
     return nullptr;
+  const bool skipped_by_worker = newest->state == item_state::skipped && !newest->untrusted;
+  if (!newest->done() && !(skipped_by_worker && last.facts.role == item_role::closing)) return nullptr;
   const bool stays =
       last.facts.role == item_role::closing ? newest->facts.role == item_role::closing : forced;
   return stays ? nullptr : newest;

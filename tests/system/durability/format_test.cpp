@@ -187,6 +187,24 @@ TEST_CASE("what a stranger left waiting before the upgrade does not start after 
   require_sound(on);
 }
 
+TEST_CASE("a writer's comment after the upgrade takes its head from what ran before it") {
+  server on{{.store = ""}};
+  const std::string about = R"({"repository":{"full_name":"acme/app","private":false},)";
+  REQUIRE(on.hook(about + R"("action":"opened","pull_request":{"number":1,"head":{"sha":"A"}}})").status ==
+          202);
+  REQUIRE(finish(on, claim(on)).status == 200);
+  REQUIRE(on.stop() == 0);
+  forget_provenance(on);
+  on.restart();
+  const std::string comment = on.hook(about + R"("action":"created","issue":{"number":1,"pull_request":{}},)"
+                                              R"("comment":{"user":{"login":"acme"}}})",
+                                      "issue_comment")
+                                  .text("/id");
+  REQUIRE(on.run({"work", "--drain", "--", "true"}).status == 0);
+  CHECK(on.state(comment) == "completed");
+  CHECK(on.item(comment).text("/head") == "A");
+}
+
 TEST_CASE("a released backup restores, and so does this release's backup of a released store") {
   const int format = GENERATE(1, 2);
   sample_server sample{format};
