@@ -107,8 +107,7 @@ std::int64_t greatest_revision_in(const command& asked) {
 
 bool only_appends(const lane_policy& policy, const command& asked) {
   const auto* arrival = std::get_if<enqueue>(&asked);
-  // A close may be one that polling has brought already.
-  return arrival && !arrival->known && arrival->facts.role != item_role::closing &&
+  return arrival && !arrival->known && !may_be_known_by_the_mark(arrival->facts) &&
          arrival->delay == duration::zero() && arrival->facts.priority == duration::zero() &&
          policy.debounce == duration::zero();
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "actors/rules/coalescing/made_up.hpp"
+#include "store/base/bounded.hpp"
 
 namespace headway::rules {
 namespace {
@@ -45,8 +46,8 @@ bool same_event(const item_facts& stored, const item_facts& fresh) {
 answer redeliver(lineage_edit& next, const item_ptr& known, const enqueue& asked) {
   const bool dealt_with = known->done() || known->state == item_state::skipped;
   const bool may_have_run = known->facts.once && known->facts.lock_lacks.empty();
-  const bool acts_once = known->facts.order != comment_order::none;
-  if (known->live() || may_have_run || acts_once || (dealt_with && !asks_again(asked, *known))) {
+  const bool is_order = known->facts.order != comment_order::none;
+  if (known->live() || may_have_run || is_order || (dealt_with && !asks_again(asked, *known))) {
     next.count(total::duplicate);
     return {.id = known->id, .status = enqueue_status::duplicate};
   }
@@ -67,15 +68,33 @@ answer redeliver(lineage_edit& next, const item_ptr& known, const enqueue& asked
   return {.item = next.put(known, std::move(x)), .status = enqueue_status::reopened};
 }
 
+bool acts_once(const item_facts& facts) {
+  return facts.once || facts.order != comment_order::none;
+}
+
+/// The item that an arrival is again, although the store knows no such delivery.
+item_ptr known_by_the_mark(const lineage& state, const item_facts& facts) {
+  if (item_ptr close = same_close_as(state, facts)) return close;
+  if (!acts_once(facts) || facts.delivery_id.empty()) return nullptr;
+  return state.in_order().first({trait::finished}, [&facts](const item_ptr& x) {
+    return x->removed && x->facts.lock_lacks.empty() && x->facts.delivery_id == facts.delivery_id &&
+           x->facts.source == facts.source;
+  });
+}
+
 }  // namespace
+
+bool may_be_known_by_the_mark(const item_facts& facts) {
+  return facts.role == item_role::closing || acts_once(facts);
+}
 
 result<answer> apply(lineage_edit& next, const enqueue& asked) {
   // Retention may have removed the item since the store knew it. Then the delivery is new after all.
   if (const item_ptr known = asked.known ? next.recalled_item(asked.known->item) : nullptr)
     return redeliver(next, known, asked);
-  if (const item_ptr close = same_close_as(next.state(), asked.facts)) {
+  if (const item_ptr same = known_by_the_mark(next.state(), asked.facts)) {
     next.count(total::duplicate);
-    return answer{.id = close->id, .status = enqueue_status::duplicate};
+    return answer{.id = same->id, .status = enqueue_status::duplicate};
   }
 
   item x = next.new_item(asked.facts);
@@ -93,8 +112,7 @@ result<answer> apply(lineage_edit& next, const note_ignored& asked) {
   constexpr std::size_t max_ignored_heads = 8;
   std::vector<std::string>& heads = next.record().ignored_heads;
   std::erase(heads, asked.head);
-  if (heads.size() >= max_ignored_heads) heads.erase(heads.begin());
-  heads.push_back(asked.head);
+  append_within(max_ignored_heads, heads, asked.head);
   next.record().active_at = next.now();
   return answer{};
 }

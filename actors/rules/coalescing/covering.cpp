@@ -78,6 +78,8 @@ head_coverage coverage_of(const lineage& state, std::span<const item_ptr> with_h
   for (const item_ptr& x : with_head) {
     if (x->facts.role != item_role::replaceable || (x->state == item_state::superseded && !x->done()))
       continue;
+    // A stranger's comment must not hide that the head's own event was lost.
+    if (x->facts.commenter && (x->untrusted || x->by_stranger)) continue;
     out.covered = true;
     out.current = out.current || !is_outdated(state, x);
   }

@@ -55,7 +55,7 @@ void give_people(item_facts& facts, const story_line& line) {
   if (const auto author = line.setting("by")) {
     facts.origin = head_origin::untold;
     facts.commenter = {*author};
-    facts.head.clear();
+    facts.head = line.setting("head").value_or("");
     facts.push = false;
   }
   if (line.has("trigger")) facts.order = comment_order::run;
