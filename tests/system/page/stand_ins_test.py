@@ -158,7 +158,8 @@ class GitHub(Page):
         self.shows(1, "Failed")
         for second, author, verdict in (1, "guest", "passed"), (2, "mate", "failed"):
             self.send("issue_comment", action="created", repository=public, issue={"number": 7, "pull_request": {}},
-                      comment={"body": "/again", "user": {"login": author}, "created_at": f"2026-01-01T00:00:0{second}Z"})
+                      comment={"body": "/again", "user": {"login": author},
+                               "created_at": f"2026-01-01T00:00:0{second}Z"})
             self.finish(self.claim(), verdict=verdict, url=f"https://ci.example/{author}")
             wait_for("the writes", lambda: not self.server.ask("/v1/items?lane=_statuses&state=pending")["items"])
         wait_for("the writer's", lambda: self.shown[head_of(1)].get("target_url") == "https://ci.example/mate")
