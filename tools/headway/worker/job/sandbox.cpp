@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "store/base/system.hpp"
+#include "tools/headway/worker/job/private_files.hpp"
 
 namespace headway::worker {
 namespace {
@@ -52,9 +55,14 @@ std::optional<std::string> sandbox_fault() {
   return sandbox{{}, {}, {}}.fault();
 }
 
-sandbox::sandbox(const paths& readable, const paths& writable, paths hidden) : hidden_{std::move(hidden)} {
+sandbox::paths sandbox::usual_system_folders() {
+  return {system_folders.begin(), system_folders.end()};
+}
+
+sandbox::sandbox(const paths& readable, const paths& writable, paths hidden, paths system)
+    : hidden_{std::move(hidden)}, system_{std::move(system)} {
   hidden_.emplace_back("/etc/headway");
-  for (const path folder : system_folders)
+  for (const path& folder : system_)
     if (is_symlink(folder) && is_of_the_system(real_path(folder)))
       shown_.push_back({folder, "--symlink", read_symlink(folder)});
     else if (exists(folder))
@@ -81,10 +89,21 @@ void sandbox::show(const path& given, const std::string& option) {
   if (given != real && !is_of_the_system(given)) shown_.push_back({given, option, real});
 }
 
-std::vector<sandbox::mount> sandbox::with_covers() const {
-  std::vector<mount> all = shown_;
-  if (const path resolver = resolver_elsewhere(); !resolver.empty())
-    all.push_back({resolver, "--ro-bind", real_path(resolver)});
+/// The mount through which a run sees a place, if any.
+const sandbox::mount* sandbox::topmost(const std::vector<mount>& all, const path& at) {
+  const mount* top = nullptr;
+  for (const mount& each : all)
+    if (lies_in(at, each.at) && (top == nullptr || lies_in(each.at, top->at))) top = &each;
+  return top;
+}
+
+sandbox::mount sandbox::cover(const path& at, const path& real) {
+  return is_directory(real) ? mount{at, "--tmpfs"} : mount{at, "--ro-bind", "/dev/null"};
+}
+
+/// Returns where it has covered a file that is no folder.
+sandbox::paths sandbox::cover_own_files(std::vector<mount>& all) const {
+  paths files;
   paths own(hidden_.size());
   std::ranges::transform(hidden_, own.begin(), real_path);
   std::erase(own, path{});
@@ -96,9 +115,43 @@ std::vector<sandbox::mount> sandbox::with_covers() const {
       };
       if (std::ranges::any_of(own, covers_it)) continue;
       const path at = open.at / each.lexically_relative(open.from);
-      all.push_back(is_directory(each) ? mount{at, "--tmpfs"} : mount{at, "--ro-bind", "/dev/null"});
+      all.push_back(cover(at, each));
+      if (!is_directory(each)) files.push_back(at);
     }
-  return all;
+  return files;
+}
+
+/// A run has our user, and root owns the system's secrets. What the job names itself stays in sight.
+void sandbox::cover_private_files(std::vector<mount>& all) const {
+  for (const mount& open : shown_) {
+    if (open.option != "--ro-bind" || std::ranges::count(system_, open.at) == 0) continue;
+    for (const path& each : private_files_in(open.at))
+      if (topmost(all, each)->at == open.at && !is_symlink(each) && exists(each))
+        all.push_back(cover(each, each));
+  }
+}
+
+/// A cover falls off a file that is replaced. So its folder, if read-only, is made anew of the entries that
+/// it has now. Returns those folders.
+sandbox::paths sandbox::pin_folders(std::vector<mount>& all, const paths& covered) {
+  std::set<path> folders;
+  for (const path& each : covered) folders.insert(each.parent_path());
+  paths pinned;
+  for (const path& folder : folders) {
+    const mount* const top = topmost(all, folder);
+    if (top == nullptr || !top->option.starts_with("--ro-bind")) continue;
+    const path real = top->from / folder.lexically_relative(top->at);
+    all.push_back({folder, "--tmpfs"});
+    pinned.push_back(folder);
+    std::error_code unlisted;
+    for (const auto& entry : std::filesystem::directory_iterator{real, unlisted}) {
+      const path at = folder / entry.path().filename();
+      if (std::ranges::count(all, at, &mount::at) > 0) continue;
+      all.push_back(entry.is_symlink() ? mount{at, "--symlink", read_symlink(entry)}
+                                       : mount{at, "--ro-bind-try", entry});
+    }
+  }
+  return pinned;
 }
 
 std::vector<std::string> sandbox::arguments_with(std::vector<mount> own) const {
@@ -106,7 +159,12 @@ std::vector<std::string> sandbox::arguments_with(std::vector<mount> own) const {
   // all.
   std::vector<std::string> words{"bwrap", "--unshare-all", "--unshare-user", "--share-net", "--cap-drop",
                                  "ALL",   "--proc",        "/proc",          "--dev",       "/dev"};
-  std::ranges::move(with_covers(), std::back_inserter(own));
+  own.insert(own.end(), shown_.begin(), shown_.end());
+  if (const path resolver = resolver_elsewhere(); !resolver.empty())
+    own.push_back({resolver, "--ro-bind", real_path(resolver)});
+  const paths covered = cover_own_files(own);
+  if (geteuid() == 0) cover_private_files(own);
+  const paths pinned = pin_folders(own, covered);
   // What lies deeper goes on top, and at one place the later.
   std::ranges::stable_sort(own, {}, &mount::at);
   for (const mount& each : own) {
@@ -114,6 +172,7 @@ std::vector<std::string> sandbox::arguments_with(std::vector<mount> own) const {
     if (!each.from.empty()) words.push_back(each.from);
     words.push_back(each.at);
   }
+  for (const path& each : pinned) words.insert(words.end(), {"--remount-ro", each});
   return words;
 }
 

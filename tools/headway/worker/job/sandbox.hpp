@@ -20,9 +20,12 @@ public:
 
   /// `hidden` is kept from a run also where it lies in what the run sees. Links are followed now, before a
   /// run can change one. Throws `std::runtime_error`, with a message for the user, if a path cannot be shown.
-  sandbox(const paths& readable, const paths& writable, paths hidden);
+  sandbox(const paths& readable, const paths& writable, paths hidden, paths system = usual_system_folders());
 
-  /// What comes before the command. `objects` may be empty.
+  /// Every run sees them, read-only. Under root it sees there only what any user may read.
+  [[nodiscard]] static paths usual_system_folders();
+
+  /// What comes before the command. `objects` may be empty. It blocks.
   [[nodiscard]] std::vector<std::string> arguments(const run_places& outside,
                                                    const std::filesystem::path& objects) const;
 
@@ -37,11 +40,16 @@ private:
   };
 
   void show(const std::filesystem::path& given, const std::string& option);
-  std::vector<mount> with_covers() const;
+  static const mount* topmost(const std::vector<mount>& all, const std::filesystem::path& at);
+  static mount cover(const std::filesystem::path& at, const std::filesystem::path& real);
+  paths cover_own_files(std::vector<mount>& all) const;
+  void cover_private_files(std::vector<mount>& all) const;
+  static paths pin_folders(std::vector<mount>& all, const paths& covered);
   std::vector<std::string> arguments_with(std::vector<mount> own) const;
 
   std::vector<mount> shown_;
   paths hidden_;
+  paths system_;
 };
 
 }  // namespace headway::worker
