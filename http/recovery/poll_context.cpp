@@ -34,7 +34,7 @@ task<api_result<response>> poll_context::get(std::string path, page_query asked)
 }
 
 std::vector<delivery> poll_context::for_jobs(webhook told) const {
-  std::vector<delivery> made = deliveries_of(from, std::move(told), now);
+  std::vector<delivery> made = deliveries_of(from, std::move(told), now, repository);
   std::erase_if(made, [this](const delivery& each) {
     const auto how = from.shaping->find(each.lane);
     return each.ignored || !each.key || how == from.shaping->end() || !how->second.job;

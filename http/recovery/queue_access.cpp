@@ -100,9 +100,11 @@ std::unique_ptr<queue_access> access_to(const async_engine& queue, std::string s
   return std::make_unique<engine_access>(queue, std::move(source_name));
 }
 
-std::vector<delivery> deliveries_of(const source& from, webhook told, time_point now) {
+std::vector<delivery> deliveries_of(const source& from, webhook told, time_point now,
+                                    std::string_view asked_as) {
   const result<request> message = signed_request(from, std::move(told), now);
-  auto made = message ? receive(from, *message, true, now) : std::unexpected{message.error()};
+  const auto name_it = [asked_as](event_view& event) { event.asked_as = asked_as; };
+  auto made = message ? receive(from, *message, true, now, name_it) : std::unexpected{message.error()};
   if (!made) return {};
   for (delivery& each : *made) each.reopens_completed = false;
   return std::move(*made);

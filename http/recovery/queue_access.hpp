@@ -42,6 +42,7 @@ public:
 
 /// What each lane makes of a webhook that the forge's API has told of, and that so needs no proof. It is
 /// signed as the forge would have, for a bot that checks. Nothing if it cannot be read.
-[[nodiscard]] std::vector<delivery> deliveries_of(const source& from, webhook told, time_point now);
+[[nodiscard]] std::vector<delivery> deliveries_of(const source& from, webhook told, time_point now,
+                                                  std::string_view asked_as = {});
 
 }  // namespace headway::http

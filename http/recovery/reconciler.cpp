@@ -118,7 +118,9 @@ task<api_result<void>> reconciler::look_for_jobs(std::string repository, time_po
   const auto last_update =
       first.etag.empty() ? std::optional{first.newest.value_or(time_point{})} : std::nullopt;
   const std::vector<const job_shaping*> jobs = at.jobs();
-  const auto takes_it_still = [&](const job_shaping* job) { return job->takes(source_.name, first.name); };
+  const auto takes_it_still = [&](const job_shaping* job) {
+    return job->takes(source_.name, first.name, at.repository);
+  };
   if (!first.name.empty() && !std::ranges::all_of(jobs, takes_it_still))
     note_trouble(at.repository,
                  fmt::format("it is called {} now, and its jobs need that name in the settings", first.name));
@@ -179,7 +181,7 @@ task<api_result<reconciler::page>> reconciler::read_page(cursor at, time_point n
       continue;
     }
     std::vector<delivery> made =
-        pull.event ? deliveries_of(source_, *pull.event, now) : std::vector<delivery>{};
+        pull.event ? deliveries_of(source_, *pull.event, now, repository) : std::vector<delivery>{};
     unreadable += made.empty() ? 1 : 0;
     if (!made.empty()) known.name = made.front().facts.repository;
     for (delivery& each : made) {
@@ -252,7 +254,7 @@ task<api_result<void>> reconciler::make_up_for(std::string repository, expected_
       boost::replace_all(event.payload, '"' + live->head + '"', '"' + found.head + '"');
   }
 
-  std::vector<delivery> made = deliveries_of(source_, std::move(event), now);
+  std::vector<delivery> made = deliveries_of(source_, std::move(event), now, repository);
   std::erase_if(made,
                 [&](const delivery& each) { return each.lane != found.lane || !settles(each, found.open); });
   if (made.empty()) co_return go_on;

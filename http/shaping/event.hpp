@@ -51,6 +51,9 @@ public:
 
   [[nodiscard]] const event_details& details();
 
+  /// For an event that was read from the forge's API: the repository's name in the request.
+  std::string_view asked_as;
+
 private:
   std::vector<std::string> look_up(fact which);
 

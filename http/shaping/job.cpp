@@ -21,6 +21,12 @@ bool job_shaping::takes(const std::string& source, std::string_view repository) 
          any_matches(found->second, lower_case(repository));
 }
 
+bool job_shaping::takes(const std::string& source, std::string_view repository,
+                        std::string_view asked_as) const {
+  const auto owner_of = [](std::string_view name) { return lower_case(name.substr(0, name.rfind('/'))); };
+  return takes(source, repository) || (owner_of(asked_as) == owner_of(repository) && takes(source, asked_as));
+}
+
 bool job_shaping::takes_branch(std::string_view branch, std::string_view default_branch) const {
   return branches.empty() ? branch == default_branch : any_matches(branches, branch);
 }

@@ -26,6 +26,10 @@ struct job_shaping {
   event_rule rule;      ///< Has its `when` and `unless`, and sets its `lock` and `once`.
 
   [[nodiscard]] bool takes(const std::string& source, std::string_view repository) const;
+  /// Also if it takes the name that the forge was asked for, and the owner is the same. Another owner has
+  /// other writers.
+  [[nodiscard]] bool takes(const std::string& source, std::string_view repository,
+                           std::string_view asked_as) const;
   [[nodiscard]] bool takes_branch(std::string_view branch, std::string_view default_branch) const;
   /// Whether a pull request can have work in its lane.
   [[nodiscard]] bool is_for_pull_requests() const {

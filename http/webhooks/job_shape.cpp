@@ -67,7 +67,7 @@ bool has_new_work(const parsed_webhook& read) {
 job_choice choose_for_job(const job_shaping& job, const source& from, const parsed_webhook& read,
                           event_view& event) {
   const item_facts& facts = read.facts;
-  if (!job.takes(from.name, facts.repository)) return left_out_by("`repositories`");
+  if (!job.takes(from.name, facts.repository, event.asked_as)) return left_out_by("`repositories`");
   if (facts.on_branch) return choose_for_branch(job, facts, event);
   if (!job.is_for_pull_requests()) return left_out_by("`on`");
   if (facts.role == item_role::closing)

@@ -207,12 +207,27 @@ TEST_CASE("polling finds a new base") {
   CHECK(on.queue.last.base == "stable");
 }
 
-TEST_CASE("polling says so when a rename has left its jobs with nothing") {
+TEST_CASE("polling follows a rename with heads, commands and pushes") {
   poll_rig on{GENERATE(any_forge())};
-  on.forge.name = "acme/other";
+  on.pass();
+  on.forge.name = "Acme/shop";
+  on.restart();
+  on.forge.set_pull(7, "A");
+  CHECK(on.pass() == finds{"A"});
+  CHECK(on.queue.last.repository == "Acme/shop");
+  on.forge.say(7, "/check");
+  CHECK(on.pass() == finds{"comment-1"});
+  on.forge.branches["main"] = "second";
+  CHECK(on.pass() == finds{"second"});
+  CHECK(on.outcome.error.empty());
+}
+
+TEST_CASE("polling says so when a transfer to another owner has left its jobs with nothing") {
+  poll_rig on{GENERATE(any_forge())};
+  on.forge.name = "other/app";
   on.forge.set_pull(7, "A");
   CHECK(on.pass().empty());
-  CHECK_THAT(on.outcome.error, Catch::Contains("acme/other"));
+  CHECK_THAT(on.outcome.error, Catch::Contains("other/app"));
 }
 
 TEST_CASE("a pass costs requests for what has changed, and not for what is open") {
