@@ -1,6 +1,7 @@
 #include "http/shaping/text_template.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "http/base/crypto.hpp"
 #include "store/base/text.hpp"
@@ -59,6 +60,26 @@ std::string text_template::lacking_part(event_view& event, std::string_view key)
     return which != nullptr ? std::string{name_of(*which)} : std::get<std::string>(name);
   }
   return "";
+}
+
+text_template text_template::with_only_names(event_view& event) const {
+  text_template left;
+  for (const auto& [literal, name] : parts_) {
+    left.end_ += literal;
+    if (name == fact_name{fact::repository} || name == fact_name{fact::key})
+      left.parts_.emplace_back(std::exchange(left.end_, {}), name);
+    else
+      left.end_ += within(max_lineage_key_size, std::string{value_of(name, event, {})});
+  }
+  left.end_ += end_;
+  return left;
+}
+
+std::string text_template::fill_names(std::string_view repository, std::string_view key) const {
+  std::string out;
+  for (const auto& [literal, name] : parts_)
+    out.append(literal).append(name == fact_name{fact::key} ? key : repository);
+  return out + end_;
 }
 
 std::string within(std::size_t limit, std::string name) {

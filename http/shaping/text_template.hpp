@@ -22,6 +22,11 @@ public:
   /// The name of the first such part, or an empty one.
   [[nodiscard]] std::string lacking_part(event_view& event, std::string_view key = {}) const;
 
+  /// With all filled in but `{repository}` and `{key}`, which a rename would change. No part may be lacking.
+  [[nodiscard]] text_template with_only_names(event_view& event) const;
+  /// Fills in what that has left.
+  [[nodiscard]] std::string fill_names(std::string_view repository, std::string_view key) const;
+
 private:
   std::vector<std::pair<std::string, fact_name>> parts_;  ///< Each after its literal text.
   std::string end_;

@@ -149,11 +149,15 @@ task<response> inbox::take(const source& from, request message) const {
 }
 
 std::optional<repository_name> follow_repository(repository_names& names, delivery& verified) {
-  if (verified.subject.empty() || verified.facts.repository.empty()) return std::nullopt;
+  if ((verified.subject.empty() && !verified.lock) || verified.facts.repository.empty()) return std::nullopt;
   const repository_sighting seen{verified.facts.source, verified.facts.repository_id,
                                  lower_case(verified.facts.repository)};
   const repository_names::entry known = names.enter(seen);
-  if (known.in_keys != seen.name) verified.key = key_in(seen.source, known.in_keys, verified.subject);
+  if (known.in_keys == seen.name) return known.unsaved;
+  if (!verified.subject.empty()) verified.key = key_in(seen.source, known.in_keys, verified.subject);
+  if (verified.lock)
+    verified.facts.lock = within(
+        max_name_size, verified.lock->fill_names(known.in_keys, verified.key.value_or(lineage_key{}).value));
   return known.unsaved;
 }
 

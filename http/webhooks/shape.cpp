@@ -83,6 +83,7 @@ void give_lock(delivery& made, const text_template& lock, event_view& event) {
   const std::string key = made.key ? made.key->value : "";
   made.facts.lock = within(max_name_size, lock.fill(event, key).value_or(""));
   made.facts.lock_lacks = lock.lacking_part(event, key);
+  if (made.facts.lock_lacks.empty()) made.lock = lock.with_only_names(event);
 }
 
 /// `how` is what the lane's own rules have made of the event.

@@ -20,7 +20,8 @@ struct delivery {
   bool reopens_completed = false;  ///< The sender repeats a delivery only when someone asks it to.
 
   /// `key` has the repository's name as the payload gives it. From this it is made again under another.
-  std::string subject;  ///< Empty if a rule made the key.
+  std::string subject;                ///< Empty if a rule made the key.
+  std::optional<text_template> lock;  ///< The same for `facts.lock`.
 
   std::vector<const event_rule*> matched;
 };

@@ -2,7 +2,10 @@
 // close.
 #include <catch2/catch.hpp>
 
+#include "http/webhooks/inbox.hpp"
+#include "store/open.hpp"
 #include "tests/http/webhooks/delivering.hpp"
+#include "tests/support/temp_folder.hpp"
 
 namespace headway::http {
 namespace {
@@ -60,6 +63,29 @@ TEST_CASE("a lock is filled in from the event, or names the part that it lacks")
   CHECK(into("").lock_lacks == "base");
   CHECK(into(std::string(250, 'a')).lock.size() == max_name_size);
   CHECK(into(std::string(250, 'a') + '1').lock != into(std::string(250, 'a') + '2').lock);
+}
+
+TEST_CASE("a lock stays the same when its repository is renamed") {
+  const test::temp_folder folder;
+  const auto disk = store::open({folder.path(), 1U << 26U});
+  repository_names names{store::view{*disk}};
+  source from =
+      with_effects("github", {.lock = text_template::parse("{repository}:{number}, {key}.", true).value()});
+  const auto lock_of = [&](int id, const std::string& name) {
+    const std::string payload = fmt::format(
+        R"({{"action":"opened","repository":{{"id":{},"full_name":"{}"}},"pull_request":{{"number":7}}}})",
+        id, name);
+    delivery made = accepted(from, "pull_request", payload);
+    follow_repository(names, made);
+    return made.facts.lock;
+  };
+  CHECK(lock_of(1, "Acme/App") == "acme/app:7, github:acme/app#7.");
+  CHECK(lock_of(1, "acme/shop") == "acme/app:7, github:acme/app#7.");
+  CHECK(lock_of(2, "acme/app") == "acme/app~2:7, github:acme/app~2#7.");
+
+  from = with_effects("github", {.key = text_template::parse("deploy", false).value(),
+                                 .lock = text_template::parse("{repository}", true).value()});
+  CHECK(lock_of(1, "acme/shop") == "acme/app");
 }
 
 TEST_CASE("Gitea's replay of a once item is a redelivery") {
