@@ -23,8 +23,10 @@ std::string seed_bytes(std::string line) {
 TEST_CASE("no parser breaks a promise on a seed, or on a seed cut short") {
   const auto [name, target] =
       GENERATE(table<std::string, void (*)(std::string_view)>({{"address", address},
+                                                               {"command", command},
                                                                {"form", form},
                                                                {"legacy_key", legacy_key},
+                                                               {"marker", marker},
                                                                {"payload", payload},
                                                                {"records", records},
                                                                {"rules", rules},

@@ -7,8 +7,10 @@
 namespace headway::fuzz {
 
 void address(std::string_view input);
+void command(std::string_view input);
 void form(std::string_view input);
 void legacy_key(std::string_view input);
+void marker(std::string_view input);
 void payload(std::string_view input);
 void records(std::string_view input);
 void rules(std::string_view input);
