@@ -16,9 +16,9 @@ namespace headway::http {
 TEST_CASE("a repository's names are erased once no key has them, and its name is then free") {
   const test::temp_folder folder;
   const auto disk = store::open({folder.path(), 1U << 26U});
+  boost::asio::thread_pool helpers{1};  // It outlives the actors, which answer through it.
   const scheduler threads{1};
   const engine queue{threads.system(), disk, {{.lanes = {{.name = {"work"}}}}}};
-  boost::asio::thread_pool helpers{1};
   const async_engine api{queue, helpers.get_executor(), nullptr};
   const auto await = [&](auto asked) {
     const auto answer = boost::asio::co_spawn(helpers, std::move(asked), boost::asio::use_future).get();
