@@ -57,7 +57,8 @@ decision conclude(lineage_edit& next, answer reply) {
   if (const auto& greatest = next.record().greatest) reply.fence = greatest->tuple;
   const bool untidy =
       outdated.size() == max_step || (!outdated.empty() && next.state().mark_size() > max_mark_size);
-  return {next.state(), std::move(change), std::move(reply), next.unfinished(), untidy, next.departure()};
+  return {next.take_state(), std::move(change), std::move(reply), next.unfinished(), untidy,
+          next.departure()};
 }
 
 }  // namespace

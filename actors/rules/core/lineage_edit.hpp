@@ -91,6 +91,8 @@ public:
 
   /// Stamps the record and gives up the change. Nothing if there is nothing to write.
   [[nodiscard]] std::optional<store::lineage_change> take_change();
+  /// Gives up the lineage as the change leaves it. The edit is over then.
+  [[nodiscard]] lineage take_state() { return std::move(state_); }
 
 private:
   void apply(store::item_change change);

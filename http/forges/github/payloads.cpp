@@ -35,8 +35,12 @@ bool is_by_member(const json_view& written) {
 
 /// `holder` has the head's repository at the pointer.
 void read_github_origin(parsed_webhook& read, const json_view& holder, const std::string& repository) {
-  const std::string name = string_or_empty(holder, repository + "/full_name");
   std::optional<bool> in_fork = differ(name_at(holder, repository + "/id"), read.facts.repository_id);
+  if (in_fork == false) {
+    set_origin(read, false);
+    return;
+  }
+  const std::string name = string_or_empty(holder, repository + "/full_name");
   if (!in_fork) in_fork = differ(name_at(holder, "/head/repo_id"), name_at(holder, "/base/repo_id"));
   if (!in_fork) in_fork = differ(name_at(holder, repository + "/id"), name_at(holder, "/base/repo/id"));
   if (!in_fork) in_fork = differ(lower_case(name), lower_case(read.facts.repository));
@@ -75,7 +79,8 @@ void read_github_pull_event(parsed_webhook& read, const json_view& payload, std:
   if (!facts.number) about_number(read, number_at(payload, "/number"));
   facts.push = facts.action == push_action;
   // Gitea has the second.
-  facts.base_before = first_string(payload, {"/changes/base/ref/from", "/changes/ref/from"});
+  if (const auto changes = payload.at("/changes"))
+    facts.base_before = first_string(*changes, {"/base/ref/from", "/ref/from"});
   facts.reopens = facts.action == "reopened";
   read.marks_ready = facts.action == "ready_for_review";
   if (facts.push) facts.before = string_or_empty(payload, "/before");
