@@ -93,17 +93,18 @@ private:
   bool count(const api_page<pull_state>& page) {
     const time_point oldest = wall_time() - reconciler_settings{}.lookback;
     const source reader{.provider = std::string{at_.forge->name}};
+    bool recent = true;
     for (const pull_state& pull : page.rows) {
       any_number_ = pull.number;
-      if (pull.updated < oldest) return false;
-      if (!pull.open || !pull.event) continue;
+      if (pull.updated < oldest) recent = false;
+      if (!recent || !pull.open || !pull.event) continue;
       ++found_.open;
       const webhook& told = *pull.event;
       const auto read = read_facts(reader, at_.forge->label(told.event, told.delivery_id),
                                    json_view::parse(told.payload).value());
       if (read && read->facts.origin == head_origin::fork) ++found_.from_forks;
     }
-    return true;
+    return recent;
   }
 
   task<> try_writes(api_result<std::string> pushes) {

@@ -92,6 +92,15 @@ private:
   loader rows_;
 };
 
+/// An item may have run since the backup was taken. False if that changes nothing about it.
+bool make_safe(item& x, time_point now) {
+  const bool was_leased = x.lease.has_value();
+  if (was_leased) void_lease(x, now);
+  const bool parks = x.facts.once && x.waiting();
+  if (parks) park_once(x, now);
+  return was_leased || parks;
+}
+
 }  // namespace
 
 restore_counts restore(const std::filesystem::path& backup, backend& into, meter& progress) {
@@ -111,9 +120,7 @@ restore_counts restore(const std::filesystem::path& backup, backend& into, meter
       next.value = encode(next.key, lineage);
     } else if (next.in == table::items) {
       auto x = decode<item>(next.key, *next.value);
-      if (!x.lease && !(x.facts.once && x.waiting())) return;
-      if (x.lease) void_lease(x, now);
-      if (x.facts.once && x.waiting()) park_once(x, now);
+      if (!make_safe(x, now)) return;
       next.value = encode(next.key, x);
       if (x.with_status) with_status.push_back(x);
       if (x.live())

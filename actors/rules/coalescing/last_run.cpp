@@ -77,7 +77,8 @@ void come_to_rest(lineage_edit& next) {
   const item_ptr newest = order.newest_of(newer);
   if (!newest || newest->removed || newest->facts.once || is_outdated(state, newest)) return;
   // A worker may have skipped it for what an earlier run had left, which the close has torn down.
-  if (!newest->done() && !(after_close && newest->state == item_state::skipped && !newest->untrusted)) return;
+  const bool skipped_in_vain = after_close && newest->state == item_state::skipped && !newest->untrusted;
+  if (!newest->done() && !skipped_in_vain) return;
   if (after_close && newest->facts.role == item_role::closing) return;
 
   item again = *newest;

@@ -203,7 +203,7 @@ const item* plain_rules::to_reopen(const item& last, bool forced) const {
       any(*this, [&](const item& y) { return outdates(y, *newest); }))
     return nullptr;
   const bool skipped_by_worker = newest->state == item_state::skipped && !newest->untrusted;
-  if (!newest->done() && !(skipped_by_worker && last.facts.role == item_role::closing)) return nullptr;
+  if (!newest->done() && (!skipped_by_worker || last.facts.role != item_role::closing)) return nullptr;
   const bool stays =
       last.facts.role == item_role::closing ? newest->facts.role == item_role::closing : forced;
   return stays ? nullptr : newest;

@@ -153,6 +153,7 @@ object polled_forge::branch_json(const std::string& branch, bool whole) const {
 
 boost::json::array polled_forge::listed_pulls() const {
   std::vector<int> numbers;
+  numbers.reserve(pulls_.size());
   for (const auto& [number, it] : pulls_) numbers.push_back(number);
   std::ranges::stable_sort(numbers, std::greater{}, [this](int number) { return pulls_.at(number).updated; });
   boost::json::array rows;

@@ -47,6 +47,7 @@ std::string what_lane_does(const config::lane_settings& lane) {
 
 std::string what_job_does(const config::lane_settings& lane, const http::job_shaping& takes) {
   std::vector<std::string> occasions;
+  occasions.reserve(takes.on.size() + 1);
   for (const http::occasion each : takes.on) occasions.emplace_back(name_of(each));
   if (!takes.trigger.empty()) occasions.push_back("the comment " + takes.trigger);
   std::string text = fmt::format("on {}", fmt::join(occasions, " or "));

@@ -62,6 +62,15 @@ void doubt_source(const http::source& from, const settings& loaded, doubt_list& 
                     from.name, default_secret_variable));
 }
 
+std::vector<std::string> groups_with_idle_burst(const lane_policy& policy) {
+  const auto each_group = policy.group_limits.find("*");
+  const bool rate_for_each = each_group != policy.group_limits.end() && each_group->second.rate;
+  std::vector<std::string> names;
+  for (const auto& [name, set] : policy.group_limits)
+    if (name != "*" && set.burst && !set.rate && !rate_for_each) names.push_back(name);
+  return names;
+}
+
 void doubt_lane(const lane_settings& lane, const std::vector<const http::source*>& sources,
                 const settings& loaded, doubt_list& doubts) {
   const lane_policy& policy = lane.policy;
@@ -74,12 +83,8 @@ void doubt_lane(const lane_settings& lane, const std::vector<const http::source*
   if (policy.retry_delay_max < policy.retry_delay)
     doubt("has a retry_delay_max that cuts its retry_delay short");
   if (policy.debounce_max < policy.debounce) doubt("has a debounce_max that cuts its debounce short");
-  const auto each_group = policy.group_limits.find("*");
-  for (const auto& [name, set] : policy.group_limits) {
-    const bool rate_for_each = each_group != policy.group_limits.end() && each_group->second.rate;
-    if (name != "*" && set.burst && !set.rate && !rate_for_each)
-      doubt(fmt::format("gives the group {} a burst, which does nothing without a rate", name));
-  }
+  for (const std::string& name : groups_with_idle_burst(policy))
+    doubt(fmt::format("gives the group {} a burst, which does nothing without a rate", name));
   for (const http::source* from : sources) {
     if (const duration window = http::provider_named(from->provider).redelivery_window;
         policy.retention < window)

@@ -1,6 +1,18 @@
 #include "tests/actors/simulation/checker/strangers.hpp"
 
 namespace headway::sim {
+namespace {
+
+void check_allowing(findings& out, const item& before, const item& after, bool guests_word) {
+  if (after.facts.order == comment_order::allow) {
+    out.require(!guests_word, "no stranger allows a head", after);
+  } else {
+    out.require(before.untrusted == distrust::head, "an /ok reopens only what waited for it", after);
+    out.saw("an /ok reopened a head");
+  }
+}
+
+}  // namespace
 
 void check_strangers(findings& out, lineage_model& lineage, const item& before, const item& after) {
   const bool guests_code = after.facts.fork_owner.name == "guest" ||
@@ -12,14 +24,8 @@ void check_strangers(findings& out, lineage_model& lineage, const item& before, 
   const bool forced = lineage.forced_items.contains(after.id);
   const bool guests_word = after.facts.commenter && after.facts.commenter->name == "guest" && !forced;
 
-  if (last_cause_is(after, cause::allowed) && before.history != after.history) {
-    if (after.facts.order == comment_order::allow) {
-      out.require(!guests_word, "no stranger allows a head", after);
-    } else {
-      out.require(before.untrusted == distrust::head, "an /ok reopens only what waited for it", after);
-      out.saw("an /ok reopened a head");
-    }
-  }
+  if (last_cause_is(after, cause::allowed) && before.history != after.history)
+    check_allowing(out, before, after, guests_word);
   if (after.facts.order == comment_order::allow && !guests_word && !after.untrusted &&
       after.head() == after.facts.ordered_head)
     lineage.forced_heads.insert(after.head());

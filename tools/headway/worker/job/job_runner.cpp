@@ -73,7 +73,7 @@ public:
       if (!work.cancelled.stop_requested() && !work.stopping.stop_requested())
         said = judge{work.lane, settings_, event}.on_failed_checkout(failure.cause, cause);
     }
-    co_return reports(1, std::move(said));
+    co_return reports(1, said);
   }
 
 private:
