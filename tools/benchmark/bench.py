@@ -139,6 +139,8 @@ class Bench:
             with company.draining(server):
                 alone = drain_rate(server, lambda: time.sleep(self.seconds * 2))
                 beside = drain_rate(server, lambda: measure("Four workers draining them", server, nullcontext()))
+                # The disk may still have been busy with the million at first.
+                alone = max(alone, drain_rate(server, lambda: time.sleep(self.seconds * 2)))
             # It comes last, since a disk can be slow for a while after so much has been written.
             measure("A backup of them", server, company.backing_up(server))
         table("That drain", "Per second", "Of the first")
@@ -287,7 +289,8 @@ class Bench:
                             "claim_generation": 1, "payload": {"run": n}}) for n in range(100_000)]
         with Headway(self.scratch) as server, ThreadPoolExecutor() as pool:
             began = time.monotonic()
-            server.call("/v1/lanes/publications/import", "\n".join(rows))
+            for first in range(0, len(rows), 50_000):
+                server.call("/v1/lanes/publications/import", "\n".join(rows[first:first + 50_000]))
             row("Import", f"{time.monotonic() - began:.1f} s")
             passes: list[float] = []
             reply = {"next": None}
