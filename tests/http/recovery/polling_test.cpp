@@ -267,7 +267,7 @@ TEST_CASE("an idle repository costs GitHub only 304s, for requests that its Open
       {HEADWAY_PYTHON, in_source("tests/http/recovery/described_by_github.py")},
       {serialize(
           on.forge.exchanges)}}.wait();
-  CHECK(checked.out + checked.err == "");
+  CHECK_THAT(checked.out + checked.err, Catch::Equals(""));
 }
 
 TEST_CASE("polling slows down once half of a rate limit is spent, and leaves its last tenth alone") {
