@@ -157,7 +157,7 @@ void forget_provenance(const server& stopped) {
 }
 
 TEST_CASE("what a stranger left waiting before the upgrade does not start after it") {
-  server on{{.store = ""}};
+  server on{server_options{.store = ""}};
   const auto send = [&on](const std::string& event, const std::string& fields) {
     return on.hook(R"({"repository":{"full_name":"acme/app","private":false},)" + fields + "}", event)
         .text("/id");
@@ -188,7 +188,7 @@ TEST_CASE("what a stranger left waiting before the upgrade does not start after 
 }
 
 TEST_CASE("a writer's comment after the upgrade takes its head from what ran before it") {
-  server on{{.store = ""}};
+  server on{server_options{.store = ""}};
   const std::string about = R"({"repository":{"full_name":"acme/app","private":false},)";
   REQUIRE(on.hook(about + R"("action":"opened","pull_request":{"number":1,"head":{"sha":"A"}}})").status ==
           202);
