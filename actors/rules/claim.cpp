@@ -42,8 +42,7 @@ void await_forge(lineage_edit& next, const item_ptr& turn, const std::string& tr
   constexpr std::chrono::seconds before_asking_again{5};
   item x = *turn;
   x.not_before = next.now() + before_asking_again;
-  x.changed_at =
-      std::min(x.changed_at, next.now());  // Or a clock that was set back would end each wait at once.
+  x.changed_at = next.now();  // By this a delay can tell that the clock has been set back since.
   if (x.history.empty() || x.history.back().why != cause::awaited_forge)
     next.remark(x, cause::awaited_forge, trouble);
   next.put(turn, std::move(x));
