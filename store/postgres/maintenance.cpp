@@ -1,9 +1,11 @@
 #include "store/postgres/maintenance.hpp"
 
-#include <algorithm>
+#include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "store/base/any_stop.hpp"
 #include "store/base/text.hpp"
 #include "store/postgres/backend.hpp"
 #include "store/postgres/election/elector.hpp"
@@ -19,6 +21,7 @@ public:
         elector_{at,
                  {.id = id_, .advertise = "maintenance " + id_.substr(0, 8), .started_at = wall_time()},
                  [this](const election_view& now) { look_for_obstacle(now); }} {
+    any_stop{alone_.get_token(), hindered_.get_token()}.wait();
     const auto held = hindered_.stop_requested() ? nullptr : elector_.win(hindered_.get_token());
     if (!held) throw failure{obstacle_};
     store_ = open(at, *held, max_size, mode);
@@ -27,21 +30,30 @@ public:
   backend& store() { return *store_; }
 
 private:
+  /// A node that was killed still counts for a while, but only one that runs is seen again.
   void look_for_obstacle(const election_view& now) {
     if (hindered_.stop_requested()) return;
-    const auto other =
-        std::ranges::find_if(now.latest.nodes, [&](const member& x) { return x.id != id_ && x.present(); });
     obstacle_ = now.trouble;
-    if (other != now.latest.nodes.end())
-      obstacle_ = fmt::format("{} is in use by {}; stop every node first (one that was killed counts for {})",
-                              database_name_, printable(other->advertise), format_duration(leader_period));
-    if (!obstacle_.empty()) hindered_.request_stop();
+    bool alone = true;
+    for (const member& other : now.latest.nodes) {
+      if (other.id == id_ || !other.present()) continue;
+      alone = false;
+      if (other.unseen < std::exchange(unseen_[other.id], other.unseen))
+        obstacle_ = fmt::format("{} is in use by {}; stop every node first", database_name_,
+                                printable(other.advertise));
+    }
+    if (!obstacle_.empty())
+      hindered_.request_stop();
+    else if (alone)
+      alone_.request_stop();
   }
 
   std::string database_name_;
   std::string id_ = random_hex(16);
-  std::string obstacle_;  ///< Does not change once `hindered_` is stopped.
+  std::string obstacle_;                    ///< Does not change once `hindered_` is stopped.
+  std::map<std::string, duration> unseen_;  ///< By node, in the last round.
   std::stop_source hindered_;
+  std::stop_source alone_;
   elector elector_;
   std::unique_ptr<backend> store_;
 };

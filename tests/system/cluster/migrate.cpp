@@ -52,7 +52,7 @@ TEST_CASE("a store goes into PostgreSQL and comes back, leases and all") {
   CHECK(contents_of(local) == changed);
 }
 
-TEST_CASE("a running cluster can be checked and backed up, and a stopped one restored") {
+TEST_CASE("a running cluster can be checked and backed up, and a stopped or killed one restored") {
   nodes alone{1};
   server& node = alone.all.front();
   const std::string kept = node.push({.number = 1});
@@ -65,7 +65,10 @@ TEST_CASE("a running cluster can be checked and backed up, and a stopped one res
   REQUIRE(run({"backup", "saved"}).status == 0);
   node.push({.number = 2});
   CHECK_THAT(run(restore).err, Contains("stop every node"));
-  node.stop();
+  if (GENERATE(false, true))
+    node.kill();
+  else
+    node.stop();
   CHECK(run(restore).status == 0);
   CHECK(sql(alone.url, "select id from headway.items") == kept);
 }
