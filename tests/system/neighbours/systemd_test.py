@@ -1,15 +1,18 @@
 """Sockets that are passed in, and the notice of readiness, by systemd's own protocols."""
 import fcntl
 import itertools
+import re
+import shlex
 import signal
 import socket
+import subprocess
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 from caddy import Caddy, manuals_site
 from github import head_of, send_pull
-from served import PATIENCE_S, Server, fetch, free_port, wait_for
+from served import PATIENCE_S, SOURCE, Server, fetch, free_port, wait_for
 
 SECRET = "test-secret-0123456789"
 RESTARTS, SENDERS, MOST_SENDS = 20, 4, 50_000
@@ -94,6 +97,18 @@ class UnderSystemd(unittest.TestCase):
         self.server.await_start()
         self.assertEqual(self.server.hooks, "http://{}:{}".format(*hooks.getsockname()))
         self.assertEqual(fetch(self.server.api + "/readyz")[0], 200)
+
+    def test_the_units_reload_fails_if_the_server_refuses_it(self):
+        unit = (SOURCE / "tools/packaging/headway.service").read_text().replace("\\\n", " ")
+        [command] = re.findall(r"^ExecReload=(.*)", unit, re.MULTILINE)
+        self.server.variables["RUNTIME_DIRECTORY"] = str(self.server.folder)
+        self.server.launch()
+        self.server.await_start()
+        variables = self.server.variables | {"MAINPID": str(self.server.process.pid), "NEW_SECRET": SECRET}
+        for settings, status in [('sources.github.secret = "env:NEW_SECRET"', 1), ('max_body = "1MiB"', 0),
+                                 ('lanes.webhooks.command = ["./missing"]', 1)]:
+            (self.server.folder / "headway.toml").write_text(settings)
+            self.assertEqual(subprocess.run(shlex.split(command), env=variables, timeout=PATIENCE_S).returncode, status)
 
     def fails_unready(self, complaint):
         process, self.server.process = self.server.process, None

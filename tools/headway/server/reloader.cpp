@@ -10,6 +10,7 @@
 #include "http/wire/refused.hpp"
 #include "store/base/log.hpp"
 #include "tools/headway/config/warnings.hpp"
+#include "tools/headway/server/systemd.hpp"
 
 namespace headway::server {
 namespace {
@@ -32,7 +33,7 @@ reloader::reloader(boost::asio::io_context& context, config::flags given,
 void reloader::await_signal() {
   signal_.async_wait([this](boost::system::error_code cancelled, int) {
     if (cancelled) return;
-    post(thread_, [this] { std::ignore = reload("on SIGUSR1"); });
+    post(thread_, [this] { answer_reload(reload("on SIGUSR1").has_value()); });
     await_signal();
   });
 }

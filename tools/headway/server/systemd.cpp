@@ -1,6 +1,7 @@
 #include "tools/headway/server/systemd.hpp"
 
 #include <cstdlib>
+#include <fstream>
 #include <memory>
 #include <string>
 
@@ -8,6 +9,7 @@
 #include <sys/socket.h>
 #include <systemd/sd-daemon.h>
 
+#include "store/base/system.hpp"
 #include "tools/headway/cli/command.hpp"
 
 namespace headway::server {
@@ -35,6 +37,11 @@ inherited_sockets take_sockets() {
 
 void notify(const char* state) {
   sd_notify(0, state);
+}
+
+void answer_reload(bool taken) {
+  if (const auto folder = environment_variable("RUNTIME_DIRECTORY"))
+    std::ofstream{*folder + "/reload"} << (taken ? "taken\n" : "refused\n");
 }
 
 }  // namespace headway::server

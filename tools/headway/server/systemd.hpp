@@ -17,4 +17,7 @@ struct inherited_sockets {
 /// Such as `READY=1`.
 void notify(const char* state);
 
+/// Tells the unit's `ExecReload` what has come of its signal.
+void answer_reload(bool taken);
+
 }  // namespace headway::server
