@@ -57,6 +57,7 @@ TEST_CASE("a server that is told to stop takes webhooks while its once item fini
   until_file(headway, "notes");
   headway.process().signal(SIGTERM);
   until([&] { return headway.log().contains("a second signal"); });
+  CHECK(fetch(headway.hook_url(), {"GET", "/readyz"}).status == 200);
   CHECK(headway.state(headway.push({})) == "pending");
   const bool twice = GENERATE(false, true);
   twice ? insist(headway.process()) : let_go(headway);

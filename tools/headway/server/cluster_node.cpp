@@ -69,7 +69,7 @@ public:
     const store::member self{id_, advertised(*given_.settings.get(), api), HEADWAY_VERSION, wall_time()};
     elector_.emplace(database_, self, [this](const pg::election_view& now) { follow(now); });
     turns_ = std::jthread{[this] { take_turns(stopping_.get_token()); }};
-    any_stop{has_role_.get_token(), retired_.get_token()}.wait();
+    any_stop{has_role_.get_token(), given_.retired.get_token()}.wait();
   }
 
   http::node_role current() const override {
@@ -98,7 +98,7 @@ public:
   http::task<> wind_down() override {
     stopping_.request_stop();
     follow(elector_->current());
-    co_await pause_until(never, retired_.get_token());
+    co_await pause_until(never, given_.retired.get_token());
 
     // Until each standby has seen the successor, it may send requests here, which must not be cut off.
     if (handed_over_ && has_company(elector_->current())) {
@@ -168,7 +168,7 @@ private:
       }
     }
     finishing.clear();
-    retired_.request_stop();
+    given_.retired.request_stop();
   }
 
   void forget_active() {
@@ -221,7 +221,6 @@ private:
   std::stop_source stopping_;
   std::atomic<bool> handed_over_ = false;  ///< It was active when it was told to stop.
   std::stop_source has_role_;              ///< It has become active, a standby or detached.
-  std::stop_source retired_;               ///< It will not be active again.
   std::stop_source succeeded_;             ///< Another node is active since it was told to stop.
   std::optional<pg::elector> elector_;
   std::jthread turns_;

@@ -23,6 +23,7 @@ struct server_context {
   bool port_outlives_us = false;                       ///< So a short stop loses no webhook.
   std::function<void(const std::string& cause)> fail;  ///< Logs it, and stops with status 1. From any thread.
   std::stop_token insisting;                           ///< It has been told to stop a second time.
+  std::stop_source retired;  ///< It has ended its runs, and will not be active again.
 };
 
 /// What stands behind the two ports.

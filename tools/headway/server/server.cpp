@@ -70,7 +70,8 @@ private:
             hooks_.bound().port,
             port_outlives_us,
             [this](const std::string& cause) { fail(cause); },
-            insisting_.get_token()};
+            insisting_.get_token(),
+            retired_};
   }
 
   http::server listen(const http::address& where, std::optional<int> inherited, http::port entry) {
@@ -115,7 +116,8 @@ private:
     const std::string_view path = asked.path();
     if (path != "/healthz" && path != "/readyz") return std::nullopt;
     if (asked.method != "GET") return http::wrong_method({"GET"});
-    if (path == "/readyz" && stopping_)
+    // A stop may wait for a run for hours, and a balancer must go on sending webhooks meanwhile.
+    if (path == "/readyz" && (failed_ || retired_.stop_requested()))
       return http::problem({refusal_code::unavailable, "the server is stopping"});
     const http::node_role now = role_->current();
     if (path == "/readyz" && now == http::node_role::detached)
@@ -141,6 +143,7 @@ private:
     notify("STOPPING=1");
     co_await reloader_.stop();
     co_await role_->wind_down();
+    retired_.request_stop();
     co_await api_.drain(stop_grace);
     co_await hooks_.drain(stop_grace, notice_to_proxies);
     co_await api_.close(stop_grace);
@@ -152,6 +155,7 @@ private:
   boost::asio::io_context context_;
   std::atomic<bool> stopping_ = false;
   std::stop_source insisting_;
+  std::stop_source retired_;
   std::atomic<bool> failed_ = false;
   std::shared_ptr<http::capacity> room_;
   std::shared_ptr<http::metrics> counted_ = std::make_shared<http::metrics>();
