@@ -111,6 +111,36 @@ TEST_CASE("an outage fails nothing, and afterwards each pull request is forwarde
   CHECK(headway.get("/v1/lanes/webhooks").number("/totals/retried") == 0);
 }
 
+TEST_CASE("a proxy's answer for a bot that is down costs one attempt, however long that lasts") {
+  std::atomic<int> status = GENERATE(502, 503);
+  const fake_bot proxy{[&](const http::request&) { return http::response{status.load()}; }};
+  const server headway{
+      forwarding_to(proxy, "max_attempts = 2\nretry_delay = '50ms'\nretry_delay_max = '200ms'")};
+  const std::string id = headway.push({});
+  until([&] { return headway.log().contains("trying again in 200ms"); });
+  status = 200;
+  until_state(headway, id, "completed");
+  CHECK(proxy.posts().size() == 2);
+}
+
+TEST_CASE("a 502 for one delivery of a bot that is up is no outage") {
+  const fake_bot bot{
+      [](const http::request& asked) { return http::response{asked.method == "POST" ? 502 : 404}; }};
+  const server headway{forwarding_to(bot, "max_attempts = 3\nretry_delay = '0s'")};
+  until_state(headway, headway.push({}), "failed");
+  CHECK(bot.posts().size() == 3);
+}
+
+TEST_CASE("a handler that is still running after its 202 is not overtaken") {
+  const fake_bot bot{always({202, {}, "still processing\n"})};
+  const server headway{forwarding_to(bot, "", "timeout = '1h'")};
+  const std::string slow = headway.push({.head = "A", .second = 1});
+  until([&] { return headway.run({"logs", slow}).out.contains("next item waits 1h"); });
+  const std::string next = headway.push({.head = "B", .second = 2});
+  CHECK(headway.state(slow) == "processing");
+  CHECK(headway.state(next) == "pending");
+}
+
 TEST_CASE("a bot's 429 holds the group, so the other items do not meet it") {
   const fake_bot bot{[](const http::request&) { return http::response{429, {{"Retry-After", "3600"}}}; }};
   const server headway{forwarding_to(bot, "", "concurrency = 1")};

@@ -94,19 +94,24 @@ class BeforeProbot(unittest.TestCase):
         self.assertEqual(bot.handled(), [f"opened 7 {head_of(1)}", f"synchronize 7 {head_of(3)}"])
         self.assertEqual(server.command("logs", newest).split(), "The bot answered 200. ok".split())
 
-    def test_a_slow_handler_is_warned_of_unless_there_is_a_hold(self):
+    def test_a_slow_handler_is_not_overtaken(self):
         self.start_bot()
-        holding, hasty = Server(self, self.settings('hold = "1h"')), Server(self, self.settings())
-        held, early = (send_pull(server.hooks, OLD, 7, 1, title="Slow") for server in (holding, hasty))
-        behind = send_pull(holding.hooks, OLD, 7, 2, "edited")
-
-        self.ended(hasty, early, "completed")
-        for said in hasty.log(), hasty.command("logs", early):
-            self.assertRegex(said, "202 while its handler was still running.*lanes.probot.forward.hold")
-        wait_for("the answer", lambda: "The bot answered 202" in holding.command("logs", held))
-        self.assertEqual([holding.ask(f"/v1/items/{item}")["state"] for item in (held, behind)],
+        server = Server(self, self.settings('timeout = "1h"'))
+        slow = send_pull(server.hooks, OLD, 7, 1, title="Slow")
+        behind = send_pull(server.hooks, OLD, 7, 2, "edited")
+        wait_for("the answer", lambda: "202 while its handler was still running" in server.command("logs", slow))
+        self.assertEqual([server.ask(f"/v1/items/{item}")["state"] for item in (slow, behind)],
                          ["processing", "pending"])
-        self.assertNotIn("still running", holding.log())
+
+    def test_a_proxy_before_a_bot_that_is_down_fails_nothing(self):
+        self.bot = Probot(self, OLD)
+        self.proxy = Caddy(self, f"reverse_proxy localhost:{self.bot.port}")
+        self.bot.stop()
+        server = Server(self, self.settings())
+        item = send_pull(server.hooks, OLD, 7, 1)
+        wait_for("the outage", lambda: "(it answered 502); trying again in 200ms" in server.log())
+        self.bot.start(OLD)
+        self.assertEqual(self.ended(server, item, "completed")["attempts"], 2)
 
     def test_a_handlers_own_404_is_retried_and_a_wrong_path_is_not(self):
         self.start_bot()

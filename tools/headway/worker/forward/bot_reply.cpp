@@ -53,6 +53,11 @@ bot_remark remark_in(const http::response& reply) {
                                                                          : bot_remark::none;
 }
 
+bool looks_down(const http::call_result& reply) {
+  return reply ? reply->status == 502 || reply->status == 503
+               : reply.error().fault == http::call_fault::broken;
+}
+
 report report_for(const http::response& reply, bool quote, time_point now, const forward_settings& settings) {
   const int status = reply.status;
   if (status / 100 == 2) return {outcome::completed};

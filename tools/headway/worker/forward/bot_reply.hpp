@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "http/wire/client.hpp"
 #include "tools/headway/worker/loop/runner.hpp"
 #include "tools/headway/worker/settings.hpp"
 
@@ -19,6 +20,9 @@ enum class bot_remark {
 };
 
 [[nodiscard]] bot_remark remark_in(const http::response& reply);
+
+/// Whether this is what a proxy makes of a bot that is down: 502, 503, or a connection that ends unanswered.
+[[nodiscard]] bool looks_down(const http::call_result& reply);
 
 /// A 2xx is `completed`. 403, 408, 429, 5xx and a handler's own error are `retry`, after any `Retry-After`;
 /// the rest `failed`, unless the settings say otherwise. A 429 also holds the item's group. With `quote`, it

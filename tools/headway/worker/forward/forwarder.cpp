@@ -22,10 +22,6 @@ constexpr std::size_t max_bot_reply = std::size_t{64} << 10U;
 /// How long work that is cut short waits for the bot's reply, so that it is neither repeated nor overtaken.
 constexpr duration reply_grace = std::chrono::seconds{5};
 
-bool cut_short(const assignment& work) {
-  return work.cancelled.stop_requested() || work.stopping.stop_requested();
-}
-
 class forwarder final : public runner {
 public:
   forwarder(const boost::asio::any_io_executor& executor, const lane_policy& policy,
@@ -55,11 +51,14 @@ public:
     std::optional<report> said;
     // A claim that was waiting when the outage began still brings an item.
     if (from_now() < outage_.next_try()) co_return reports(1);
-    if (probe_) said = co_await make_sure_of_bot(work);
-    if (!said && !cut_short(work)) said = co_await deliver(work);
+    if (probe_)
+      said = co_await make_sure_of_bot(work);
+    else if (may_be_down_)
+      said = co_await look_behind_proxy(work);
+    if (!said && !work.cut_short()) said = co_await deliver(work);
     if (said && said->result == outcome::completed) said = co_await see_through(work);
     // Giving up on a request does not end its work, so the next must wait until the bot is idle.
-    if (cut_short(work)) may_be_busy_ = true;
+    if (work.cut_short()) may_be_busy_ = true;
     co_return reports(1, said);
   }
 
@@ -75,7 +74,7 @@ private:
     const instant limit = from_now(probe_->settings().timeout);
     for (;;) {
       const bot_status status = co_await probe_->ask(work.stopping);
-      if (cut_short(work)) break;
+      if (work.cut_short()) break;
       if (!status.fault.empty()) co_return back_off(status.fault);
       if (status.closing) co_return back_off("it is shutting down");
       if (!status.busy || from_now() >= limit) may_be_busy_ = false;
@@ -83,6 +82,15 @@ private:
       co_await pause_until(from_now(probe_->settings().interval), work.cancelled, work.stopping);
     }
     co_return std::nullopt;
+  }
+
+  /// Nothing if the bot seems to be there. A delivery cannot tell, since it may be what brings the bot down.
+  task<std::optional<report>> look_behind_proxy(const assignment& work) {
+    const any_stop given_up{work.cancelled, work.stopping};
+    http::request look{.method = "GET", .headers = settings_.headers, .abandoned = given_up.token()};
+    const http::call_result reply = co_await bot_.send(std::move(look));
+    if (!looks_down(reply)) co_return std::nullopt;
+    co_return back_off(reply ? fmt::format("it answered {}", reply->status) : reply.error().detail);
   }
 
   task<std::optional<report>> deliver(const assignment& work) {
@@ -112,7 +120,7 @@ private:
       if (!answered)
         board.note_trouble(lane, "it has not answered for " + format_duration(waited), wall_time());
     });
-    if (cut_short(work)) co_return std::nullopt;
+    if (work.cut_short()) co_return std::nullopt;
     // The bot may be closing a connection that has been idle, and a `once` item cannot be sent again then.
     const http::client to = item.boolean_at("/once") == true ? connect(executor, false) : bot_;
     *work.begun = true;
@@ -120,7 +128,13 @@ private:
     *work.begun = reply || reply.error().fault != http::call_fault::unreachable;
     if (!reply && reply.error().fault == http::call_fault::abandoned) co_return std::nullopt;
     if (reply) reply->body = mask_.text(reply->body);
-    co_return judge(work, reply, !asked.has_secrets);
+    silence.cancel();
+    may_be_down_ = looks_down(reply) && !(reply && settings_.fail_on.contains(reply->status));
+    const report said = judge(work, reply, !asked.has_secrets);
+    if (reply && remark_in(*reply) == bot_remark::still_working && settings_.hold == duration::zero() &&
+        !probe_)
+      co_await allow_for_slow_handler(work);
+    co_return said;
   }
 
   report judge(const assignment& work, const http::call_result& reply, bool quote) {
@@ -146,22 +160,19 @@ private:
     const bool in_order =
         reply->status / 100 == 2 || reply->status == 429 || settings_.fail_on.contains(reply->status);
     board_.note_trouble({lane_}, in_order ? "" : fmt::format("it answered {}", reply->status), wall_time());
-    if (remark == bot_remark::still_working && settings_.hold == duration::zero() && !probe_)
-      warn_of_early_answer(work);
     report said = report_for(*reply, quote, wall_time(), settings_);
     if (said.hold && !said.retry_in) said.retry_in = delay_after(work.items.front());
     return said;
   }
 
-  void warn_of_early_answer(const assignment& work) {
+  task<> allow_for_slow_handler(const assignment& work) {
     const std::string warning = fmt::format(
-        "the bot answered 202 while its handler was still running, so the next item of the pull request may "
-        "overtake "
-        "it; set lanes.{}.forward.hold to how much longer its handlers take, or forward.idle to a page that "
-        "tells",
-        lane_);
+        "the bot answered 202 while its handler was still running, so the pull request's next item waits {}; "
+        "if a handler can take longer, raise lanes.{}.forward.timeout",
+        format_duration(settings_.timeout), lane_);
     work.printed->add("Warning: " + warning + '\n');
     if (early_answer_log_.allows()) spdlog::warn("{}: {}", lane_, warning);
+    return pause_until(from_now(settings_.timeout), work.cancelled, work.stopping);
   }
 
   /// The lane's own delay, which a hold has to be told. After a last attempt, its first.
@@ -176,7 +187,7 @@ private:
     const instant limit = probe_ ? from_now(probe_->settings().timeout) : never;
     bool took_it = false;  // It has been seen running normally since its 2xx.
     bool draining = false;
-    while (probe_ && !cut_short(work)) {
+    while (probe_ && !work.cut_short()) {
       const bot_status status = co_await probe_->ask(work.stopping);
       if (status.closing && !took_it) co_return back_off("it is shutting down");
       if (status.gone && !draining) {
@@ -218,7 +229,8 @@ private:
   std::optional<status_probe> probe_;
   outage_schedule outage_;
   throttle early_answer_log_;
-  bool may_be_busy_ = true;  ///< With work that no lease covers: from before our start, or an outage.
+  bool may_be_down_ = false;  ///< Behind a proxy, to judge by the last delivery.
+  bool may_be_busy_ = true;   ///< With work that no lease covers: from before our start, or an outage.
 };
 
 }  // namespace

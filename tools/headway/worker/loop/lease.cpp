@@ -153,7 +153,7 @@ task<reports> held_lease::run_or_skip(runner& doer) {
 
 task<reports> held_lease::run(runner& doer, const assignment& work) {
   const std::size_t count = work.items.size();
-  if (work_.stopping.stop_requested() || work_.cancelled.stop_requested()) co_return reports(count);
+  if (work_.cut_short()) co_return reports(count);
   try {
     co_return co_await doer.run(work);
   } catch (const own_fault& fault) {

@@ -63,6 +63,8 @@ struct assignment {
   run_output* printed = nullptr;  ///< Is sent to the server as the work goes on.
   /// The runner sets it before anything can have an effect. From then on a `once` item is never released.
   bool* begun = nullptr;
+
+  [[nodiscard]] bool cut_short() const { return cancelled.stop_requested() || stopping.stop_requested(); }
 };
 
 /// One for each item of an assignment. Nothing means that it was cut short, and the worker knows why.
