@@ -74,13 +74,23 @@ class Checkouts(WithBot):
         self.assertEqual([(each["state"], each["attempts"]) for each in self.items("check")][0], ("failed", 1))
         self.assertNotIn("made anew", self.server.log())
 
-    def test_a_full_disk_costs_no_attempt_and_the_next_run_is_unharmed(self):
-        self.serve(self.job("check", "true"))
+    def serve_on_a_disk_of(self, size, jobs):
+        self.serve(jobs)
         self.server.stop()
         self.kept.mkdir(exist_ok=True)
         self.server.launch("unshare", "--map-root-user", "--mount", "sh", "-c",
-                           f'mount -t tmpfs -o size=4m small {self.kept} && exec "$@"', "sh")
+                           f'mount -t tmpfs -o size={size} small {self.kept} && exec "$@"', "sh")
         self.server.await_start()
+
+    def test_a_run_is_stopped_before_it_fills_the_disk(self):
+        self.serve_on_a_disk_of("16m", self.job("check", "head -c 12000000 /dev/zero >big; sleep 600",
+                                                "max_attempts = 1"))
+        self.repo.open("topic", {"a": "1"})
+        [item] = self.comes_to_rest("check", 1)
+        self.assertEqual((item["state"], item["error"]), ("failed", "it was stopped, since the disk was nearly full"))
+
+    def test_a_full_disk_costs_no_attempt_and_the_next_run_is_unharmed(self):
+        self.serve_on_a_disk_of("4m", self.job("check", "true"))
         self.repo.open("topic", {"unpacks": "x" * 8_000_000})
         wait_for("the checkout to fail", lambda: re.search("cannot work.*(is full|space)", self.server.log()))
         self.repo.git("rm", "unpacks")

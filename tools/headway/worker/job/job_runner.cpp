@@ -6,6 +6,7 @@
 
 #include "store/base/any_stop.hpp"
 #include "tools/headway/worker/command/variables.hpp"
+#include "tools/headway/worker/job/disk_watch.hpp"
 #include "tools/headway/worker/job/fetcher.hpp"
 #include "tools/headway/worker/job/on_thread.hpp"
 #include "tools/headway/worker/job/sandbox.hpp"
@@ -70,7 +71,7 @@ public:
     } catch (const git_failure& failure) {
       const std::string cause = mask.text(failure.what());
       if (failure.cause == git_failure::machine) throw own_fault{cause};
-      if (!work.cancelled.stop_requested() && !work.stopping.stop_requested())
+      if (!work.cut_short())
         said = judge{work.lane, settings_, event}.on_failed_checkout(failure.cause, cause);
     }
     co_return reports(1, said);
@@ -79,7 +80,6 @@ public:
 private:
   task<std::optional<report>> check_out_and_run(const assignment& work, const fetcher& from, job_event& event,
                                                 secret_mask& mask) {
-    const judge judged{work.lane, settings_, event};
     const any_stop given_up{work.cancelled, work.stopping};
     const auto executor = co_await boost::asio::this_coro::executor;
     boost::asio::steady_timer limit{executor, std::max(settings_.timeout, least_fetch_time)};
@@ -96,12 +96,21 @@ private:
       co_await on_own_thread(make_folder);
       bool touched = true;
       if (settings_.needs_git()) touched = co_await from.fill(*folder, tool, settings_, event, mask);
-      if (!touched) co_return judged.on_untouched_paths();
+      if (!touched) co_return judge{work.lane, settings_, event}.on_untouched_paths();
       co_await on_own_thread(make_call);
     } catch (const std::system_error& cause) {
       throw own_fault{cause.what()};
     }
-    if (work.cancelled.stop_requested() || work.stopping.stop_requested()) co_return std::nullopt;
+    if (work.cut_short()) co_return std::nullopt;
+    co_return co_await run_command(work, event, mask, std::move(call), folder->places());
+  }
+
+  task<std::optional<report>> run_command(assignment work, const job_event& event, const secret_mask& mask,
+                                          invocation call, const run_places& places) {
+    const disk_watch disk{co_await boost::asio::this_coro::executor, places.root};
+    // Another run may be to blame, and a `once` item could not start again.
+    const any_stop cancelled{work.cancelled, event.once ? std::stop_token{} : disk.nearly_full()};
+    work.cancelled = cancelled.token();
 
     transcript printed;
     call.take_output = [&printed](std::string_view text) { printed.output.add(text); };
@@ -109,7 +118,10 @@ private:
       call.take_errors = [&printed](std::string_view text) { printed.errors.add(text); };
     const execution ran = co_await starter_.run(work, mask, std::move(call));
     co_await make_sure_it_started(ran);
-    co_return judged.on_run(ran, printed);
+    std::optional<report> said = judge{work.lane, settings_, event}.on_run(ran, printed);
+    if (!said && !event.once && disk.nearly_full().stop_requested())
+      said = report{outcome::retry, "it was stopped, since the disk was nearly full"};
+    co_return said;
   }
 
   /// Bubblewrap's own failure looks like one of the command, and a command can imitate it.
