@@ -7,6 +7,7 @@ import unittest
 from datetime import datetime, timezone
 from pathlib import Path
 
+from caddy import Caddy
 from served import PATIENCE_S, PROGRAM, free_port
 from stand_in import StandIn
 
@@ -89,6 +90,15 @@ class Init(unittest.TestCase):
         self.assertEqual(written["sources"]["gitlab"]["poll"], ["acme/ops/app"])
         self.assertEqual(written["jobs"]["check"]["run"], "make && make test")
         self.assertEqual([path for path in self.with_token if not path.startswith("/code/api/v4/")], [])
+
+    def test_a_forge_with_a_certificate_of_its_own(self):
+        proxy = Caddy(self, "reverse_proxy " + self.serve(GITHUB))
+        self.assertIn("certificate", self.refusal(proxy.url + "/acme/app"))
+        (self.folder / "ca.pem").write_bytes(proxy.certificate.read_bytes())
+        self.headway("init", "--ca-file", "ca.pem", proxy.url + "/acme/app", "--", "true")
+        self.assertEqual(tomllib.loads(self.file.read_text())["sources"]["github"]["api"]["ca_file"],
+                         str(self.folder.resolve() / "ca.pem"))
+        self.headway("check-config", "headway.toml")
 
     def test_what_the_file_suggests_is_valid(self):
         self.headway("init", self.serve(GITHUB) + "/acme/app", "--", "true")
