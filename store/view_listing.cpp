@@ -13,8 +13,9 @@ namespace {
 /// The most entries read at once from an index that is not in the order of ids.
 constexpr std::size_t max_unordered_entries = 10'000;
 
-/// How often a page goes back for more ids when the filter has thinned it out.
-constexpr int max_listing_rounds = 16;
+/// A page that the filter thins out goes back for more ids, ever more at once, until it has seen this many.
+constexpr std::size_t max_items_seen = 20'000;
+constexpr std::size_t max_items_per_round = 4000;
 
 /// `prefix` is all of an index's key but the id.
 key_range newest_under(const std::string& prefix, std::optional<item_id> before, std::size_t limit) {
@@ -90,8 +91,8 @@ item_page view::list(const item_filter& filter) {
   item_page page;
   item_filter rest = filter;
   // One more than fits tells whether another page follows.
-  const std::size_t wanted = filter.limit + 1;
-  for (int round = 0; round < max_listing_rounds; ++round) {
+  std::size_t wanted = filter.limit + 1;
+  for (std::size_t seen = 0; seen < max_items_seen; wanted = std::min(4 * wanted, max_items_per_round)) {
     const std::vector<item_id> ids = candidates(rest, wanted);
     for (item_ptr& found : items(ids)) {
       if (!matches(*found, filter)) continue;
@@ -102,6 +103,7 @@ item_page view::list(const item_filter& filter) {
       page.items.push_back(std::move(found));
     }
     if (ids.size() < wanted) return page;
+    seen += ids.size();
     rest.before = ids.back();
   }
   page.next = rest.before;

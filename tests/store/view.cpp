@@ -75,6 +75,15 @@ TEST_CASE_METHOD(any_ledger, "the newest item of a head is found behind any numb
   CHECK(ids_of(view().list({.head_prefix = "h", .limit = 1}).items) == std::vector{newest.id});
 }
 
+TEST_CASE_METHOD(any_ledger, "a short page looks far for what no index leads to", "[every-store]") {
+  const item oldest = add(new_item("wanted"));
+  for (int n = 0; n < 50; ++n) add(new_item("other"));
+  const store::item_page page =
+      view().list({.also = [&](const item& x) { return x.key == oldest.key; }, .limit = 1});
+  CHECK(ids_of(page.items) == std::vector{oldest.id});
+  CHECK_FALSE(page.next);
+}
+
 TEST_CASE_METHOD(any_ledger, "a page that ends the list has no cursor", "[every-store]") {
   add(new_item("a"));
   add(new_item("b"));
