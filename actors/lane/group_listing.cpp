@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
+#include <span>
 
 namespace headway::actors {
 namespace {
@@ -32,6 +33,25 @@ bool is_worth_listing(const turn_group& group, time_point now) {
          record.overrides != limits{};
 }
 
+/// The least goes first. Comparing these reads nothing of the groups, which lie all over memory.
+struct ranked_group {
+  std::int64_t by_backlog = 0;
+  time_point by_age;
+  std::size_t by_name = 0;
+  const turn_group* group = nullptr;
+
+  friend auto operator<=>(const ranked_group&, const ranked_group&) = default;
+};
+
+/// Sorts only the page, so that a late one takes no longer than the first.
+std::span<ranked_group> page_of(std::span<ranked_group> all, const group_query& query) {
+  const std::span rest = all.subspan(std::min(query.skip, all.size()));
+  const std::span page = rest.first(std::min(query.limit, rest.size()));
+  std::ranges::nth_element(all, all.end() - std::ssize(rest));
+  std::ranges::partial_sort(rest, rest.begin() + std::ssize(page));
+  return page;
+}
+
 }  // namespace
 
 groups_reading read_groups(const rules::turn_queue& turns, const group_query& query, time_point now) {
@@ -45,20 +65,16 @@ groups_reading read_groups(const rules::turn_queue& turns, const group_query& qu
 
   groups_reading out;
   count_limited(turns, unnamed, now, out);
-  std::vector<const turn_group*> listed;
+  std::vector<ranked_group> listed;
   const bool by_name = query.sort == group_sort::name;
   const std::size_t wanted = query.skip + query.limit;
   const auto& all = turns.groups();
   for (auto each = all.lower_bound(query.from); each != all.end() && (!by_name || listed.size() < wanted);
        ++each)
-    if (is_worth_listing(each->second, now)) listed.push_back(&each->second);
-  const auto end = listed.begin() + static_cast<std::ptrdiff_t>(std::min(listed.size(), wanted));
-  if (!by_name)
-    std::ranges::partial_sort(listed, end, {}, [&](const turn_group* group) {
-      const std::int64_t backlog = query.sort == group_sort::waiting ? waiting(*group) : 0;
-      return std::tuple<std::int64_t, time_point, const std::string&>{-backlog, oldest(*group), *group->name};
-    });
-  for (const turn_group* group : std::ranges::subrange{listed.begin(), end} | std::views::drop(query.skip))
+    if (const turn_group& group = each->second; is_worth_listing(group, now))
+      listed.push_back({query.sort == group_sort::waiting ? -waiting(group) : 0,
+                        by_name ? now : oldest(group), listed.size(), &group});
+  for (const turn_group* group : page_of(listed, query) | std::views::transform(&ranked_group::group))
     out.groups.push_back({*group->name, waiting(*group), group->limit.running,
                           std::chrono::floor<duration>(now - oldest(*group)), group->limit.in_force(),
                           group->limit.record().overrides, turns.blockage_of(*group, now)});
