@@ -346,6 +346,21 @@ describe("the client", { concurrency: 6 }, () => {
     );
   });
 
+  it("claims for each free place at once while there is a backlog", async (test) => {
+    const scene = await Scene.open(test);
+    const { handler, runs, nth } = heldRuns();
+    for (let n = 0; n < 3; ++n) await scene.add();
+    scene.work(handler, { concurrency: 3 });
+    await nth(2);
+    let claims = 0;
+    scene.fate = (action) => (action === "claim" && ++claims ? "swallow" : "pass");
+    for (const run of runs) run.end();
+    // A claim that gets no answer is repeated, but not before it has been given up with a warning.
+    await waitFor(() => claims >= 3 || scene.warnings.length > 0);
+    assert(claims >= 3);
+    scene.fate = () => "pass";
+  });
+
   it("throws what the server refuses, and gives up enqueueing when that stays away", async (test) => {
     const scene = await Scene.open(test);
     const { url, token, headway } = scene;

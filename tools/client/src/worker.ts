@@ -41,7 +41,7 @@ export class Worker<Payload> {
   readonly #concurrency: number;
   readonly #claim: Schemas["Claim"];
   #running = 0;
-  #onLeaseEnd = () => {};
+  #onRoom = () => {};
   #serverAway = false;
 
   constructor(connection: Connection, options: WorkOptions, handler: Handler<Payload>) {
@@ -74,34 +74,47 @@ export class Worker<Payload> {
     const stopping = this.#place.shutdown.signal;
     while (!stopping.aborted) {
       const asked = now();
-      const grant = await this.#nextGrant();
-      if (!grant?.lease) {
+      const first = await this.#nextLease(longPollMs);
+      if (!first) {
         await pauseUntil(asked + repeatGapMs, stopping);
         continue;
       }
       ++this.#running;
-      void new Lease(this.#place, grant as Grant, asked)
-        .work()
+      void this.#workFrom(first)
         .catch(fail)
         .finally(() => {
           --this.#running;
-          this.#onLeaseEnd();
+          this.#onRoom();
         });
       await this.#untilFewerThan(this.#concurrency);
     }
   }
 
-  async #untilFewerThan(leases: number): Promise<void> {
-    while (this.#running >= leases) await new Promise<void>((wake) => (this.#onLeaseEnd = wake));
+  /** Goes on while there is a backlog. So claims overlap and share the server's commits, but only one waits. */
+  async #workFrom(first: Lease<Payload>): Promise<void> {
+    for (let lease: Lease<Payload> | undefined = first; lease; lease = await this.#nextLease(0)) {
+      await lease.work();
+      if (this.#place.shutdown.signal.aborted) return;
+    }
   }
 
-  async #nextGrant(): Promise<Schemas["Grant"] | undefined> {
+  async #nextLease(waitMs: number): Promise<Lease<Payload> | undefined> {
+    const asked = now();
+    const grant = await this.#nextGrant(waitMs);
+    return grant?.lease ? new Lease(this.#place, grant as Grant, asked) : undefined;
+  }
+
+  async #untilFewerThan(leases: number): Promise<void> {
+    while (this.#running >= leases) await new Promise<void>((wake) => (this.#onRoom = wake));
+  }
+
+  async #nextGrant(waitMs: number): Promise<Schemas["Grant"] | undefined> {
     const { shutdown, warn } = this.#place;
     const id = randomUUID();
     try {
       return await insist(
         // While the server is away, an answer at once is how we learn that it is back.
-        () => this.#ask(id, this.#serverAway ? 0 : longPollMs, shutdown.signal),
+        () => this.#ask(id, this.#serverAway ? 0 : waitMs, shutdown.signal),
         (failure) => {
           if (shutdown.signal.aborted) return false;
           if (!this.#serverAway) warn(`cannot claim yet: ${failure.message}`);
