@@ -96,6 +96,22 @@ TEST_CASE("an operator lists, limits and cancels by group") {
   CHECK(lane.on.get("/v1/lanes/l/groups?cursor=large").text("/groups/0/name") == "small");
 }
 
+TEST_CASE("pages of groups go by backlog and then by age, or by age alone") {
+  const tenants lane;
+  for (const char* tenant : {"d", "b", "e", "a", "c", "c", "c", "a"}) lane.add(tenant);
+  const auto in_pages = [&](std::string_view sort) {
+    std::string names;
+    for (int skipped = 0; skipped < 8; skipped += 2) {
+      const boost::json::value page =
+          lane.on.get(fmt::format("/v1/lanes/l/groups?sort={}&limit=2&cursor={}", sort, skipped)).json();
+      for (const auto& group : page.at("groups").as_array()) names += group.at("name").as_string().c_str();
+    }
+    return names;
+  };
+  CHECK(in_pages("waiting") == "cadbe");
+  CHECK(in_pages("oldest") == "dbeac");
+}
+
 TEST_CASE("a wrong limit, priority or hold is refused by its name") {
   const tenants lane;
   for (const char* name : {"weight", "max_running", "burst", "rate", "paused"})
