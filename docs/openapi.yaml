@@ -202,7 +202,7 @@ paths:
           description: A head, or its beginning.
           schema: { type: string }
         - { name: group, in: query, schema: { type: string } }
-        - { name: repository, in: query, description: In any letter case., schema: { type: string } }
+        - { name: repository, in: query, description: Under any of its names., schema: { type: string } }
         - name: waiting_forks
           in: query
           description: Only the newest heads of forks, if they were skipped since nobody has allowed them.

@@ -112,7 +112,7 @@ task<response> pass_over_items(call& asked, rules::bulk_action action, std::vect
   filter.also = [since = in.time("since"), skips = in.flag("skip_cancelled")](const item& x) {
     return x.changed_at >= since && !(skips && x.cancelled());
   };
-  narrow_to_tenant(filter, in.text("group"), in.text("repository", max_lineage_key_size));
+  narrow_to_tenant(asked.api, filter, in.text("group"), in.text("repository", max_lineage_key_size));
   const bulk_request wanted{action, std::move(filter), in.flag("apply")};
   const pass_cursor from = bulk_cursor_in(in);
   pass_plan plan = must(co_await asked.api.read(

@@ -112,7 +112,7 @@ store::item_filter filter_in(const call& asked) {
     filter.key = filter.key.value_or(rules::publication_key(legacy->repository, legacy->number));
     filter.also = [text](const item& x) { return rules::names_item(*text, x); };
   }
-  narrow_to_tenant(filter, asked.parameter("group"), asked.parameter("repository"));
+  narrow_to_tenant(asked.api, filter, asked.parameter("group"), asked.parameter("repository"));
   return filter;
 }
 

@@ -27,12 +27,15 @@ void add_blockage(boost::json::object& to, const std::optional<rules::blockage>&
   if (by && by->until) to["limited_until"] = format_time(*by->until);
 }
 
-void narrow_to_tenant(store::item_filter& filter, std::optional<std::string> group,
+void narrow_to_tenant(const async_engine& api, store::item_filter& filter, std::optional<std::string> group,
                       const std::optional<std::string>& repository) {
-  filter.also = [also = std::move(filter.also), group = std::move(group),
-                 name = repository.transform(lower_case)](const item& x) {
+  const std::optional<std::string> name = repository.transform(lower_case);
+  std::set<repository_names::in_source> ids;
+  if (name) ids = api.names().ids_named(*name);
+  filter.also = [also = std::move(filter.also), group = std::move(group), name, ids](const item& x) {
     return (!also || also(x)) && (!group || x.facts.group == group) &&
-           (!name || lower_case(x.facts.repository) == name);
+           (!name || lower_case(x.facts.repository) == name ||
+            ids.contains({x.facts.source, x.facts.repository_id}));
   };
 }
 

@@ -22,8 +22,9 @@ namespace headway::http {
 /// As `limit` and `limited_until`.
 void add_blockage(boost::json::object& to, const std::optional<rules::blockage>& by);
 
-/// Keeps only the items of that group, and of that repository in any letter case.
-void narrow_to_tenant(store::item_filter& filter, std::optional<std::string> group,
+/// Keeps only the items of that group, and of that repository in any letter case. An item that arrived under
+/// another of the repository's names is kept too.
+void narrow_to_tenant(const async_engine& api, store::item_filter& filter, std::optional<std::string> group,
                       const std::optional<std::string>& repository);
 
 /// One for every lane of the engine, and for any other that the store has.

@@ -107,6 +107,15 @@ std::vector<lineage_key> repository_names::spellings_of(const std::string& key) 
   return keys;
 }
 
+std::set<repository_names::in_source> repository_names::ids_named(std::string_view name) const {
+  const std::scoped_lock lock{mutex_};
+  std::set<in_source> ids;
+  for (const auto& [seen, known] : sightings_)
+    if (seen.name == name && by_name_.at({seen.source, seen.name}).begin()->first == known.row.order)
+      ids.emplace(seen.source, seen.id);
+  return ids;
+}
+
 lineage_key repository_names::find(store::view& stored, const std::vector<lane_name>& lanes,
                                    const std::string& key) const {
   for (lineage_key& each : spellings_of(key))

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@ namespace headway::http {
 class repository_names {
 public:
   using sighting = repository_sighting;
+  using in_source = std::pair<std::string, std::string>;  ///< A source, and an id or a name in it.
 
   struct entry {
     std::string in_keys;
@@ -38,6 +40,9 @@ public:
   [[nodiscard]] lineage_key find(store::view& stored, const std::vector<lane_name>& lanes,
                                  const std::string& key) const;
 
+  /// In each source, the id of the repository that was the last to take this name, which is in lower case.
+  [[nodiscard]] std::set<in_source> ids_named(std::string_view name) const;
+
   /// Repositories are forgotten in passes. Each begins here, and then looks at every lineage's key.
   void begin_pass();
   void note_use_in(const lineage_key& key);
@@ -48,8 +53,6 @@ public:
   void forget_erased();
 
 private:
-  using in_source = std::pair<std::string, std::string>;
-
   struct known_name {
     repository_name row;
     bool saved = false;

@@ -101,6 +101,22 @@ TEST_CASE("a key follows a renamed repository, and one that takes the old name g
   require_sound_store(on);
 }
 
+TEST_CASE("a repository's new name lists and cancels what arrived under its old one") {
+  const server on{feeding("'webhooks'")};
+  const auto listed = [&](const std::string& name) {
+    return ids_in(on.get("/v1/items?repository=" + name)).size();
+  };
+  push_to_repository(on, {}, 1);
+  push_to_repository(on, {.head = "B", .second = 2, .repository = "acme/shop"}, 1);
+  CHECK(listed("Acme/Shop") == 2);
+  CHECK(listed("acme/app") == 2);
+
+  push_to_repository(on, {.head = "C", .second = 3}, 2);
+  CHECK(on.get("/v1/items?repository=acme/app&head=B").text("/items") == "[]");
+  CHECK(on.post(webhooks + "/cancel", R"({"repository":"acme/shop","apply":true})").text("/changed") == "2");
+  CHECK(on.post(webhooks + "/claim").text("/items/0/head") == "C");
+}
+
 TEST_CASE("two lineages that want one key in one batch both run, with a key each") {
   const server on{feeding("'webhooks'")};
   for (const int id : {1, 2}) push_to_repository(on, {}, id);
