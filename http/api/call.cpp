@@ -38,6 +38,13 @@ bool call::flag(std::string_view name) const {
   return text == "true";
 }
 
+std::optional<item_id> call::id(std::string_view name, std::string_view what) const {
+  const auto id = parameter(name).and_then(parse_item_id);
+  if (!id && parameter(name))
+    throw refused{refusal_code::invalid_request, fmt::format("{} must be {}", name, what)};
+  return id;
+}
+
 const lane_policy& call::lane_named(const lane_name& name) const {
   return *must(admit_to_lane(api.queue(), caller, name));
 }
@@ -55,6 +62,14 @@ void call::expect_kind(lane_kind kind) const {
     throw refused{refusal_code::wrong_lane_kind,
                   fmt::format("lane {} is a {} lane, and this request is for a {} lane", lane->name.value,
                               name_of(lane->kind), name_of(kind))};
+}
+
+void call::expect_legacy_window() const {
+  if (const auto until = lane->legacy_keys_until; until && api.queue().now() >= *until)
+    throw refused{
+        refusal_code::legacy_keys_closed,
+        fmt::format("lane {} took legacy keys until {}; send the repository and number, or the item's id",
+                    lane->name.value, format_time(*until))};
 }
 
 void expect_configured(const lane_policy& lane) {

@@ -32,6 +32,12 @@ struct call {
   [[nodiscard]] std::optional<std::int64_t> number(std::string_view name, std::int64_t least,
                                                    std::int64_t most) const;
   [[nodiscard]] bool flag(std::string_view name) const;
+  /// `what` says where the id should have come from.
+  [[nodiscard]] std::optional<item_id> id(std::string_view name, std::string_view what) const;
+  /// The parameter `cursor` of a list of items.
+  [[nodiscard]] std::optional<item_id> cursor() const {
+    return id("cursor", "the `next` of an earlier page");
+  }
 
   /// A lane that exists and that the caller may use.
   [[nodiscard]] const lane_policy& lane_named(const lane_name& name) const;
@@ -39,6 +45,8 @@ struct call {
   [[nodiscard]] task<lineage_key> lineage_named(std::string key) const;
 
   void expect_kind(lane_kind kind) const;
+  /// Refuses a legacy key once the lane's window for them has closed.
+  void expect_legacy_window() const;
 };
 
 struct route {

@@ -107,7 +107,7 @@ task<response> post_publication(call& asked) {
       {"repository", "number", "lease_revision", "claim_generation", "run_id", "run_attempt", "delivery_id",
        "legacy_key", "subject", "from_item", "head", "group", "priority_ms", "payload"}};
   const bool legacy = in.given("legacy_key").has_value();
-  if (legacy) expect_legacy_window(asked);
+  if (legacy) asked.expect_legacy_window();
   const rules::legacy_key origin = legacy ? legacy_origin_in(in) : origin_in(in);
 
   rules::publish result{.facts = {.delivery_id = in.text("delivery_id").value_or(""),
@@ -115,11 +115,10 @@ task<response> post_publication(call& asked) {
                                   .number = origin.number,
                                   .head = in.text("head").value_or(""),
                                   .subject = in.text("subject").value_or(""),
-                                  .from_item = in.text("from_item").and_then(parse_item_id)},
+                                  .from_item = in.id("from_item")},
                         .tuple = required("lease_revision", in.tuple()),
                         .made_by = origin.made_by,
                         .legacy_key = legacy ? rules::spell(origin) : ""};
-  if (in.given("from_item") && !result.facts.from_item) fields::reject("from_item", "must be an item's id");
   result.body = pack_body(required("payload", in.raw("payload")).text());
   const lineage_key spelled = rules::publication_key(origin.repository, origin.number, result.facts.subject);
   auto [key, made_by] = must(co_await asked.api.read(
@@ -133,14 +132,6 @@ task<response> post_publication(call& asked) {
 }
 
 }  // namespace
-
-void expect_legacy_window(const call& asked) {
-  if (const auto until = asked.lane->legacy_keys_until; until && asked.api.queue().now() >= *until)
-    throw refused{
-        refusal_code::legacy_keys_closed,
-        fmt::format("lane {} took legacy keys until {}; send the repository and number, or the item's id",
-                    asked.lane->name.value, format_time(*until))};
-}
 
 void add_enqueue_routes(std::vector<route>& routes) {
   routes.push_back({.method = "POST",

@@ -80,6 +80,12 @@ std::optional<time_point> fields::time(std::string_view name) const {
   });
 }
 
+std::optional<item_id> fields::id(std::string_view name) const {
+  const auto id = text(name).and_then(parse_item_id);
+  if (!id && given(name)) reject(name, "must be an item's id");
+  return id;
+}
+
 bool fields::flag(std::string_view name) const {
   const auto value = given(name);
   if (value && !value->boolean()) reject(name, "must be true or false");

@@ -38,6 +38,7 @@ public:
                                                     std::int64_t most = unbounded) const;
   [[nodiscard]] std::optional<duration> span(std::string_view name, duration least, duration most) const;
   [[nodiscard]] std::optional<time_point> time(std::string_view name) const;
+  [[nodiscard]] std::optional<item_id> id(std::string_view name) const;
   [[nodiscard]] bool flag(std::string_view name) const;
 
   /// `lease_revision` and `claim_generation`, which come together or not at all.

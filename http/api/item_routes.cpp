@@ -92,7 +92,8 @@ store::item_filter filter_in(const call& asked) {
                       "waiting_forks", "limit", "cursor"});
   store::item_filter filter{.lanes = asked.caller.lanes,
                             .delivery_id = asked.parameter("delivery_id"),
-                            .head_prefix = asked.parameter("head")};
+                            .head_prefix = asked.parameter("head"),
+                            .before = asked.cursor()};
   if (const auto key = asked.parameter("key")) filter.key = {*key};
   if (const auto name = asked.parameter("lane")) {
     const lane_policy& lane = asked.lane_named({*name});
@@ -102,10 +103,6 @@ store::item_filter filter_in(const call& asked) {
   }
   if (const auto state = asked.parameter("state")) filter.state = fields::chosen<item_state>("state", *state);
   if (const auto limit = asked.number("limit", 1, max_page_size)) filter.limit = *limit;
-  if (const auto cursor = asked.parameter("cursor")) {
-    filter.before = parse_item_id(*cursor);
-    if (!filter.before) fields::reject("cursor", "must be the `next` of an earlier page");
-  }
   if (const auto text = asked.parameter("legacy_key")) {
     const auto legacy = rules::parse_legacy_key(*text);
     if (!legacy) fields::reject("legacy_key", "must have the form owner/repo#7@publish:RUN_ID:RUN_ATTEMPT");

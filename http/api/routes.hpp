@@ -15,7 +15,4 @@ void add_group_routes(std::vector<route>& routes);
 void add_import_routes(std::vector<route>& routes);
 void add_bulk_routes(std::vector<route>& routes);
 
-/// Refuses a legacy key once the lane's window for them has closed.
-void expect_legacy_window(const call& asked);
-
 }  // namespace headway::http

@@ -35,12 +35,8 @@ boost::json::array ids_json(const std::vector<item_id>& ids) {
 task<response> post_heartbeat(call& asked) {
   const fields in{asked.message.body, {"wait_ms", "output", "output_offset", "url", "id"}};
   const poll_wait wait{asked, in};
-  const heartbeat_request beat{asked.lane->name,
-                               {asked.path.at("lease")},
-                               wait.get(),
-                               progress_in(asked, in),
-                               in.text("id").and_then(parse_item_id)};
-  if (in.given("id") && !beat.about) fields::reject("id", "must be an item's id");
+  const heartbeat_request beat{
+      asked.lane->name, {asked.path.at("lease")}, wait.get(), progress_in(asked, in), in.id("id")};
   const heartbeat_reply heard = must(co_await ask<heartbeat_reply>(
       [&](auto answer) { asked.api.queue().heartbeat(beat, std::move(answer)); }));
   boost::json::object out{{"expires_in_ms", heard.expires_in.count()}};
@@ -102,7 +98,7 @@ std::vector<member_report> reports_in(const call& asked) {
                      {"id", "outcome", "verdict", "reason", "error", "retry_in_ms", "hold", "publish",
                       "output", "output_offset", "url"}};
     reports.push_back(report_in(asked, one, required("id", one.text("id", max_lineage_key_size))));
-    if (reports.back().id->contains("@publish:")) expect_legacy_window(asked);
+    if (reports.back().id->contains("@publish:")) asked.expect_legacy_window();
   }
   if (reports.empty() || reports.size() > max_batch_items)
     fields::reject("results", fmt::format("must be an array of 1 to {} reports", max_batch_items));

@@ -62,7 +62,6 @@ void sort_lineages(std::vector<listed_lineage>& all, lineage_sort by) {
 }
 
 task<boost::json::array> shared_actors(const async_engine& api, const actor_filter& filter) {
-  const engine& queue = api.queue();
   boost::json::array actors;
   if (filter.wants(actor_kind::supervisor)) {
     const lease_query leases{filter.detail ? max_listed : 0, filter.callers_lanes};
@@ -70,17 +69,17 @@ task<boost::json::array> shared_actors(const async_engine& api, const actor_filt
     actors.push_back(actor_json(actor_kind::supervisor, read.actor));
     if (filter.detail) {
       std::map<lane_name, duration> timers;
+      const lineage_query no_lineages;
       for (const lane_policy& lane : filter.lanes) {
-        const lane_reading seen = must(co_await ask<lane_reading>(
-            [&](auto answer) { queue.inspect_lane(lane.name, {}, std::move(answer)); }));
+        const lane_reading seen = co_await read_lane(api, lane.name, no_lineages);
         if (seen.next_timer) timers[lane.name] = *seen.next_timer;
       }
       actors.back().get_object()["state"] = state_json(read, filter.lanes, timers);
     }
   }
   if (filter.wants(actor_kind::writer)) {
-    const writer_reading read =
-        must(co_await ask<writer_reading>([&](auto answer) { queue.inspect_writer(std::move(answer)); }));
+    const writer_reading read = must(
+        co_await ask<writer_reading>([&](auto answer) { api.queue().inspect_writer(std::move(answer)); }));
     actors.push_back(actor_json(actor_kind::writer, read.actor));
     if (filter.detail) actors.back().get_object()["state"] = state_json(read);
   }

@@ -79,20 +79,10 @@ std::vector<ignored_webhook> ignored_in(const call& asked, const lineage_key& ke
       max_ignored_shown);
 }
 
-std::optional<item_id> id_parameter(const call& asked, std::string_view name, std::string_view complaint) {
-  return asked.parameter(name).transform([&](const std::string& text) {
-    const auto id = parse_item_id(text);
-    if (!id) fields::reject(name, complaint);
-    return *id;
-  });
-}
-
 task<response> get_lineage(call& asked, const metrics& counted) {
   asked.expect_query({"key", "item", "limit", "cursor"});
   const lineage_key key = co_await asked.lineage_named(required("key", asked.parameter("key")));
-  lineage_request wanted{.key = key,
-                         .focus = id_parameter(asked, "item", "must be an item's id"),
-                         .before = id_parameter(asked, "cursor", "must be the `next` of an earlier page")};
+  lineage_request wanted{.key = key, .focus = asked.id("item", "an item's id"), .before = asked.cursor()};
   wanted.may_see = [&asked](const lane_name& lane) { return asked.caller.reaches(lane); };
   if (const auto limit = asked.number("limit", 1, max_lineage_page)) wanted.limit = *limit;
 

@@ -15,21 +15,21 @@ namespace {
 task<response> get_metrics(call& asked, const metrics& counted) {
   const engine& queue = asked.api.queue();
   const std::vector<lane_policy> lanes = lanes_in_view(asked);
-  const lineage_query no_lineages;
-  scrape read;
-  for (const lane_policy& lane : lanes) {
-    lane_reading live = co_await read_lane(asked.api, lane.name, no_lineages);
-    read.lanes[lane.name].live = std::move(live);
-    read.lanes[lane.name].configured = lane.configured;
-  }
   const std::shared_ptr<const shaping_book> shaping = asked.api.shaping();
   const auto records = co_await read_lane_records(asked.api);
   const lease_query no_leases;
+  const lineage_query no_lineages;
+  const group_query no_groups;
   supervisor_reading locks = co_await read_supervisor(asked.api, no_leases);
-  for (auto& [name, lane] : read.lanes) {
+  scrape read;
+  for (const lane_policy& policy : lanes) {
+    const lane_name& name = policy.name;
+    scrape::lane& lane = read.lanes[name];
+    lane.configured = policy.configured;
     lane.locked_out = locks.locked_out[name];
     lane.stored = records.at(name);
-    const group_query no_groups;
+    lane_reading live = co_await read_lane(asked.api, name, no_lineages);
+    lane.live = std::move(live);
     const groups_reading groups = co_await read_groups(asked.api, name, lane.stored, no_groups);
     lane.limited = groups.limited;
     if (const auto own = shaping->find(name); own != shaping->end())
