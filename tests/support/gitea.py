@@ -106,12 +106,15 @@ class Gitea:
 
         return wait_for(f"{method} {path}", attempt)[0]
 
+    def rows(self, query):
+        with closing(sqlite3.connect(f"file:{self.database}?mode=ro", uri=True, timeout=PATIENCE_S)) as database:
+            return database.execute(query).fetchall()
+
     def await_failed_webhooks(self, *actions):
         """It sends in the background, and only its database says that it has tried."""
         def failed():
-            with closing(sqlite3.connect(f"file:{self.database}?mode=ro", uri=True)) as database:
-                rows = database.execute("SELECT payload_content FROM hook_task WHERE delivered > 0 AND is_delivered "
-                                        "AND NOT is_succeed AND response_content != ''").fetchall()
+            rows = self.rows("SELECT payload_content FROM hook_task WHERE delivered > 0 AND is_delivered "
+                             "AND NOT is_succeed AND response_content != ''")
             return {json.loads(payload).get("action") for payload, in rows}
 
         wait_for(f"the webhooks {actions} to fail", lambda: failed() >= set(actions))
@@ -150,6 +153,15 @@ class Repository:
     def push(self, branch, message, *commit_options):
         self.commit(message, *commit_options)
         self.git("push", "--force", self.remote(), f"HEAD:refs/heads/{branch}")
+
+    def open_pull(self, branch, title="Title", user=USER):
+        """Of the clone's commit, which has been pushed. Returns its number.
+
+        Gitea works off a push in the background, and sends `synchronized` for any pull request that it finds by then.
+        """
+        head = self.git("rev-parse", "HEAD").strip()
+        wait_for("its feed", lambda: self.gitea.rows(f"SELECT 1 FROM action WHERE instr(content, '{head}')"))
+        return self.ask("POST", "/pulls", {"head": branch, "base": "main", "title": title}, user)["number"]
 
     def true_head(self, branch):
         """Empty if there is no such branch."""

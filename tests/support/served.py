@@ -27,7 +27,7 @@ def wait_for(what, look):
 
 
 def free_port():
-    """For a program that cannot choose one itself. It stays bound, so the system gives it to no other test."""
+    """It stays bound, so the system gives it to no other test, not even while its program is restarted."""
     holder = socket.socket()
     atexit.register(holder.close)
     holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # So that the program may listen on it.
@@ -60,7 +60,7 @@ class Server:
         self.folder = Path(test.enterContext(tempfile.TemporaryDirectory()))
         (self.folder / "headway.toml").write_text(settings)
         self.program, self.variables = program, os.environ | (variables or {})
-        self.hooks = self.api = "http://127.0.0.1:0"
+        self.hooks, self.api = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
         self.process = None
         test.addCleanup(self.stop)
         if start:
@@ -85,6 +85,10 @@ class Server:
 
     def log(self):
         return (self.folder / "log").read_text()
+
+    def await_log(self, pattern):
+        """A thread of its own writes the log, which may lag behind the replies."""
+        wait_for(f"{pattern!r} in the log", lambda: re.search(pattern, self.log()))
 
     def command(self, *arguments):
         """Runs a command of the program against this server, requires success, and returns what it printed."""

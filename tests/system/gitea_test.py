@@ -57,7 +57,7 @@ class LiveGitea(unittest.TestCase):
     def test_the_true_head_runs_last_and_once(self):
         repo = self.repo
         repo.push("topic", "first")
-        repo.ask("POST", "/pulls", {"head": "topic", "base": "main", "title": "WIP: tidy"})
+        repo.open_pull("topic", "WIP: tidy")
         repo.ask("PATCH", "/pulls/1", {"title": "Tidy"})
         label = repo.ask("POST", "/labels", {"name": "infra", "color": "#000000"})
         repo.ask("POST", "/issues/1/labels", {"labels": [label["id"]]})

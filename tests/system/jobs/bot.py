@@ -56,7 +56,7 @@ class Shared(Repository):
     def open(self, branch, files, title="Title"):
         self.git("checkout", "--detach", "origin/main")
         head = self.send(branch, files)
-        return self.ask("POST", "/pulls", {"head": branch, "base": "main", "title": title})["number"], head
+        return self.open_pull(branch, title), head
 
 
 class WithBot(unittest.TestCase):

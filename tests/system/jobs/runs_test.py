@@ -1,6 +1,5 @@
 """A job's runs against a live Gitea: their checkouts, their sandbox, their commands and their forks."""
 import os
-import re
 import shutil
 import subprocess
 import time
@@ -23,7 +22,7 @@ class Checkouts(WithBot):
             "a b.txt": "1", "line\nbreak.tf": "1", "caf\udce9": "1", "größe": "1", "big.bin": "a pointer\n",
             ".gitattributes": "*.bin filter=lfs\n",
             ".gitmodules": f'[submodule "lib"]\npath = lib\nurl = {self.gitea.url}/acme/none.git\n'})
-        self.repo.ask("POST", "/pulls", {"head": "-a$(b)", "base": "main", "title": "Title"})
+        self.repo.open_pull("-a$(b)")
         self.shows(head, "check", "Passed")
         self.assertEqual(self.notes(), [".gitattributes", ".gitmodules", "a b.txt", "big.bin", "caf\udce9", "größe",
                                         "lib", r'"line\nbreak.tf"', "a pointer"])
@@ -92,19 +91,28 @@ class Checkouts(WithBot):
     def test_a_full_disk_costs_no_attempt_and_the_next_run_is_unharmed(self):
         self.serve_on_a_disk_of("4m", self.job("check", "true"))
         self.repo.open("topic", {"unpacks": "x" * 8_000_000})
-        wait_for("the checkout to fail", lambda: re.search("cannot work.*(is full|space)", self.server.log()))
+        self.server.await_log("cannot work.*(is full|space)")
+        self.server.command("pause", "check")  # A push that stopped a further try would count as an attempt.
+        wait_for("the release", lambda: self.items("check", state="pending"))
         self.repo.git("rm", "unpacks")
-        self.shows(self.repo.send("topic", {"a": "1"}), "check", "Passed")
+        head = self.repo.send("topic", {"a": "1"})
+        wait_for("the push", lambda: self.items("check", head=head))
+        self.server.command("resume", "check")
+        self.shows(head, "check", "Passed")
         self.assertEqual([(each["state"], each["attempts"]) for each in self.items("check")],
                          [("completed", 1), ("superseded", 0)])
 
     def test_runs_that_start_together_share_a_fetch(self):
         shim = self.shared / "git"
-        shim.write_text(f'#!/bin/sh\ncase "$*" in *" fetch "*) echo "$*" >>{self.shared}/notes; sleep 1;; esac\n'
+        shim.write_text(f'#!/bin/sh\ncase "$*" in *" fetch "*) echo "$*" >>{self.shared}/notes\n'
+                        f'until [ -e {self.shared}/go ]; do sleep 0.05; done;; esac\n'
                         f'exec {shutil.which("git")} "$@"\n')
         shim.chmod(0o755)
         self.serve("".join(self.job(name, "test -e a") for name in "abc"), PATH=f"{self.shared}:{os.environ['PATH']}")
         _, head = self.repo.open("topic", {"a": "1"})
+        for name in "abc":
+            self.shows(head, name, "Running")
+        (self.shared / "go").touch()
         for name in "abc":
             self.shows(head, name, "Passed")
         [fetch] = self.notes()
@@ -151,14 +159,16 @@ class Stops(WithBot):
         self.assertEqual(self.notes(), ["started", "wound down 1"])
 
     def test_75_is_tried_again_a_timeout_is_a_verdict_and_a_failed_close_is_on_calls(self):
-        self.serve(self.job("check", 'test "$HEADWAY_ON" != close; test "$HEADWAY_ATTEMPT" = 2 || exit 75; sleep 600',
-                            'on = ["pull_request", "close"]\ntimeout = "1s"\ncomment = "output"'))
-        number, _ = self.repo.open("topic", {"a": "1"})
+        self.serve(self.job("check", 'test "$HEADWAY_ON" != close; test "$HEADWAY_ATTEMPT" = 2 || exit 75',
+                            'on = ["pull_request", "close"]')
+                   + self.job("slow", "sleep 600", 'timeout = "1s"\ncomment = "output"'))
+        number, head = self.repo.open("topic", {"a": "1"})
         self.posts(number, "timed out after 1s")
+        self.shows(head, "check", "Passed")
         self.repo.ask("PATCH", f"/pulls/{number}", {"state": "closed"})
-        ended = self.comes_to_rest("check", 2)
+        ended = self.comes_to_rest("check", 2) + self.items("slow", state="completed")
         self.assertEqual([(each["state"], each.get("verdict"), each["attempts"]) for each in ended],
-                         [("failed", None, 1), ("completed", "failed", 2)])
+                         [("failed", None, 1), ("completed", "passed", 2), ("completed", "failed", 1)])
 
 
 class Sandbox(WithBot):
@@ -212,13 +222,13 @@ class Comments(WithBot):
     def open_from_fork(self):
         self.repo.ask("POST", "/forks", {"name": self.repo.name}, "guest")
         head = self.repo.send("topic", {"a": "1"}, "guest", "guest")
-        pull = self.repo.ask("POST", "/pulls", {"head": "guest:topic", "base": "main", "title": "T"}, "guest")
-        return pull["number"], head
+        return self.repo.open_pull("guest:topic", user="guest"), head
 
     def test_a_trigger_needs_a_writer_in_a_private_repository_and_acts_once(self):
         self.serve(self.job("apply", 'echo "$HEADWAY_ARGUMENTS" >>"$NOTES"; exit 75', "on = []\nonce = true"))
         number, head = self.repo.open("topic", {"a": "1"})
         self.say("guest", number, "/apply mine")
+        self.comes_to_rest("apply", 1)
         comment = self.say("mate", number, "/Apply  -target=db \r\nThanks")
         self.shows(head, "apply", "Failed")
         self.repo.ask("PATCH", f"/issues/comments/{comment['id']}", {"body": "/apply edited"}, "mate")
@@ -266,7 +276,7 @@ class Comments(WithBot):
         self.serve(self.job("check", 'echo "$HEADWAY_BASE" $(cat "$HEADWAY_CHANGED") >>"$NOTES"'))
         self.repo.send("release", {"a": "1"})
         self.repo.send("topic", {"b": "1"})
-        self.repo.ask("POST", "/pulls", {"head": "topic", "base": "main", "title": "WIP: T"})
+        self.repo.open_pull("topic", "WIP: T")
         self.comes_to_rest("check", 1)
         self.repo.ask("PATCH", "/pulls/1", {"title": "T"})
         self.assertEqual(self.comes_to_rest("check", 2)[0]["reason"], "repeat")

@@ -51,7 +51,7 @@ class Deploy(unittest.TestCase):
 
     def open(self, branch, servers):
         self.repo.push(branch, str(servers))
-        return self.repo.ask("POST", "/pulls", {"head": branch, "base": "main", "title": branch})["number"]
+        return self.repo.open_pull(branch)
 
     def read(self, number, text):
         """Waits for a comment, and then for Gitea's clock to reach the next second."""
@@ -81,7 +81,8 @@ class Deploy(unittest.TestCase):
         # Written under the old plan, while the new one is being made.
         (self.folder / "hold-plan").touch()
         self.repo.push("first", "2")
-        wait_for("the plan", lambda: self.server.ask("/v1/items?lane=webhooks&state=processing")["items"])
+        wait_for("the plan", lambda: [x for x in self.server.ask("/v1/items?lane=webhooks&state=processing")["items"]
+                                      if x.get("action") == "synchronized"])
         self.deploy(first)
         (self.folder / "hold-plan").unlink()
         self.read(first, "Not deployed")
@@ -98,7 +99,7 @@ class Deploy(unittest.TestCase):
         self.assertIn(f'the lock "deploy:dev/infra", which item {applying}', self.server.command("explain", waiting))
 
         self.server.process.terminate()
-        wait_for("the stop", lambda: "a second signal" in self.server.log())
+        self.server.await_log("a second signal")
         (self.folder / "hold-apply").unlink()
         self.assertEqual(self.server.process.wait(PATIENCE_S), 0)
         self.server.launch()

@@ -65,7 +65,7 @@ class Polling(unittest.TestCase):
 
     def open(self, message):
         self.repo.push("topic", message)
-        self.repo.ask("POST", "/pulls", {"head": "topic", "base": "main", "title": "T"})
+        self.repo.open_pull("topic")
 
     def say(self, text):
         self.repo.ask("POST", "/issues/1/comments", {"body": text})

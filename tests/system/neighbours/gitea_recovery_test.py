@@ -32,7 +32,7 @@ class MissedByHeadway(unittest.TestCase):
 
     def open_pull(self, branch):
         self.repo.push(branch, branch)
-        return self.repo.ask("POST", "/pulls", {"head": branch, "base": "main", "title": branch})["number"]
+        return self.repo.open_pull(branch)
 
     def push(self, number, branch, message):
         """Returns the new head, once the pull request has it."""

@@ -37,7 +37,7 @@ class Strangers(unittest.TestCase):
     def open_from_fork(self, user):
         self.repo.ask("POST", "/forks", {"name": self.repo.name}, user)
         head = self.push_to_fork(user, user)
-        return self.repo.ask("POST", "/pulls", {"head": f"{user}:topic", "base": "main", "title": "T"}, user), head
+        return self.repo.open_pull(f"{user}:topic", user=user), head
 
     def open_by_push(self, user):
         head = self.repo.commit(user)
@@ -62,19 +62,20 @@ class Strangers(unittest.TestCase):
         return [line.split() for line in notes.read_text().splitlines()] if notes.exists() else []
 
     def test_a_fork_runs_only_on_the_head_that_was_allowed(self):
-        pull, first = self.open_from_fork("guest")
+        number, first = self.open_from_fork("guest")
         opened = self.ended(first, "opened")
         self.assertEqual((opened["state"], opened["reason"], opened["fork"]), ("skipped", "untrusted", True))
-        for text in self.server.command("explain", opened["id"]), self.server.log():
-            self.assertIn(f"headway retry {opened['id']} --force", " ".join(text.split()))
+        remedy = f"headway retry {opened['id']} --force"
+        self.assertIn(remedy, " ".join(self.server.command("explain", opened["id"]).split()))
+        self.server.await_log(remedy)
         self.server.command("retry", opened["id"], "--force")
         self.assertEqual(self.fate(first, "opened"), "completed")
 
         second = self.push_to_fork("guest", "unread")
         self.assertEqual(self.fate(second, "synchronized"), "untrusted")
-        self.repo.ask("POST", f"/issues/{pull['number']}/comments", {"body": "apply"})
+        self.repo.ask("POST", f"/issues/{number}/comments", {"body": "apply"})
         self.assertEqual(self.fate(second, "created"), "untrusted")
-        self.repo.ask("PATCH", f"/pulls/{pull['number']}", {"state": "closed"})
+        self.repo.ask("PATCH", f"/pulls/{number}", {"state": "closed"})
         self.assertEqual(self.fate(second, "closed"), "completed")
         self.assertEqual(self.runs(), [["pull_request.opened", first, "topic"], ["pull_request.closed", first]])
 
@@ -90,7 +91,7 @@ class Strangers(unittest.TestCase):
     def test_comments_need_a_writer_and_a_merged_branch_is_no_fork(self):
         self.repo.push("topic", "own")
         head = self.repo.true_head("topic")
-        self.repo.ask("POST", "/pulls", {"head": "topic", "base": "main", "title": "T"})
+        self.repo.open_pull("topic")
         for user, fate in ("guest", "untrusted"), ("mate", "completed"):
             self.repo.ask("POST", "/issues/1/comments", {"body": "apply"}, user)
             self.assertEqual(self.fate(head, "created", user), fate)

@@ -21,22 +21,22 @@ APPLY = "tofu apply -auto-approve -input=false -no-color"
 
 
 class Stopped(unittest.TestCase):
-    def start(self, script):
+    def start(self, script, lease="1m", grace="1m"):
         cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
         path = f"{cache}/headway/opentofu/bin:{os.environ['PATH']}"
         require(self, shutil.which("tofu", path=path),
                 "it needs tofu on the PATH; with micromamba there, `tools/setup test` installs it")
-        self.server = Server(self, '[lanes.webhooks]\nlease = "2s"\nretry_delay = "1ms"')
+        self.server = Server(self, f'[lanes.webhooks]\nlease = "{lease}"\nretry_delay = "1ms"')
         self.variables = os.environ | {"PATH": path, "HOME": str(self.server.folder), "HEADWAY_API": self.server.api,
                                        "HEADWAY_TOKEN": self.server.token}
         (self.server.folder / "main.tf").write_text(MODULE)
         self.item = self.server.ask("/v1/lanes/webhooks/items", {"key": "app", "payload": 1})["id"]
-        worker = self.work(script)
+        worker = self.work(script, grace)
         wait_for("the apply", (self.server.folder / "begun").exists)
         return worker
 
-    def work(self, script):
-        worker = subprocess.Popen([PROGRAM, "work", "--grace", "8s", "--", "sh", "-c", script], env=self.variables,
+    def work(self, script, grace="1m"):
+        worker = subprocess.Popen([PROGRAM, "work", "--grace", grace, "--", "sh", "-c", script], env=self.variables,
                                   cwd=self.server.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self.addCleanup(worker.wait, PATIENCE_S)
         self.addCleanup(worker.kill)
@@ -64,7 +64,7 @@ class Stopped(unittest.TestCase):
     def test_the_next_apply_finds_the_state_unlocked_when_a_worker_is_frozen_or_killed(self):
         for fault in (signal.SIGSTOP, signal.SIGKILL):
             with self.subTest(fault):
-                worker = self.start(APPLY)
+                worker = self.start(APPLY, lease="4s", grace="8s")  # The next apply waits out both.
                 self.work(f"cp terraform.tfstate found && {APPLY} || exit 65")
                 worker.send_signal(fault)
                 self.becomes("completed")

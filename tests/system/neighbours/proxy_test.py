@@ -54,7 +54,7 @@ class BehindCaddy(unittest.TestCase):
         self.start_proxy(without="uri strip_prefix /headway")
         self.assertRaisesRegex(AssertionError, "404", send_pull, self.base, SECRET, 7, 1, tls=self.proxy.tls)
         self.assertIn("Refused 1 webhook for /headway/hooks/github", self.run_ok(PROGRAM, "status"))
-        self.assertIn("refused a webhook for /headway/hooks/github", self.server.log())
+        self.server.await_log("refused a webhook for /headway/hooks/github")
 
 
 if __name__ == "__main__":

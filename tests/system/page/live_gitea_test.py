@@ -1,10 +1,11 @@
 """Statuses and comments on a real Gitea."""
 import json
 import subprocess
+import threading
 import unittest
 
 from gitea import Gitea, Repository
-from served import PROGRAM, SOURCE, Server, fetch, wait_for
+from served import PATIENCE_S, PROGRAM, SOURCE, Server, fetch, wait_for
 from stand_in import StandIn
 
 SECRET = "test-secret-0123456789"
@@ -35,7 +36,7 @@ class Page(unittest.TestCase):
         self.hook = self.server.hooks.removesuffix("/hooks/gitea") + "/hooks/gitea"
         self.repo = Repository(self.gitea, "app", self.hook, SECRET)
         self.repo.push("topic", "first")
-        self.repo.ask("POST", "/pulls", {"head": "topic", "base": "main", "title": "Tidy"})
+        self.repo.open_pull("topic")
         return self.arrived()
 
     def arrived(self):
@@ -108,19 +109,21 @@ class Page(unittest.TestCase):
         self.assertEqual(self.merge(), "")
 
     def test_a_kill_between_each_write_and_its_report_doubles_nothing(self):
-        seen = set()
+        fatal, may_kill = ["Queued", "Passed", "First thoughts", "Second thoughts"], threading.Semaphore(0)
 
         def relay(call):
             headers = {name: call.headers[name] for name in ("Authorization", "Content-Type") if name in call.headers}
             status, _, reply = fetch(self.gitea.url + call.target, call.method,
                                      call.sent and json.dumps(call.sent).encode(), headers)
-            if call.sent and str(call.sent) not in seen:
-                seen.add(str(call.sent))
+            if fatal and fatal[0] in str(call.sent):
+                del fatal[0]
+                may_kill.acquire(timeout=PATIENCE_S)  # Not while the test itself waits for a reply.
                 self.server.process.kill()
             return status, json.loads(reply or "null")
 
         def restart():
-            self.server.process.wait(60)
+            may_kill.release()
+            self.server.process.wait(PATIENCE_S)
             self.server.launch()
             self.server.await_start()
 

@@ -225,20 +225,27 @@ class GitHub(Page):
             self.shows(version, "Skipped" if version % 2 else "Passed")
         self.assertLessEqual(len(self.forge.writes()), 25)
 
-    def test_one_installations_limit_holds_up_no_other(self):
-        self.refusal = 403, {"message": "You have exceeded a secondary rate limit"}, ("Retry-After", "4")
+    def meet_limit(self, seconds):
+        self.refusal = 403, {"message": "You have exceeded a secondary rate limit"}, ("Retry-After", seconds)
         self.serve("github", self.answer, self.app())
-        for version in 1, 2:
-            send_pull(self.hooks, SECRET, version, version)
-            self.finish(self.claim())
-        wait_for("the limit", lambda: self.forge.writes("/statuses/"))
-        began, self.refusal = time.monotonic(), None
-        send_pull(self.hooks, SECRET, 3, 3, owner="others")
+        began = time.monotonic()
+        send_pull(self.hooks, SECRET, 1, 1)
         self.finish(self.claim())
+        wait_for("the limit", lambda: self.server.ask("/v1/lanes/_statuses").get("forge_trouble"))
+        self.refusal = None
+        return began
+
+    def test_one_installations_limit_holds_up_no_other(self):
+        self.meet_limit(3600)
+        for version, owner in (2, "acme"), (3, "others"):
+            send_pull(self.hooks, SECRET, version, version, owner=owner)
+            self.finish(self.claim())
         self.shows(3, "Passed")
         self.assertEqual(list(self.shown), [head_of(3)])
-        for version in 1, 2:
-            self.shows(version, "Passed")
+
+    def test_a_write_waits_out_a_limit(self):
+        began = self.meet_limit(4)
+        self.shows(1, "Passed")
         self.assertGreater(time.monotonic() - began, 3)
 
     def test_an_outage_costs_no_attempt_and_a_refusal_for_good_fails(self):
