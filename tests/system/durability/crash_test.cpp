@@ -8,7 +8,6 @@
 namespace headway::test {
 namespace {
 
-constexpr int crashes_per_store = 10;
 const std::vector<std::string> no_promises;
 
 struct crashing_server {

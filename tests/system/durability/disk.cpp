@@ -77,7 +77,8 @@ int disk::cut_power(double loss, std::mt19937& luck) {
     std::string path = log.path().filename();
     std::ranges::replace(path, '%', '/');
     const std::string records = read_file(log);
-    if (const auto undos = undos_in(records); !undos.empty()) undone += undo_writes(path, undos, loss, luck);
+    if (const auto undos = undos_in(records); !undos.empty() && std::filesystem::exists(path))
+      undone += undo_writes(path, undos, loss, luck);
     std::filesystem::resize_file(log, 0);
   }
   return undone;

@@ -13,6 +13,8 @@ namespace headway::test {
 
 using Catch::Matchers::Contains;
 
+inline constexpr int crashes_per_store = 10;
+
 /// How many times over to run the seeded tests: `HEADWAY_EFFORT`, or 1.
 [[nodiscard]] int effort();
 
