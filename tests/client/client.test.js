@@ -43,12 +43,14 @@ describe("the client", { concurrency: 6 }, () => {
   });
 
   it("gives up a run by itself when its heartbeats get no answer", async (test) => {
-    const scene = await Scene.open(test, { lane: 'lease = "1s"' });
+    const scene = await Scene.open(test, { lane: 'lease = "3s"' });
     const { handler, nth } = heldRuns();
-    scene.fate = (action, part) => (action === "heartbeat" && part === "reply" ? "lose" : "pass");
     await scene.add();
     scene.work(handler);
-    assert.equal(await why(await nth(0)), "lost");
+    const run = await nth(0);
+    const goesOn = () => !run.signal.aborted;
+    scene.fate = (action, part) => (action === "heartbeat" && part === "reply" && goesOn() ? "lose" : "pass");
+    assert.equal(await why(run), "lost");
     assert.equal((await nth(1)).item.attempts, 2);
   });
 
@@ -127,6 +129,7 @@ describe("the client", { concurrency: 6 }, () => {
     await waitFor(() => tried);
     await scene.start();
     const item = await waitFor(async () => (await scene.items()).find(({ state }) => state === "completed"));
+    await waitFor(async () => (await scene.items("publications")).length === 2);
     assert.deepEqual(
       (await scene.items("publications")).map((each) => [each.subject, each.group, each.from_item]),
       ["security", "style"].map((subject) => [subject, "acme", item.id]),
@@ -229,7 +232,7 @@ describe("the client", { concurrency: 6 }, () => {
   });
 
   it("publishes nothing once the server has ended its lease", async (test) => {
-    const scene = await Scene.open(test, { lane: 'lease = "1s"\nmax_runtime = "1s"\nmax_attempts = 1' });
+    const scene = await Scene.open(test, { lane: 'lease = "3s"\nmax_runtime = "3s"\nmax_attempts = 1' });
     const { handler, nth } = heldRuns({ heeding: false });
     const id = await scene.push(1);
     const stop = scene.work(handler);
@@ -305,7 +308,7 @@ describe("the client", { concurrency: 6 }, () => {
   });
 
   it("keeps its lineage while a handler whose lease has ended winds down, and no longer", async (test) => {
-    const scene = await Scene.open(test, { lane: 'lease = "1s"\nmax_runtime = "1s"' });
+    const scene = await Scene.open(test, { lane: 'lease = "3s"\nmax_runtime = "3s"' });
     const { handler, runs, nth } = heldRuns({ heeding: false });
     await scene.push(1);
     scene.work(handler, { concurrency: 2, graceMs: 600_000 });

@@ -17,17 +17,6 @@
 namespace headway::test {
 namespace {
 
-constexpr std::string_view scheme = "http://";
-
-/// The URL that follows `label` on a finished line of the log; empty until there is one.
-std::string announced(std::string_view log, std::string_view label) {
-  const auto found = log.find(fmt::format("{} on {}", label, scheme));
-  if (found == std::string_view::npos) return {};
-  const auto start = log.find(scheme, found);
-  const auto end = log.find_first_of(" ,;/\"\n", start + scheme.size());
-  return end == std::string_view::npos ? "" : std::string{log.substr(start, end - start)};
-}
-
 /// Made without the product's own signing code, so that a mistake there cannot cancel out.
 std::string github_signature(std::string_view body) {
   std::array<unsigned char, 32> digest{};
@@ -87,19 +76,16 @@ server::server(server_options options)
 }
 
 void server::rewrite(std::string toml) {
-  // The addresses stay as they were written, or they would count as changed.
-  std::string text = read_file(folder() / "headway.toml");
-  text.replace(text.size() - options_.toml.size() - 1, options_.toml.size(), toml);
   options_.toml = std::move(toml);
-  write_file(folder() / "headway.toml", text);
+  write_file(
+      folder() / "headway.toml",
+      fmt::format("data = \"{}\"\nlisten = \"{}\"\napi_listen = \"{}\"\napi_token = \"{}\"\n{}{}\n",
+                  (folder() / "data").string(), to_string(hook_port_.where()), to_string(api_port_.where()),
+                  api_token, store_.empty() ? "" : "store = \"" + store_ + "\"\n", options_.toml));
 }
 
 void server::launch() {
-  write_file(folder() / "headway.toml",
-             fmt::format("data = \"{}\"\nlisten = \"{}\"\napi_listen = \"{}\"\napi_token = \"{}\"\n{}{}\n",
-                         (folder() / "data").string(), hook_url_.substr(scheme.size()),
-                         api_url_.substr(scheme.size()), api_token,
-                         store_.empty() ? "" : "store = \"" + store_ + "\"\n", options_.toml));
+  rewrite(options_.toml);
   std::vector<std::string> argv = headway_with({"serve", "--config", "headway.toml"});
   argv.insert(argv.end(), options_.flags.begin(), options_.flags.end());
   run_options how{.variables = options_.variables, .folder = folder()};
@@ -107,17 +93,16 @@ void server::launch() {
   process_ = std::make_unique<program>(argv, how);
   until([&] {
     if (!process_->running()) throw std::runtime_error{"the server did not start:\n" + process_->err()};
-    const std::string said = process_->err();
-    return !announced(said, "webhooks").empty() && !announced(said, "API").empty();
+    return process_->err().contains("API on " + api_url());
   });
-  // Other threads may be reading the addresses during a restart, which keeps them.
-  if (!earlier_log_.empty()) return;
-  hook_url_ = announced(process_->err(), "webhooks");
-  api_url_ = announced(process_->err(), "API");
 }
 
 std::string server::log() const {
   return earlier_log_ + process_->err();
+}
+
+void server::await_log(std::string_view text, std::source_location where) const {
+  until([&] { return log().contains(text); }, where);
 }
 
 int server::stop() {
@@ -142,10 +127,10 @@ void server::restart(server_options changed) {
 }
 
 reply server::call(std::string method, std::string target, std::string body) const {
-  return fetch(api_url_, {.method = std::move(method),
-                          .target = std::move(target),
-                          .headers = {{"Authorization", fmt::format("Bearer {}", api_token)}},
-                          .body = std::move(body)});
+  return fetch(api_url(), {.method = std::move(method),
+                           .target = std::move(target),
+                           .headers = {{"Authorization", fmt::format("Bearer {}", api_token)}},
+                           .body = std::move(body)});
 }
 
 reply server::get(std::string target) const {
@@ -165,7 +150,7 @@ reply server::hook(std::string body, std::string event, std::string delivery_id)
                       {"X-GitHub-Event", std::move(event)},
                       {"X-GitHub-Delivery", delivery_id.empty() ? random_hex(16) : std::move(delivery_id)},
                       {"X-Hub-Signature-256", github_signature(body)}};
-  return fetch(hook_url_, {"POST", "/hooks/github", std::move(headers), std::move(body)});
+  return fetch(hook_url(), {"POST", "/hooks/github", std::move(headers), std::move(body)});
 }
 
 std::string server::push(const pull_request& event) const {
@@ -179,7 +164,7 @@ run_result server::run(std::vector<std::string> arguments, run_options options) 
 }
 
 std::unique_ptr<program> server::spawn(std::vector<std::string> arguments, run_options options) const {
-  options.variables.emplace("HEADWAY_API", api_url_);
+  options.variables.emplace("HEADWAY_API", api_url());
   options.variables.emplace("HEADWAY_TOKEN", api_token);
   if (options.folder.empty()) options.folder = folder();
   return std::make_unique<program>(headway_with(std::move(arguments)), options);

@@ -10,6 +10,7 @@
 #include <boost/json/value.hpp>
 
 #include "http/wire/message.hpp"
+#include "tests/support/held_port.hpp"
 #include "tests/support/postgres.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -62,10 +63,12 @@ public:
 
   /// The working folder of the server and of `run`. It holds `headway.toml` and `data`.
   const std::filesystem::path& folder() const { return folder_.path(); }
-  const std::string& hook_url() const { return hook_url_; }
-  const std::string& api_url() const { return api_url_; }
+  std::string hook_url() const { return hook_port_.url(); }
+  std::string api_url() const { return api_port_.url(); }
   /// Standard error of every start so far.
   std::string log() const;
+  /// A thread of its own writes the log, which may lag behind the replies.
+  void await_log(std::string_view text, std::source_location where = std::source_location::current()) const;
   const program& process() const { return *process_; }
 
   /// Sends SIGTERM, and returns the exit status.
@@ -101,8 +104,8 @@ private:
   temp_folder folder_;
   server_options options_;
   std::string store_;
-  std::string hook_url_ = "http://127.0.0.1:0";
-  std::string api_url_ = "http://127.0.0.1:0";
+  held_port hook_port_;
+  held_port api_port_;
   std::string earlier_log_;
   std::unique_ptr<program> process_;
 };

@@ -91,10 +91,10 @@ TEST_CASE("webhooks that are refused or ignored leave a trace in the log, which 
   for (int times = 0; times < 3; ++times)
     CHECK(fetch(headway.hook_url(), {"POST", "/hooks/github?hunter2", {}, "{}"}).status == 401);
   headway.hook("{}", "ping", "d-1");
+  headway.await_log("ignored delivery d-1: ping");
   const std::string log = headway.log();
   const std::string refused = "refused a webhook for /hooks/github (bad_signature";
-  CHECK_THAT(log, Catch::Contains(refused) && Catch::Contains("ignored delivery d-1: ping") &&
-                      !Catch::Contains("hunter2"));
+  CHECK_THAT(log, Catch::Contains(refused) && !Catch::Contains("hunter2"));
   CHECK(log.find(refused) == log.rfind(refused));
 }
 

@@ -93,7 +93,7 @@ TEST_CASE("a webhook that goes astray is told why, and is listed") {
   CHECK_THAT(fetch(running.hook_url(), {"POST", "/headway/hooks/github"}).text("/detail"),
              Catch::Contains("prefix"));
   CHECK(running.get("/v1/turned-away").text("/events/0/path") == "/headway/hooks/github");
-  CHECK_THAT(running.log(), Catch::Contains("/headway/hooks/github"));
+  running.await_log("/headway/hooks/github");
   CHECK_THAT(fetch(running.api_url(), {"POST", "/hooks/github"}).text("/detail"),
              Catch::Contains("webhook port"));
   CHECK(http::find_header(running.post("/v1/lanes").headers, "Allow") == "GET, HEAD");

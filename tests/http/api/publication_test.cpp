@@ -47,7 +47,7 @@ TEST_CASE("an operator lowers a fence, and that is logged", "[every-store]") {
       headway.put(publications + "/fence", R"({"key":"Acme/App#7","lease_revision":1,"claim_generation":1})")
           .status == 200);
   CHECK(publish_run(headway, 2, "2").text("/status") == "queued");
-  CHECK_THAT(headway.log(), Catch::Contains("fence of acme/app#7"));
+  headway.await_log("fence of acme/app#7");
 }
 
 TEST_CASE("imported rows are handed out by age, and then by line", "[every-store]") {

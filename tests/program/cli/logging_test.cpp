@@ -11,7 +11,7 @@ TEST_CASE("users' text cannot forge a log line, as text or as JSON") {
   const std::string format = GENERATE("text", "json");
   const server headway{"log_format = '" + format + "'\n[lanes.webhooks]\ncommand = ['true']"};
   headway.post("/v1/lanes/webhooks/items", R"({"key": "a\"\nforged\u001b[2J", "payload": 1})");
-  until([&] { return headway.log().contains("completed (ran"); });
+  headway.await_log("completed (ran");
   const std::string log = headway.log();
   std::string messages = log;
   if (format == "json") {
@@ -24,7 +24,6 @@ TEST_CASE("users' text cannot forge a log line, as text or as JSON") {
 
 TEST_CASE("a log that nobody reads stops nothing, and says later what it dropped") {
   server headway{"[lanes.webhooks]\ncommand = ['sh', '-c', 'seq -f %01000g $HEADWAY_KEY >&2']"};
-  headway.restart();  // Its file now has the ports that it got.
   headway.stop();
   const program piped{{"sh", "-c",
                        "headway serve --config headway.toml 2>&1 | { until test -e go; do sleep 0.05; done; "

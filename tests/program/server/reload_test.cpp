@@ -26,8 +26,8 @@ TEST_CASE("a reload names what has changed, and no secret") {
   CHECK(said.out ==
         R"({"changed":["lanes","max_body","tokens.ci.secret"],"needs_restart":["max_store"],"warnings":[]})"
         "\n");
-  CHECK_THAT(running.log(),
-             Contains("changed: lanes, max_body, tokens.ci.secret") && !Contains("second secret"));
+  running.await_log("changed: lanes, max_body, tokens.ci.secret");
+  CHECK_THAT(running.log(), !Contains("second secret"));
 
   const auto claim_with = [&](const std::string& secret) {
     return fetch(running.api_url(), {"POST", webhooks + "/claim", {{"Authorization", "Bearer " + secret}}})
@@ -50,7 +50,7 @@ TEST_CASE("a secret's file is read again, on SIGUSR1 too") {
   CHECK(running.hook("{}").status == 401);
   write_file(running.folder() / "secret", hook_secret);
   running.process().signal(SIGUSR1);
-  until([&] { return running.log().contains("on SIGUSR1; changed: sources.github.secret"); });
+  running.await_log("on SIGUSR1; changed: sources.github.secret");
   CHECK(running.hook("{}").status == 202);
 }
 

@@ -104,8 +104,7 @@ TEST_CASE("retry goes on past an id that it cannot take, says what follows, and 
   CHECK_THAT(done.err, Contains("there is no item 999"));
   CHECK_THAT(done.out,
              Contains("Item " + old + " is now pending.\nWill be superseded") && Contains("--force"));
-  CHECK_THAT(headway.log(),
-             Contains("item " + old + " (github:acme/app#7) was retried with the token api_token"));
+  headway.await_log("item " + old + " (github:acme/app#7) was retried with the token api_token");
 }
 
 TEST_CASE("one command ends the retry delays of a whole lane") {

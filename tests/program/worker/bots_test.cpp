@@ -146,9 +146,10 @@ TEST_CASE_METHOD(before_atlantis, "Atlantis: only an event that it plans on stan
 TEST_CASE_METHOD(before_atlantis, "Atlantis: nothing is lost to its shutdown") {
   start_planning();
   atlantis->process.signal(SIGINT);
+  until([&] { return fetch(atlantis->url, {"GET", "/status"}).text("/shutting_down") == "true"; });
   const std::string id = headway.push({.head = "B", .number = 8});
   atlantis->finish_work();
-  until([&] { return headway.log().contains("it is shutting down"); });
+  headway.await_log("it is shutting down");
   CHECK(atlantis->did() == "plan A #7\n");
 
   const std::string port = atlantis->url.substr(atlantis->url.rfind(':') + 1);

@@ -116,7 +116,7 @@ TEST_CASE("a lane's command runs inside the server, without its secrets, and is 
   until_state(headway, id, "completed");
   CHECK_THAT(file_of(headway, "env"),
              Contains("HEADWAY_HEAD=A") && !Contains("another-token") && !Contains(std::string{hook_secret}));
-  CHECK_THAT(headway.log(), Contains("info  webhooks: item " + id + " says: planning A\n"));
+  headway.await_log("info  webhooks: item " + id + " says: planning A\n");
 }
 
 }  // namespace headway::test

@@ -6,6 +6,7 @@
 
 #include "http/base/pause.hpp"
 #include "http/wire/server.hpp"
+#include "tests/support/held_port.hpp"
 
 namespace headway::test {
 
@@ -21,7 +22,7 @@ struct fake_bot::state {
   }
 
   behaviour answer;
-  http::address where;
+  held_port port;
   std::mutex mutex;
   std::vector<http::request> posts;
   std::optional<boost::asio::io_context> context;
@@ -39,7 +40,7 @@ fake_bot::~fake_bot() {
 }
 
 std::string fake_bot::url() const {
-  return "http://" + to_string(state_->where);
+  return state_->port.url();
 }
 
 std::vector<http::request> fake_bot::posts() const {
@@ -50,9 +51,8 @@ std::vector<http::request> fake_bot::posts() const {
 void fake_bot::come_up() {
   state& self = *state_;
   self.server.emplace(
-      self.context.emplace(), http::server_options{.listen = self.where},
+      self.context.emplace(), http::server_options{.listen = self.port.where()},
       http::admit_all([&self](http::request message) { return self.respond(std::move(message)); }));
-  self.where = self.server->bound();
   self.thread = std::jthread{[&self] { self.context->run(); }};
 }
 

@@ -100,7 +100,7 @@ TEST_CASE("an outage fails nothing, and afterwards each pull request is forwarde
       newest.push_back(event.json());
     }
   }
-  until([&] { return headway.log().contains("trying again in 200ms"); });
+  headway.await_log("trying again in 200ms");
   // An item that was claimed before its successor arrived may still be on its way.
   until([&] { return headway.get("/v1/lanes/webhooks").number("/totals/superseded") == 9; });
   bot.come_up();
@@ -182,7 +182,10 @@ TEST_CASE("the idle probe keeps the lease until the bot is done, or its time is 
     busy = false;
   }
   until_state(headway, id, "completed");
-  CHECK(headway.log().contains("not idle after 200ms") != finishes);
+  if (finishes)
+    CHECK_THAT(headway.log(), !Catch::Contains("not idle"));
+  else
+    headway.await_log("not idle after 200ms");
 }
 
 TEST_CASE("after a start, nothing is sent to a bot that is still busy") {
@@ -216,7 +219,7 @@ TEST_CASE("a probe that cannot be read holds the lane, and says why") {
   const fake_bot bot{always({.body = R"({"working": 0})"})};
   const server headway{with_probe(bot)};
   headway.push({});
-  until([&] { return headway.log().contains("no whole number or boolean at /busy"); });
+  headway.await_log("no whole number or boolean at /busy");
   CHECK(bot.posts().empty());
 }
 

@@ -22,6 +22,9 @@ inline const std::string wait_for_go = "until [ -e go ]; do sleep 0.02; done";
 /// that comes between its fork and its exec.
 inline const std::string wait_for_signal = "while :; do sleep 0.02; done";
 
+/// A lane whose lease is soon waited out. A worker on a loaded machine would lose a shorter one by accident.
+inline const std::string short_lease = "[lanes.webhooks]\nlease = '3s'\nretry_delay = '1ms'\n";
+
 inline std::string file_of(const server& headway, const char* name) {
   return read_file(headway.folder() / name);
 }

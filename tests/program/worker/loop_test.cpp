@@ -26,9 +26,9 @@ TEST_CASE("a drain also takes what a finished item was holding back") {
 }
 
 TEST_CASE("heartbeats keep a lease for longer than its period") {
-  const server headway{"[lanes.webhooks]\nlease = '2s'"};
+  const server headway{short_lease};
   const std::string id = headway.push({});
-  headway.run({"work", "--drain", "--", "sleep", "3"});
+  headway.run({"work", "--drain", "--", "sleep", "4"});
   CHECK(headway.state(id) == "completed");
   CHECK(headway.item(id).number("/attempts") == 1);
 }
@@ -65,12 +65,22 @@ TEST_CASE("a cancelled run is released if nothing covers it by the time it has e
 }
 
 TEST_CASE("a lost lease ends the command") {
-  const server headway{"[lanes.webhooks]\nlease = '1s'\nmax_runtime = '1s'\nmax_attempts = 1"};
+  server headway{"[lanes.webhooks]\nlease = '1h'"};
   const std::string id = headway.push({});
-  const auto done = headway.run({"work", "--drain", "--", "sleep", "600"});
-  CHECK_THAT(done.err, Catch::Contains("lost the lease on item " + id));
+  const auto worker = headway.spawn(work_on({"--drain"}, ": >started; exec sleep 600"));
+  until_file(headway, "started");
+  headway.kill();
+  remove_all(headway.folder() / "data");
+  headway.restart();
+  CHECK_THAT(worker->wait().err, Catch::Contains("lost the lease on item " + id));
+}
+
+TEST_CASE("max_runtime ends the command, and costs an attempt") {
+  const server headway{"[lanes.webhooks]\nlease = '3s'\nmax_runtime = '3s'\nmax_attempts = 1"};
+  const std::string id = headway.push({});
+  CHECK(headway.run({"work", "--drain", "--", "sleep", "600"}).status == 0);
   until_state(headway, id, "failed");
-  CHECK_THAT(headway.log(), Catch::Contains("on item " + id + " has expired"));
+  headway.await_log("on item " + id + " has expired");
 }
 
 TEST_CASE("a stopped worker lets its command's children clean up, then releases the item") {

@@ -38,7 +38,7 @@ TEST_CASE("a worker that is told to stop lets a once item finish, unless it is t
   const std::string id = add_once(headway);
   const std::string next = add_once(headway);
   const auto worker = headway.spawn(work_on({"--grace", "10ms", "--concurrency", "2"}, apply_script));
-  until_file(headway, "notes");
+  until([&] { return file_of(headway, "notes") == "start\n"; });
   worker->signal(SIGTERM);
   until([&] { return worker->err().contains("a second signal"); });
   CHECK(headway.run({"explain", next}).out.contains(fmt::format(R"(the lock "prod", which item {})", id)));
@@ -54,9 +54,9 @@ TEST_CASE("a worker that is told to stop lets a once item finish, unless it is t
 TEST_CASE("a server that is told to stop takes webhooks while its once item finishes") {
   server headway{fmt::format("[lanes.webhooks]\ngrace = '10ms'\ncommand = ['sh', '-c', '{}']", apply_script)};
   const std::string id = add_once(headway);
-  until_file(headway, "notes");
+  until([&] { return file_of(headway, "notes") == "start\n"; });
   headway.process().signal(SIGTERM);
-  until([&] { return headway.log().contains("a second signal"); });
+  headway.await_log("a second signal");
   CHECK(fetch(headway.hook_url(), {"GET", "/readyz"}).status == 200);
   CHECK(headway.state(headway.push({})) == "pending");
   const bool twice = GENERATE(false, true);

@@ -64,8 +64,8 @@ TEST_CASE("a batch's report that is larger than a request may be is sent in part
 
 TEST_CASE("a reader that stalls delays neither a timeout nor a report, and one that is late loses nothing") {
   const server headway{"[lanes.webhooks]\nmax_attempts = 1"};
-  const auto [command, state] = GENERATE(table<std::string, std::string>(
-      {{"--timeout 300ms -- yes", "failed"}, {"-- seq 100000", "completed"}}));
+  const auto [command, state] = GENERATE(
+      table<std::string, std::string>({{"--timeout 3s -- yes", "failed"}, {"-- seq 100000", "completed"}}));
   const std::string id = headway.push({});
   const program piped{
       {"sh", "-c", fmt::format("headway work --drain {} | {{ {}; wc -l; }}", command, wait_for_go)},
@@ -92,7 +92,7 @@ TEST_CASE("a cancel stops the command and its tools, and its last words are kept
 }
 
 TEST_CASE("when a worker is killed, its command's tools end too, even those that ignore SIGTERM") {
-  const server headway{"[lanes.webhooks]\nlease = '1s'"};
+  const server headway;
   headway.push({});
   const auto worker = headway.spawn(
       work_on({"--grace", "200ms"}, "(trap '' TERM; touch ready; exec sleep 600) & echo $! > pid; wait"));

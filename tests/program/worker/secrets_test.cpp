@@ -109,6 +109,7 @@ TEST_CASE("secrets are masked in the output, the error, the log and both kinds o
       .variables = {{"TF_VAR_db_password", "made-up-password"}, {"TOKEN_NAME", "production"}}}};
   const std::string good = headway.push({.number = 1});
   until_state(headway, good, "completed");
+  until([&] { return headway.get("/v1/lanes/publications").number("/totals/queued") == 2; });
   const reply results = headway.get("/v1/items?lane=publications");
   for (const char* id : {"/items/0/id", "/items/1/id"})
     CHECK_THAT(headway.get("/v1/items/" + results.text(id) + "/body").body,
@@ -116,9 +117,9 @@ TEST_CASE("secrets are masked in the output, the error, the log and both kinds o
   const std::string bad = headway.push({.number = 2});
   until_state(headway, bad, "retryable");
   CHECK(headway.item(bad).text("/error") == "exit status 1\n*** ***");
-  CHECK_THAT(
-      shown_of(headway, bad) + headway.log() + headway.process().out(),
-      Catch::Contains("says: *** ***") && !Catch::Contains("made-up") && !Catch::Contains("test-token"));
+  headway.await_log("item " + bad + " says: *** ***");
+  CHECK_THAT(shown_of(headway, bad) + headway.log() + headway.process().out(),
+             !Catch::Contains("made-up") && !Catch::Contains("test-token"));
 }
 
 TEST_CASE("a batch's own errors are masked, and with no output kept none of a command's text is") {

@@ -63,23 +63,26 @@ TEST_CASE(
   const server headway;
   headway.push({.number = 1});
   const std::string second = headway.push({.number = 2});
-  headway.run({"work", "--drain", "--timeout", "1s", "--", "bash", "-c", R"(
-      [ $HEADWAY_NUMBER = 1 ] || exec sleep 600
+  const auto worker = headway.spawn({"work", "--drain", "--", "bash", "-c", R"(
+      [ $HEADWAY_NUMBER = 1 ] || { : >started; exec sleep 600; }
       setsid sh -c 'echo $$ >daemon; until [ -e go -o ! -e daemon ]; do sleep 0.02; done' >/dev/null 2>&1 &
       set -m; sleep 600 & echo $! >job
       until [ -s daemon ]; do sleep 0.01; done)"});
-  CHECK(headway.item(second).text("/error") == "timed out after 1s");
+  until_file(headway, "started");
+  headway.run({"cancel", "--running", second});
+  worker->wait();
+  CHECK(headway.state(second) == "failed");
   CHECK(still_runs(headway, "daemon"));
   CHECK(!still_runs(headway, "job"));
   let_go(headway);
 }
 
 TEST_CASE("a run ends before the next starts when its worker is frozen or killed") {
-  const server headway{"[lanes.webhooks]\nlease = '500ms'\nretry_delay = '1ms'"};
+  const server headway{short_lease};
   const std::string id = headway.push({});
   const temp_folder scratch;
   const auto first =
-      headway.spawn(work_on({"--grace", "3s"}, slow_to_stop), {.variables = {{"TMPDIR", scratch.path()}}});
+      headway.spawn(work_on({"--grace", "5s"}, slow_to_stop), {.variables = {{"TMPDIR", scratch.path()}}});
   until_file(headway, "started");
   const auto second = headway.spawn(work_on({}, slow_to_stop));
   first->signal(GENERATE(SIGSTOP, SIGKILL));
@@ -90,8 +93,7 @@ TEST_CASE("a run ends before the next starts when its worker is frozen or killed
 
 TEST_CASE("a run that is cut short frees its lineage when it has ended, and not only after its grace") {
   const bool cancel = GENERATE(false, true);
-  const server headway{
-      fmt::format("[lanes.webhooks]\nlease = '500ms'\nmax_runtime = '{}'", cancel ? "1h" : "1s")};
+  const server headway{short_lease + (cancel ? "" : "max_runtime = '3s'")};
   const std::string old = headway.push({.head = "A", .second = 1});
   const auto worker = headway.spawn(work_on({"--grace", "10m", "--concurrency", "2"}, slow_to_stop));
   until_file(headway, "started");
@@ -102,12 +104,14 @@ TEST_CASE("a run that is cut short frees its lineage when it has ended, and not 
 }
 
 TEST_CASE("a worker that was frozen while it waited starts nothing that another has taken since") {
-  const server headway{"[lanes.webhooks]\nlease = '300ms'\nretry_delay = '1ms'"};
+  const server headway{short_lease};
   const auto frozen = headway.spawn(work_on({"--grace", "0s"}, "echo $HEADWAY_NUMBER >>notes"));
   until_state(headway, headway.push({.number = 1}), "completed");
+  until(
+      [&] { return headway.get("/metrics").body.contains(R"(headway_waiting_claims{lane="webhooks"} 1)"); });
   frozen->signal(SIGSTOP);
   const std::string id = headway.push({.number = 2});
-  until_state(headway, id, "processing");
+  until([&] { return headway.item(id).number("/attempts") == 1; });
   const auto other = headway.spawn({"work", "--", "true"});
   until_state(headway, id, "completed");
   frozen->signal(SIGCONT);
@@ -119,10 +123,11 @@ TEST_CASE("a worker that was frozen while it waited starts nothing that another 
 
 TEST_CASE("an outage within the lease stops nothing, and a longer one stops the run") {
   const bool brief = GENERATE(true, false);
-  server headway{fmt::format("[lanes.webhooks]\nlease = '{}'", brief ? "8s" : "500ms")};
+  server headway{brief ? "[lanes.webhooks]\nlease = '10s'" : short_lease};
   const std::string id = headway.push({});
-  const auto worker = headway.spawn(
-      work_on({}, "[ ! -e stopped ] || exit 0; trap ': >stopped; exit 1' TERM; : >started; sleep 4"));
+  const auto worker = headway.spawn(work_on(
+      {}, fmt::format("[ ! -e stopped ] || exit 0; trap ': >stopped; exit 1' TERM; : >started; sleep {}",
+                      brief ? 4 : 600)));
   until_file(headway, "started");
   headway.kill();
   if (brief)

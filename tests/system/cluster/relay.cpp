@@ -22,9 +22,10 @@ std::vector<http::route> api_routes() {
 using http::port;
 
 struct one_relay {
+  duration max_hold{500};
   boost::asio::io_context context;
   http::relay front{context.get_executor(),
-                    {.node_id = "self", .sources = {{.secrets = {"s"}}}, .max_hold = duration{500}}};
+                    {.node_id = "self", .sources = {{.secrets = {"s"}}}, .max_hold = max_hold}};
   bool certain = true;
   std::vector<http::request> seen;
 
@@ -85,13 +86,14 @@ TEST_CASE("a webhook is repeatable only if it is signed and has a delivery id") 
   CHECK_FALSE(is_repeatable(port::hooks, hook, {.sources = sources}));
 }
 
-TEST_CASE_METHOD(one_relay, "an interrupted request is repeated only if that is harmless") {
-  serve([&] { return seen.size() == 1 ? 503 : 202; });
-  CHECK(status_for(port::api, anonymous_item) == 503);
-  CHECK(seen.size() == 1);
-  seen.clear();
-  CHECK(status_for(port::hooks, github_hook) == 202);
-  CHECK(http::find_header(seen.at(1).headers, "Headway-Repeated"));
+TEST_CASE("an interrupted request is repeated only if that is harmless") {
+  one_relay on{.max_hold = std::chrono::seconds{30}};
+  on.serve([&] { return on.seen.size() == 1 ? 503 : 202; });
+  CHECK(on.status_for(port::api, anonymous_item) == 503);
+  CHECK(on.seen.size() == 1);
+  on.seen.clear();
+  CHECK(on.status_for(port::hooks, github_hook) == 202);
+  CHECK(http::find_header(on.seen.at(1).headers, "Headway-Repeated"));
 }
 
 TEST_CASE_METHOD(one_relay, "a claim that runs out during a request voids any answer but a commit's") {

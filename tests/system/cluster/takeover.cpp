@@ -65,7 +65,7 @@ TEST_CASE("a once item runs on through its node's loss of the lead, and keeps it
   first.process().signal(SIGSTOP);
   until([&] { return readiness(second).text("/role") == "active"; });
   first.process().signal(SIGCONT);
-  until([&] { return first.log().contains("since it starts at most once"); });
+  first.await_log("since it starts at most once");
   CHECK(second.state(waiting) == "pending");
   for (const server& each : pair.all) write_file(each.folder() / "go", "");
   until([&] { return second.state(waiting) == "completed"; });
@@ -165,7 +165,7 @@ TEST_CASE("when a commit's result is unknown the node loads the store again") {
       "select pg_terminate_backend(pid, 10000) from pg_stat_activity"
       " where datname = current_database() and application_name like 'headway epoch %'");
   node.push({.number = 2});
-  CHECK_THAT(node.log(), Catch::Contains("a commit's result is unknown"));
+  node.await_log("a commit's result is unknown");
   CHECK(node.get("/v1/nodes").number("/epoch") > 1);
   CHECK(node.post(claim_path).text("/items/0/id") == first);
 }

@@ -144,7 +144,7 @@ TEST_CASE("an unreadable item does not block its lineage, and its delivery can b
     return seen;
   };
   CHECK(payloads() == "[2.0]");
-  CHECK_THAT(sample.log(), Contains("run headway check"));
+  sample.await_log("run headway check");
   CHECK(sample.post("/v1/lanes/webhooks/items", R"({"key":"site","delivery_id":"first","payload":[1.0]})")
             .text("/status") == "queued");
   CHECK(payloads() == "[1.0]");
@@ -162,7 +162,7 @@ TEST_CASE("damage to a lineage's record or its ready row strands no work") {
   flip(sample, rows_in(sample, damaged, key_of(webhooks, site)).front(), offset);
   sample.restart();
   CHECK(claim(sample, "webhooks", 10).json().at("items").as_array().size() == 3);
-  CHECK_THAT(sample.log(), Contains("run headway check"));
+  sample.await_log("run headway check");
 }
 
 TEST_CASE("an item that damage hides from its lineage is logged, and a repair brings it back") {
@@ -170,7 +170,7 @@ TEST_CASE("an item that damage hides from its lineage is logged, and a repair br
   flip(sample, rows_in(sample, store::table::by_lineage, key_of(webhooks, site)).back(), 12, 4);
   sample.restart();
   REQUIRE(finish(sample, claim(sample, "webhooks", 10)).status == 200);
-  CHECK_THAT(sample.log(), Contains("of site in lane webhooks are damaged"));
+  sample.await_log("of site in lane webhooks are damaged");
 
   CHECK_THAT(on_store(sample, {"check", "--repair"}).err, Contains("in use by another server"));
   sample.stop();

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 
 import { A } from "../support/server.js";
-import { story, until } from "../support/story.js";
+import { story } from "../support/story.js";
 
 story("the actors lead to a lineage's state in memory and the supervisor's leases", async (s) => {
   await s.server.push(A, 1);
@@ -45,12 +45,10 @@ story("a lease that expires is told from one that finishes", async (s) => {
   await s.server.enqueue(2);
   await s.open("actor?kind=supervisor");
   const finishing = await s.server.work(undefined, { worker: "steady" });
-  const expiring = await s.server.work(undefined, { worker: "dying", lease_ms: 2000 });
+  const expiring = await s.server.work(undefined, { worker: "dying", lease_ms: 3000 });
+  const beating = setInterval(() => s.server.heartbeat(expiring), 200);
   await s.refresh();
-  await until(async () => {
-    await s.server.heartbeat(expiring);
-    return s.page.getByText("dying").isVisible();
-  });
+  await s.sees("dying").finally(() => clearInterval(beating));
   await s.server.finish(finishing, "completed");
   await s.sees(/dying\s*expired lease expired/, "tr");
   await s.sees(/steady\s*completed reported completed/, "tr");

@@ -2,7 +2,7 @@
 
 import { peer } from "../support/peers.js";
 import { A, B } from "../support/server.js";
-import { story } from "../support/story.js";
+import { story, until } from "../support/story.js";
 
 const job = (name, more = "") =>
   `[jobs.${name}]\nrun = "true"\nrepositories = ["acme/*"]\nconcurrency = 0\n${more}\n`;
@@ -36,8 +36,10 @@ story("a fork that waits is listed, and an operator can allow it", async (s) => 
   const pull_request = { number: 7, head, updated_at: "2024-01-01T00:00:00Z" };
   const repository = { full_name: "acme/app" };
   const id = await s.server.hook("pull_request", { action: "opened", pull_request, repository });
-  for (const claim of [1, 2])
-    await s.server.api("lanes/lint/claim", { worker: `w${claim}`, strangers: "skip", wait_ms: 300 });
+  await until(async () => {
+    await s.server.api("lanes/lint/claim", { strangers: "skip" });
+    return (await s.server.item(id)).state === "skipped";
+  });
   await s.open("search?q=%237");
   await s.sees(/lint.*Waiting for \/ok.*A writer's \/ok/, "tr");
 

@@ -2,20 +2,32 @@
 
 import { once } from "node:events";
 import { createServer, request } from "node:http";
+import { connect, Server } from "node:net";
+
+/** A connection that was accepted on the port keeps the system from giving it to another test. */
+export async function heldPort() {
+  const listener = new Server((accepted) => accepted.unref());
+  await once(listener.listen(0, "127.0.0.1"), "listening");
+  const { port } = listener.address();
+  connect(port, "127.0.0.1").unref();
+  await once(listener, "connection");
+  listener.close();
+  return port;
+}
 
 /** After a stop, it refuses connections until it starts again on the same port. */
 export async function peer(s, answer) {
   const server = createServer(answer);
-  const listen = (port) => once(server.listen(port, "127.0.0.1"), "listening");
+  const port = await heldPort();
+  const start = () => once(server.listen(port, "127.0.0.1"), "listening");
   const stop = () =>
     new Promise((closed) => {
       server.close(closed);
       server.closeAllConnections();
     });
-  await listen(0);
-  const { port } = server.address();
+  await start();
   s.after(stop);
-  return { url: `http://127.0.0.1:${port}`, stop, start: () => listen(port) };
+  return { url: `http://127.0.0.1:${port}`, stop, start };
 }
 
 /** Serves the API port under a prefix. Every request gets through; `replaces(request)` may return a

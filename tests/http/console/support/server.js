@@ -8,6 +8,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
+import { heldPort } from "./peers.js";
+
 export const token = "test-token-0123456789abcdef";
 const secret = "test-secret-0123456789abcdef";
 const program = resolve(
@@ -23,8 +25,6 @@ export function tokenNamed(name, scopes, more = "") {
 
 export class Server {
   folder = mkdtempSync(join(tmpdir(), "headway-console-"));
-  hooks = "http://127.0.0.1:0";
-  url = "http://127.0.0.1:0";
 
   constructor({ toml = "", flags = [] } = {}) {
     Object.assign(this, { toml, flags });
@@ -32,6 +32,8 @@ export class Server {
 
   /** After a stop, it starts on the same data and ports. */
   async start() {
+    this.hooks ??= `http://127.0.0.1:${await heldPort()}`;
+    this.url ??= `http://127.0.0.1:${await heldPort()}`;
     const settings = `listen = "${new URL(this.hooks).host}"\napi_listen = "${new URL(this.url).host}"\n`;
     writeFileSync(join(this.folder, "headway.toml"), `${settings}api_token = "${token}"\n${this.toml}`);
     this.process = spawn(program, ["serve", "--config", "headway.toml", ...this.flags], {
@@ -41,15 +43,14 @@ export class Server {
     });
     this.ended = once(this.process, "close");
     let log = "";
-    const announced = (label) => new RegExp(`${label} on (http://[\\d.]+:\\d+)\\D`).exec(log)?.[1];
     await new Promise((ready, fail) => {
       this.process.stderr.on("data", (text) => {
         log += text;
-        if (announced("webhooks") && announced("API")) ready();
+        if (log.includes("API on")) ready();
       });
       this.ended.then(() => fail(new Error(`the server did not start:\n${log}`)), fail);
     });
-    return Object.assign(this, { hooks: announced("webhooks"), url: announced("API") });
+    return this;
   }
 
   /** A crash and a start, perhaps with other settings. */

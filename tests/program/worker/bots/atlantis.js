@@ -42,6 +42,7 @@ function react({ action, number, pull_request: pull, issue, comment }) {
 process.on("SIGINT", () => (status.shutting_down = true));
 
 serve(async (request, response) => {
+  await sleep(1); // After a stall, work that is overdue is counted first.
   if (request.url === "/status") return void response.end(JSON.stringify(status));
   const body = await bodyOf(request);
   const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
