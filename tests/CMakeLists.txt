@@ -1,7 +1,8 @@
 # One test program for each part of the source, and one for the system as a whole.
 
-# Optimising the tests would take longer than running them.
-add_compile_options(-O0)
+# Optimising the tests takes longer than running them, unless the simulation is to run for long.
+set(HEADWAY_TESTS_LEVEL 0 CACHE STRING "How much the tests are optimised")
+add_compile_options(-O${HEADWAY_TESTS_LEVEL})
 add_compile_definitions(CATCH_CONFIG_FAST_COMPILE)
 
 add_library(headway_test_support STATIC)

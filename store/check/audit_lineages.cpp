@@ -9,6 +9,7 @@
 
 #include "store/check/auditor.hpp"
 #include "store/format/rows.hpp"
+#include "store/format/seal.hpp"
 #include "store/meta.hpp"
 
 namespace headway::store {
@@ -16,6 +17,11 @@ namespace {
 
 lane_name lane_in(std::string_view key) {
   return {take_text(key)};
+}
+
+/// An entry of `by_lineage` goes on with whether the item is held, and its id.
+std::string_view lineage_of_entry(std::string_view key) {
+  return key.substr(0, key.size() - sizeof(bool) - sizeof(serial));
 }
 
 /// What a lineage's items add up to.
@@ -53,17 +59,25 @@ struct tally {
   }
 };
 
-tally tally_of(const auditor& on, const std::string& lineage) {
-  tally sum;
-  for (key_range rest = under(lineage, audit_batch);;) {
-    const std::vector<entry> page = on.rows.scan(table::by_lineage, rest);
+/// By the keys of these rows of `lineages`. Their entries of `by_lineage` lie together, in the same order.
+std::map<std::string_view, tally> tallies_of(const auditor& on, std::span<const entry> lineages) {
+  std::map<std::string_view, tally> sums;
+  for (const entry& each : lineages) sums[each.key];
+  key_range rest = under(std::string{sums.rbegin()->first}, audit_batch);
+  rest.from = sums.begin()->first;
+  for (bool more = true; more;) {
+    std::vector<entry> page = on.rows.scan(table::by_lineage, rest);
+    more = page.size() == rest.limit;
+    if (more) rest.from = page.back().key + '\0';
+    std::erase_if(page, [](const entry& x) { return !is_sealed(x.key, x.value); });
     std::vector<std::string> keys(page.size());
     std::ranges::transform(page, keys.begin(), [](const entry& x) { return key_of(id_ending(x.key)); });
-    for (const auto& x : on.records<item>(table::items, keys))
-      if (x) sum.add(*x);
-    if (page.size() < rest.limit) return sum;
-    rest.from = page.back().key + '\0';
+    const auto items = on.records<item>(table::items, keys);
+    for (std::size_t n = 0; n < page.size(); ++n)
+      if (const auto sum = sums.find(lineage_of_entry(page[n].key)); items[n] && sum != sums.end())
+        sum->second.add(*items[n]);
   }
+  return sums;
 }
 
 /// The record may know more than the items that are left, but never less. Gives the fault, if there is one.
@@ -114,8 +128,7 @@ std::string mend_counts(lineage_record& record, const tally& sum) {
                      counted[1], counted[2], sum.retained, sum.live, sum.waiting);
 }
 
-void audit_lineage(const auditor& on, const std::string& key, const lineage_row& stored) {
-  const tally sum = tally_of(on, key);
+void audit_lineage(const auditor& on, const std::string& key, const lineage_row& stored, const tally& sum) {
   lineage_record right = stored.second;
   std::string fault;
   for (const auto step : {mend_memory, mend_visit, mend_counts})
@@ -161,8 +174,11 @@ void audit_meta(const auditor& on, serial greatest) {
 }  // namespace
 
 void audit_lineages(const auditor& on) {
-  on.each_record<lineage_row>(table::lineages, [&](const std::string& key, const lineage_row& stored) {
-    audit_lineage(on, key, stored);
+  on.each_batch(table::lineages, [&](std::span<const entry> batch) {
+    const auto sums = tallies_of(on, batch);
+    for (const entry& each : batch)
+      if (const auto stored = readable<lineage_row>(each.key, each.value))
+        audit_lineage(on, each.key, *stored, sums.at(each.key));
   });
 }
 
