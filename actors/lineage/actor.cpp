@@ -107,6 +107,7 @@ void lineage_state::step() {
 
 void lineage_state::load(bool is_long) {
   doing_ = lineage_activity::reading;
+  recalled_.reset();
   struct loaded {
     std::optional<rules::lineage> state;  ///< Nothing if it has turned out to be long.
     int unreadable = 0;

@@ -76,6 +76,7 @@ serial lineage_state::set_aside() {
   const serial asked_at = shared_->ledger->serials().draw();
   with_forge_.emplace(asked_at, std::move(jobs_.front()));
   jobs_.pop_front();
+  recalled_.reset();
   return asked_at;
 }
 

@@ -87,9 +87,10 @@ private:
 
   lineage_activity doing_ = lineage_activity::idle;
   std::list<job> jobs_;
-  std::map<serial, job> with_forge_;         ///< By when the forge was asked.
-  std::optional<rules::recalled> recalled_;  ///< For the first job.
-  std::vector<rules::decision> in_flight_;   ///< For the first jobs, one each.
+  std::map<serial, job> with_forge_;  ///< By when the forge was asked.
+  /// For the first job. It is never older than `state_`, whose stamp vouches for both.
+  std::optional<rules::recalled> recalled_;
+  std::vector<rules::decision> in_flight_;  ///< For the first jobs, one each.
 };
 
 }  // namespace headway::actors

@@ -192,6 +192,17 @@ TEST_CASE_METHOD(verified, "a worker cannot give up on the head that the forge s
   CHECK(r.state_of(id) == "superseded");
 }
 
+TEST_CASE_METHOD(verified, "what was read for a report that waits for the forge serves no other request") {
+  r.add("pr", push("A", 1));
+  const grant held = r.claim();
+  const item_id newer = r.add("pr", push("B", 2));
+  const progress line{.text = "line\n", .size = 5};
+  r.submit("pr", rules::note_progress{held.token, held.items.front()->id, line});
+  r.report(held, {{.reported = outcome::superseded, .last_words = line}});
+  REQUIRE(r.activity_of("pr") == "asking_forge");
+  CHECK(r.submit("pr", rules::park{newer}).code() == "ok");
+}
+
 TEST_CASE_METHOD(verified, "no arrival waits for the forge, in any lineage of the claim") {
   r.add("pr", push("A", 1));
   r.add("pr", push("B", 2));

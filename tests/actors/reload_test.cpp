@@ -54,6 +54,21 @@ TEST_CASE_METHOD(rig, "a lineage's news outlasts a reload that is followed by a 
   CHECK(names_in(claim()) == strings{"A"});
 }
 
+TEST_CASE_METHOD(rig, "what was read before a reload is read again, and serves no other request") {
+  const item_id one = add("pr", comment("A"));
+  const item_id other = add("pr", comment("B"));
+  server.hold(store_actor::reader);
+  const auto first = submit("pr", rules::park{one});
+  reload(*this, [](auto& lanes) { lanes.front().max_attempts = 4; });
+  const auto second = submit("pr", rules::park{other});
+  // The first item is read, and then the lineage cannot be loaded under its new policy.
+  server.faults.read_fails = [reads = 0]() mutable { return ++reads == 2; };
+  server.hold(std::nullopt);
+  server.run();
+  CHECK(first.code() == "unavailable");
+  CHECK(second.code() == "ok");
+}
+
 TEST_CASE_METHOD(rig, "another order holds for what is waiting already") {
   add("pr", push("B", 2));
   add("pr", push("A", 1));
