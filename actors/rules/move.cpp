@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "actors/rules/apply.hpp"
+#include "actors/rules/publication/arrival.hpp"
 #include "actors/rules/result_keys.hpp"
 
 namespace headway::rules {
@@ -121,6 +122,8 @@ result<answer> apply(lineage_edit& next, const take_over& asked) {
   merge_records(next, lineage{next.state().policy(), key, {leaving.record, leaving.held}});
   for (const item_ptr& x : leaving.held) take_item(next, x, true);
   for (const item_ptr& x : leaving.others) take_item(next, x, false);
+  // Above a fence that was lowered, one lane may have published the tuple at which the other has its fence.
+  inform_fence(next);
 
   store::lineage_change departure{.lane = asked.from, .key = key, .before = leaving.record, .departs = true};
   if (leaving.has_more || leaving.has_damage) departure.after = remainder_of(leaving, next.stamp());

@@ -139,6 +139,13 @@ item imported_item(lineage_edit& next, const imported_row& row) {
 
 }  // namespace
 
+void inform_fence(lineage_edit& next) {
+  const std::optional<fence> greatest = next.record().greatest;
+  if (!greatest || greatest->published) return;
+  const item_ptr found = item_for(next.state(), greatest->tuple);
+  if (found && (!greatest->skipped || found->ever_completed)) move_fence(next, greatest->tuple);
+}
+
 void replace_artifact(lineage_edit& next, item& x, artifact fresher, std::optional<item_id> from) {
   const std::string note =
       fmt::format("{} replaces {}", describe(*fresher.made_by), describe(*x.payload.made_by));

@@ -10,6 +10,9 @@ result<answer> apply(lineage_edit& next, const import_rows& asked);
 result<answer> apply(lineage_edit& next, const set_fence& asked);
 result<answer> apply(lineage_edit& next, const reconcile& asked);
 
+/// The fence learns from the items of its tuple, which a move may have brought.
+void inform_fence(lineage_edit& next);
+
 /// Supersedes a waiting or parked item. A duplicate leaves the fresher artifact with its successor.
 void retire_redundant(lineage_edit& next, const retirement& why);
 

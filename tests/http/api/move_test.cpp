@@ -141,6 +141,22 @@ TEST_CASE("a tuple is published once, however often its lane is moved", "[every-
   CHECK(drain(running, comments).empty());
 }
 
+TEST_CASE("what was published above a lowered fence stays so under the other lane's fence") {
+  server running{named("webhooks", "publications")};
+  publish_in(running, publications, 2);
+  running.put(publications + "/fence", R"({"key":"acme/app#7","lease_revision":1,"claim_generation":1})");
+  REQUIRE(drain(running, publications).size() == 1);
+  reload(running, named("webhooks", "comments"));
+  running.put(comments + "/fence", R"({"key":"acme/app#7","lease_revision":2,"claim_generation":1})");
+  moved(running, "publications", "comments");
+
+  const reply fresher =
+      running.post(comments + "/publications", R"({"repository":"acme/app","number":7,"lease_revision":2,)"
+                                               R"("claim_generation":1,"run_id":"9","payload":1})");
+  CHECK(fresher.text("/status") == "deduplicated");
+  CHECK(drain(running, comments).empty());
+}
+
 TEST_CASE("a fence is moved also when its lane has no item left", "[every-store]") {
   server running{named("webhooks", "publications")};
   running.put(publications + "/fence", R"({"key":"acme/app#7","lease_revision":9,"claim_generation":1})");
