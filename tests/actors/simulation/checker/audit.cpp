@@ -104,7 +104,11 @@ void checker::catch_up(store::backend& disk) {
     const auto [record, held, unreadable, partial] = stored.lineage(where.first, where.second);
     lineage.held.clear();
     lineage.group = record ? record->group : "";
-    for (const item_ptr& x : held) lineage.held.insert(x->id);
+    for (const item_ptr& x : held) {
+      lineage.held.insert(x->id);
+      if (x->allowed) lineage.forced_items.insert(x->id);
+    }
+    if (record) lineage.forced_heads.insert(record->allowed_heads.begin(), record->allowed_heads.end());
     if (record)
       std::tie(lineage.settled, lineage.last_run, lineage.completed_heads, lineage.push_work) =
           std::tie(record->settled, record->last_run, record->completed_heads, record->push_work);

@@ -56,6 +56,7 @@ void checker::follow_move(const store::lineage_change& left, const store::lineag
   for (const store::item_change& each : taken.items) {
     if (!each.changes_lane()) continue;
     check_moved_item(from, each);
+    if (out_.traced) fmt::print("    {}\n", describe(*each.after));
     if (each.held) into.held.insert(each.after->id);
     if (each.after->removed) continue;
     accounts_.moved_in(*each.after);

@@ -26,7 +26,7 @@ void check_strangers(findings& out, lineage_model& lineage, const item& before, 
 
   if (last_cause_is(after, cause::allowed) && before.history != after.history)
     check_allowing(out, before, after, guests_word);
-  if (after.facts.order == comment_order::allow && !guests_word && !after.untrusted &&
+  if (before.facts.order == comment_order::allow && !guests_word && !after.untrusted &&
       after.head() == after.facts.ordered_head)
     lineage.forced_heads.insert(after.head());
 
