@@ -6,7 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from served import PROGRAM, SOURCE, Server, fetch
+from gitea import Gitea, Repository, find_account
+from served import PATIENCE_S, PROGRAM, SOURCE, Server, fetch, wait_for
 
 BUILD = PROGRAM.parent
 UNITS = "usr/lib/systemd/system"
@@ -23,6 +24,7 @@ class Package(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.scratch.chmod(0o755)
         cls.run_ok("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", cls.scratch)
         [cls.deb] = cls.scratch.glob("headway_*.deb")
         cls.root = cls.scratch / "root"
@@ -65,6 +67,21 @@ class Package(unittest.TestCase):
         self.assertCountEqual([lane["name"] for lane in server.ask("/v1/lanes")["lanes"]], ["webhooks", "publications"])
         for path, name in (("/", "index.html"), ("/console/main.js", "main.js")):
             self.assertEqual(fetch(server.api + path)[2], (SOURCE / "http/console/page" / name).read_bytes())
+
+    def test_an_ordinary_user_runs_a_job(self):
+        gitea, user = Gitea(self), find_account().pw_uid
+        repo = Repository(gitea, "app")
+        repo.push("topic", "Checked out")
+        repo.open_pull("topic")
+        token = gitea.token("write:repository", "write:issue", "read:user")
+        server = Server(self, "", self.program, {"FORGE_TOKEN": token}, start=False)
+        (server.folder / "headway.toml").unlink()
+        os.chown(server.folder, user, -1)
+        subprocess.run([self.program, "init", f"{gitea.url}/dev/app", "--", "id -u; cat file"], cwd=server.folder,
+                       env=server.variables, user=user, check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE_S)
+        server.launch(user=user)
+        [comment] = wait_for("the comment", lambda: repo.ask("GET", "/issues/1/comments"))
+        self.assertRegex(comment["body"], rf"(?s)passed.*\n{user}\nChecked out\n")
 
     def test_the_commented_settings_can_be_taken_up(self):
         taken_up = re.sub(r"^#(?=\S)", "", self.settings, flags=re.MULTILINE)
