@@ -57,11 +57,14 @@ export function shortHead(head) {
   return /^[0-9a-f]{12,}$/i.test(head) ? head.slice(0, 7) : head;
 }
 
+/** Without a limit, a small payload that is deeply nested would fill tens of megabytes. */
+const maxIndent = 16;
+
 /** Lays JSON out without parsing it, which would round large numbers and reorder members.
  * @param {string} json */
 export function indent(json) {
   let depth = 0;
-  const newLine = () => `\n${"  ".repeat(Math.max(depth, 0))}`;
+  const newLine = () => `\n${"  ".repeat(Math.min(Math.max(depth, 0), maxIndent))}`;
   return json.replace(/"(?:[^"\\]|\\.)*"?|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (piece) => {
     if (piece === "{" || piece === "[") {
       depth += 1;
