@@ -38,8 +38,9 @@ endfunction()
 find_program(PYTHON python3 HINTS /usr/bin)
 function(headway_script_test name script)
   add_test(NAME "${name}" COMMAND "${PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" -v)
+  set(modules "${PROJECT_SOURCE_DIR}/tests/support:${PROJECT_SOURCE_DIR}/tools/benchmark")
   set_tests_properties("${name}" PROPERTIES TIMEOUT 300 COST ${long} SKIP_REGULAR_EXPRESSION "OK \\(skipped="
-                       ENVIRONMENT "HEADWAY=$<TARGET_FILE:headway>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+                       ENVIRONMENT "HEADWAY=$<TARGET_FILE:headway>;PYTHONPATH=${modules}")
 endfunction()
 
 add_subdirectory(store)

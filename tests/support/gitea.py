@@ -2,90 +2,32 @@
 import base64
 import json
 import os
-import pwd
-import shutil
-import sqlite3
 import subprocess
 import tempfile
 import uuid
-from contextlib import closing
 from pathlib import Path
 
+from gitea_home import ACCOUNT, GITEA, HOW_TO_GET, PASSWORD, GiteaHome
 from served import PATIENCE_S, fetch, free_port, require, wait_for
 
-USER, PASSWORD = "dev", "test-password-0123456789"
-HOW_TO_GET = "it needs gitea on the PATH; with micromamba there, `tools/setup test` installs it"
-SETTINGS = """
-WORK_PATH = {home}
-[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = {port}
-ROOT_URL = http://127.0.0.1:{port}/
-DISABLE_SSH = true
-OFFLINE_MODE = true
-[database]
-DB_TYPE = sqlite3
-SQLITE_JOURNAL_MODE = WAL
-[security]
-INSTALL_LOCK = true
-# One round, since it hashes the password for each request.
-PASSWORD_HASH_ALGO = pbkdf2$1$50
-[webhook]
-ALLOWED_HOST_LIST = loopback
-[cron.update_checker]
-ENABLED = false
-# Its default queue is polled, which delays each webhook by up to seconds.
-[queue]
-TYPE = channel
-BATCH_LENGTH = 1
-[indexer]
-ISSUE_INDEXER_TYPE = db
-"""
+USER = "dev"
 
 
-def find_program(test):
-    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-    found = shutil.which("gitea", path=f"{cache}/headway/gitea/bin:{os.environ['PATH']}")
-    require(test, found, HOW_TO_GET)
-    return found
-
-
-def find_account():
-    """Gitea refuses to run as root."""
-    return pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
-
-
-class Gitea:
+class Gitea(GiteaHome):
     """Runs until the test ends, with one user at first. Nobody is an admin of it."""
 
     def __init__(self, test):
-        found = find_program(test)
-        self.scratch = Path(test.enterContext(tempfile.TemporaryDirectory()))
-        home = Path(test.enterContext(tempfile.TemporaryDirectory()))
-        port = free_port()
-        self.url = f"http://127.0.0.1:{port}"
-        account = find_account()
-        (home / "app.ini").write_text(f"RUN_USER = {account.pw_name}" + SETTINGS.format(home=home, port=port))
-        command = [shutil.copy(found, home), "--config", home / "app.ini"]
-        for each in [home, *home.iterdir()]:
-            os.chown(each, account.pw_uid, -1)
-        self.database = home / "data/gitea.db"
-        self.log = self.scratch / "gitea.log"
+        require(test, GITEA, HOW_TO_GET)
+        self.scratch, home = (Path(test.enterContext(tempfile.TemporaryDirectory())) for _ in range(2))
         # Each push starts the program three times, as Git's hooks. Collecting garbage would double what that costs.
-        variables = {"PATH": os.environ["PATH"], "HOME": home, "USER": account.pw_name, "GOGC": "1500"}
-        how = {"cwd": home, "user": account.pw_uid, "stdout": test.enterContext(self.log.open("w")),
-               "stderr": subprocess.STDOUT, "env": variables}
-
-        process = subprocess.Popen([*command, "web"], **how)
+        super().__init__(home, free_port(), "GOGC=1500")
+        self.log = self.scratch / "gitea.log"
+        process = subprocess.Popen([*self.program, "web"], cwd=home, user=ACCOUNT.pw_uid,
+                                   stdout=test.enterContext(self.log.open("w")), stderr=subprocess.STDOUT)
         test.addCleanup(process.wait)
         test.addCleanup(process.kill)
         wait_for("Gitea", lambda: self.answers(process))
-        self.administer = lambda *arguments: subprocess.run([*command, "admin", *arguments], check=True, **how)
         self.add_user(USER)
-
-    def add_user(self, name):
-        self.administer("user", "create", "--username", name, "--password", PASSWORD,
-                        "--email", f"{name}@example.invalid", "--must-change-password=false")
 
     def answers(self, process):
         assert process.poll() is None, self.log.read_text()
@@ -105,10 +47,6 @@ class Gitea:
             return status < 300 and [json.loads(reply or "null")]
 
         return wait_for(f"{method} {path}", attempt)[0]
-
-    def rows(self, query):
-        with closing(sqlite3.connect(f"file:{self.database}?mode=ro", uri=True, timeout=PATIENCE_S)) as database:
-            return database.execute(query).fetchall()
 
     def await_failed_webhooks(self, *actions):
         """It sends in the background, and only its database says that it has tried."""

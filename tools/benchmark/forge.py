@@ -2,39 +2,16 @@
 
 import hmac
 import json
-import os
-import shutil
-import sqlite3
 import subprocess
 import time
 import urllib.request
 import uuid
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from gitea_home import ACCOUNT, GITEA, HOW_TO_GET, GiteaHome
 from servers import SECRET, Server, wait_until
-
-SETTINGS = """
-[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = {port}
-ROOT_URL = http://127.0.0.1:{port}/
-DISABLE_SSH = true
-OFFLINE_MODE = true
-[database]
-DB_TYPE = sqlite3
-SQLITE_JOURNAL_MODE = WAL
-[security]
-INSTALL_LOCK = true
-[cron.update_checker]
-ENABLED = false
-[indexer]
-ISSUE_INDEXER_TYPE = db
-[log]
-LEVEL = Warn
-"""
 
 
 def post(url: str, body: bytes, headers: dict[str, str]) -> bytes:
@@ -60,32 +37,21 @@ def history(files: int, commits: int, branches: int) -> Iterator[str]:
 
 
 class Gitea(Server):
-    user = "nobody" if os.geteuid() == 0 else None
+    user = ACCOUNT.pw_name
 
     def __init__(self, scratch: Path) -> None:
+        if not GITEA:
+            raise SystemExit(HOW_TO_GET)
         super().__init__(scratch)
-        self.url = f"http://127.0.0.1:{self.port}"
-        cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-        found = shutil.which("gitea", path=f"{cache}/headway/gitea/bin:{os.environ['PATH']}")
-        if not found:
-            raise SystemExit("this part needs gitea on the PATH; with micromamba there, tools/setup installs it")
-        settings = self.folder / "app.ini"
-        settings.write_text(f"WORK_PATH = {self.folder}\nRUN_USER = {self.user or settings.parent.owner()}"
-                            + SETTINGS.format(port=self.port))
-        self.program = ["env", "-i", f"PATH={os.environ['PATH']}", f"HOME={self.folder}",
-                        f"USER={self.user or self.folder.owner()}", str(shutil.copy(found, self.folder)),
-                        "--config", str(settings)]
-        for each in self.folder, *self.folder.iterdir():
-            shutil.chown(each, self.user or os.geteuid())
+        self.home = GiteaHome(self.folder, self.port)
+        self.url = self.home.url
 
     def command(self) -> list[object]:
-        return [*self.program, "web"]
+        return [*self.home.program, "web"]
 
     def start(self) -> None:
         super().start()
-        said = subprocess.run([*self.program, "admin", "user", "create", "--username", "dev", "--password", SECRET,
-                               "--email", "dev@example.invalid", "--must-change-password=false", "--access-token"],
-                              user=self.user, cwd=self.folder, check=True, capture_output=True, text=True).stdout
+        said = self.home.add_user("dev", "--access-token")
         self.token = said.split("Access token was successfully created...")[1].split()[0]
 
     def call(self, path: str, body: object) -> Any:
@@ -117,8 +83,7 @@ class Gitea(Server):
                  "sender": pull["user"]} for pull in pulls]
 
     def count(self, rows: str) -> int:
-        with closing(sqlite3.connect(f"file:{self.folder}/data/gitea.db?mode=ro", uri=True)) as database:
-            return int(database.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
+        return int(self.home.rows(f"SELECT count(*) FROM {rows}")[0][0])
 
     def time_to_verdicts(self, port: int, payloads: list[Any]) -> float:
         """Sends the webhooks, and returns the seconds until its database has a success for each."""

@@ -9,8 +9,8 @@ import unittest
 from contextlib import suppress
 from pathlib import Path
 
-from gitea import find_account, find_program
-from served import PROGRAM, SOURCE, free_port, wait_for
+from gitea_home import ACCOUNT, GITEA, HOW_TO_GET
+from served import PROGRAM, SOURCE, free_port, require, wait_for
 
 PAGE = (SOURCE / "docs/tutorial.md").read_text()
 
@@ -30,19 +30,19 @@ def pattern_of(shown):
 
 class Tutorial(unittest.TestCase):
     def setUp(self):
-        gitea, account = find_program(self), find_account()
+        require(self, GITEA, HOW_TO_GET)
         self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (self.home / "bin").mkdir()
-        shutil.copy(gitea, self.home / "bin")
+        shutil.copy(GITEA, self.home / "bin")
         shutil.copy(PROGRAM, self.home / "bin/program")
-        os.chown(self.home, account.pw_uid, -1)
+        os.chown(self.home, ACCOUNT.pw_uid, -1)
         self.ports = {port: str(free_port()) for port in ("3000", "8080", "8081")}
         (self.home / "bin/headway").write_text(SHIM.format(*self.ports.values()))
         (self.home / "bin/headway").chmod(0o755)
         self.shell = self.enterContext(subprocess.Popen(
-            ["bash", "-e"], cwd=self.home, user=account.pw_uid, stdin=subprocess.PIPE,
+            ["bash", "-e"], cwd=self.home, user=ACCOUNT.pw_uid, stdin=subprocess.PIPE,
             text=True, bufsize=1, start_new_session=True,
-            env={"PATH": f"{self.home}/bin:{os.environ['PATH']}", "HOME": self.home, "USER": account.pw_name,
+            env={"PATH": f"{self.home}/bin:{os.environ['PATH']}", "HOME": self.home, "USER": ACCOUNT.pw_name,
                  "HEADWAY_API": "http://127.0.0.1:" + self.ports["8081"]}))
         self.addCleanup(self.end_shell)
 

@@ -6,7 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from gitea import Gitea, Repository, find_account
+from gitea import Gitea, Repository
+from gitea_home import ACCOUNT
 from served import PATIENCE_S, PROGRAM, SOURCE, Server, fetch, wait_for
 
 BUILD = PROGRAM.parent
@@ -69,7 +70,7 @@ class Package(unittest.TestCase):
             self.assertEqual(fetch(server.api + path)[2], (SOURCE / "http/console/page" / name).read_bytes())
 
     def test_an_ordinary_user_runs_a_job(self):
-        gitea, user = Gitea(self), find_account().pw_uid
+        gitea, user = Gitea(self), ACCOUNT.pw_uid
         repo = Repository(gitea, "app")
         repo.push("topic", "Checked out")
         repo.open_pull("topic")
