@@ -40,16 +40,28 @@ export function gaveUp({ state, cancelled }) {
 
 /** @param {Filter} filter */
 async function failedItems(filter) {
-  /** @type {string[]} */
-  const ids = [];
+  /** @type {Item[]} */
+  const failed = [];
   /** @type {string | null} */
   let cursor = null;
   do {
     const { items, next } = await findItems({ ...filter, state: "failed" }, pageSize, cursor);
-    ids.push(...items.filter(gaveUp).map(({ id }) => id));
+    failed.push(...items.filter(gaveUp));
     cursor = next;
-  } while (cursor && ids.length < maxRetried);
-  return { ids, more: cursor !== null };
+  } while (cursor && failed.length < maxRetried);
+  return { failed, more: cursor !== null };
+}
+
+/** Each lineage's ids, oldest first. @param {Item[]} newestFirst */
+function byLineage(newestFirst) {
+  /** @type {Map<string, string[]>} */
+  const lineages = new Map();
+  for (const { id, lane, key } of newestFirst) {
+    const ids = lineages.get(`${lane} ${key}`) ?? [];
+    ids.push(id);
+    lineages.set(`${lane} ${key}`, ids);
+  }
+  return [...lineages.values()].map((ids) => ids.reverse());
 }
 
 /** Whether the item was retried: it may have moved on, or have been removed. @param {string} id */
@@ -66,18 +78,23 @@ async function retryIfFailed(id) {
 /** @param {Filter} filter @param {string} which Says which items the filter means. */
 export function retryAllAction(filter, which) {
   return action("Retry all failed", "Queue them again, except those that were cancelled", async () => {
-    const { ids, more } = await failedItems(filter);
-    if (ids.length === 0) return "Nothing was retried: no item has failed, except by being cancelled.";
-    const question = `Retry ${more ? "the newest " : ""}${plural(ids.length, "failed item")} ${which}?`;
+    const { failed, more } = await failedItems(filter);
+    if (failed.length === 0) return "Nothing was retried: no item has failed, except by being cancelled.";
+    const question = `Retry ${more ? "the newest " : ""}${plural(failed.length, "failed item")} ${which}?`;
     const terms = "Cancelled items are left out. Those that something newer covers will be superseded.";
     if (!(await ask(question, terms, "Retry them"))) return;
     let retried = 0;
-    for (let at = 0; at < ids.length; at += retriesAtOnce) {
+    // A worker could otherwise start a lineage's later item before the earlier one is back.
+    const inOrder = async (/** @type {string[]} */ ids) => {
+      for (const id of ids) if (await retryIfFailed(id)) ++retried;
+    };
+    const lineages = byLineage(failed);
+    for (let at = 0; at < lineages.length; at += retriesAtOnce) {
       soFar("Retried")(retried);
-      const outcomes = await Promise.all(ids.slice(at, at + retriesAtOnce).map(retryIfFailed));
-      retried += outcomes.filter(Boolean).length;
+      await Promise.all(lineages.slice(at, at + retriesAtOnce).map(inOrder));
     }
-    const left = retried < ids.length ? ` ${ids.length - retried} had moved on, or cannot run again.` : "";
+    const left =
+      retried < failed.length ? ` ${failed.length - retried} had moved on, or cannot run again.` : "";
     return `Retried ${plural(retried, "item")}.${left}`;
   });
 }

@@ -33,6 +33,20 @@ story(
   },
 );
 
+story("Retry all failed gives a waiting worker the oldest item of a lineage first", async (s) => {
+  const ids = [];
+  for (let count = 0; count < 5; ++count) {
+    ids.push((await s.server.api("lanes/webhooks/items", { key: "one", payload: {} })).id);
+    await s.server.work("failed");
+  }
+  await s.open("items?lane=webhooks&state=failed");
+  const claimed = s.server.api("lanes/webhooks/claim", { wait_ms: 60_000 });
+  await s.press("Retry all failed");
+  await s.press("Retry them");
+  assert.equal((await claimed).items[0].id, ids[0]);
+  await s.sees("Retried 5 items.", "#notice");
+});
+
 story(
   "a flooding tenant is listed first, and can be limited, paused and cancelled",
   async (s) => {
