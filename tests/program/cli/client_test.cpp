@@ -48,6 +48,16 @@ TEST_CASE("a failed call ends the command with its cause and the remedy") {
   CHECK_THAT(away.err, Catch::Contains("start `headway serve`"));
 }
 
+TEST_CASE("a listing goes on past pages in which the server has found nothing") {
+  const server headway;
+  const fake_bot api{[](const http::request& asked) {
+    return http::json_response(200, asked.target.contains("cursor=7")
+                                        ? R"({"items":[{"id":"5","key":"rare"}],"next":null})"
+                                        : R"({"items":[],"next":"7"})");
+  }};
+  CHECK_THAT(headway.run({"items", "--group", "g", "--api", api.url()}).out, Catch::Contains("rare"));
+}
+
 TEST_CASE("names and values stay text in a request's target") {
   CHECK(client::lane_path("a/b c", "/claim") == "/v1/lanes/a%2Fb%20c/claim");
   CHECK(client::query({{"key", "acme/app#7&x=+"}, {"state", ""}, {"limit", "5"}}) ==

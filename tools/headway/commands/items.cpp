@@ -32,17 +32,22 @@ cli::command items_command() {
                    {"--cursor", "CURSOR", "Go on where a list ended.", &given->cursor}}},
       [given](terminal::session& api) {
         const auto [key, commit, others] = api.lineage_for(given->key, given->lane);
-        const std::string filter = client::query({{"lane", given->lane},
-                                                  {"key", key},
-                                                  {"head", commit},
-                                                  {"state", given->state},
-                                                  {"delivery_id", given->delivery_id},
-                                                  {"group", given->group},
-                                                  {"repository", given->repository},
-                                                  {"waiting_forks", given->waiting_forks ? "true" : ""},
-                                                  {"limit", std::to_string(given->limit)},
-                                                  {"cursor", given->cursor}});
-        api.show(*api->get("/v1/items" + filter), terminal::draw_items);
+        const auto page_from = [&](const std::string& cursor) {
+          return api->get("/v1/items" + client::query({{"lane", given->lane},
+                                                       {"key", key},
+                                                       {"head", commit},
+                                                       {"state", given->state},
+                                                       {"delivery_id", given->delivery_id},
+                                                       {"group", given->group},
+                                                       {"repository", given->repository},
+                                                       {"waiting_forks", given->waiting_forks ? "true" : ""},
+                                                       {"limit", std::to_string(given->limit)},
+                                                       {"cursor", cursor}}));
+        };
+        // The server looks through only so many items for one page.
+        client::document page = page_from(given->cursor);
+        while (!page->at("/items/0") && page->string_at("/next")) page = page_from(page->text_at("/next"));
+        api.show(*page, terminal::draw_items);
         if (!others.empty() && !api.json())
           fmt::print("That is the key {}. It may also mean {}.\n", printable(key),
                      printable(fmt::to_string(fmt::join(others, ", "))));
