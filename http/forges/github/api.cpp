@@ -6,6 +6,7 @@
 #include "http/forges/github/pulls.hpp"
 #include "http/forges/github/writer.hpp"
 #include "http/forges/payload_facts.hpp"
+#include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
@@ -51,15 +52,25 @@ public:
   task<api_result<names>> repositories(std::string owner, std::stop_token abandoned) override {
     name_listing listing{.name = "/full_name", .abandoned = abandoned, .known = &listed_, .owner = owner};
     listing.get = std::bind_front(&github_api::get, this, "/users/" + owner);
+    const std::string of_user = "/users/" + owner + "/repos?per_page=100";
     if (credentials_.is_app()) {
       listing.targets = {"/installation/repositories?per_page=100"};
       listing.list = "/repositories";
     } else if (owner.empty()) {
       listing.targets = {"/user/repos?per_page=100"};
     } else {
-      listing.targets = {"/orgs/" + owner + "/repos?per_page=100", "/users/" + owner + "/repos?per_page=100"};
+      listing.targets = {"/orgs/" + owner + "/repos?per_page=100", of_user};
     }
-    return list_names(std::move(listing));
+    api_result<names> found = co_await list_names(listing);
+    if (!found || !listed_.find(owner + of_user)) co_return found;
+
+    // A user's own list has only the public ones. A token that is no user's may not ask for the rest.
+    listing.targets = {"/user/repos?per_page=100&visibility=private"};
+    const api_result<names> more = co_await list_names(std::move(listing));
+    if (!more && more.error().cause != api_error::unusable) co_return more;
+    for (const std::string& name : more.value_or(names{}))
+      if (lower_case(name).starts_with(lower_case(owner) + '/')) found->push_back(name);
+    co_return found;
   }
 
   task<api_result<names>> owners(std::stop_token abandoned) override {

@@ -117,6 +117,22 @@ TEST_CASE("each request to GitHub, and the stand-in's reply, is as GitHub's Open
   CHECK_THAT(faults_by_githubs_description(github.exchanges()), Catch::Equals(""));
 }
 
+TEST_CASE("a GitHub user's repositories take in the private ones that the token may see") {
+  github_stand_in github;
+  github.set({});
+  const auto api =
+      http::connect_to_github(github.threads.context.get_executor(),
+                              {.url = github.url(), .token = std::string{github_stand_in::token}});
+  const auto listed = [&] { return github.threads.start(api->repositories("acme", {})).get(); };
+  github.misbehave("/user/repos",
+                   http::json_response(200, R"([{"full_name":"Acme/secret"},{"full_name":"acme2/other"}])"));
+  CHECK(listed().value() == std::vector<std::string>{"acme/app", "Acme/secret"});
+  github.misbehave("/user/repos", {403});
+  CHECK(listed().value() == std::vector<std::string>{"acme/app"});
+  github.misbehave("/user/repos", {502});
+  CHECK(!listed());
+}
+
 TEST_CASE("GitHub's description catches a made-up route, parameter, field or value") {
   const std::string faults = faults_by_githubs_description(R"([
     {"method":"GET","target":"/repos/a/b/pull/1","status":200,"body":"{}"},
