@@ -64,7 +64,7 @@ std::map<std::string, forge_lookup> forge_watch::lookups(const std::vector<sourc
   for (const source& from : sources) {
     if (from.api) all[from.name] = connection_of(from).asker->lookup_for(from);
     if (from.trusted.empty()) continue;
-    // An account may have been listed since its item arrived.
+    // An account may have been listed, or taken off the list, since its item arrived.
     auto& is_writer = all[from.name].is_writer;
     is_writer = [trusted = from.trusted, by_api = is_writer](const item& about, const account& who,
                                                              reply<bool> answer) {

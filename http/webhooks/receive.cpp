@@ -73,8 +73,9 @@ result<parsed_webhook> read_facts(const source& from, const header_list& headers
   // A pull request's own event that says nothing of a fork is of none.
   if (facts.origin == head_origin::untold && !facts.commenter) facts.origin = head_origin::own;
   const auto vouch = [&](account& who) {
-    who.writer = is_among(who, from.trusted) || is_among(who, read->owners) ||
-                 (!from.api && is_among(who, read->members));
+    const bool by_payload = is_among(who, read->owners) || (!from.api && is_among(who, read->members));
+    who.by_settings = !by_payload && is_among(who, from.trusted);
+    who.writer = by_payload || who.by_settings;
   };
   vouch(facts.fork_owner);
   if (facts.commenter) vouch(*facts.commenter);

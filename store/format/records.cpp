@@ -48,7 +48,7 @@ void fields(auto& archive, a<item_facts> auto& x) {
 }
 
 void fields(auto& archive, a<account> auto& x) {
-  archive(x.name, x.id, x.writer);
+  archive(x.name, x.id, x.writer, x.by_settings);
 }
 
 void fields(auto& archive, a<pull_code> auto& x) {

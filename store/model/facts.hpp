@@ -40,9 +40,10 @@ BOOST_DEFINE_ENUM_CLASS(comment_order, none, run, allow)
 
 /// Somebody at a forge.
 struct account {
-  std::string name;     ///< One that nobody else can take. Empty if it is not known.
-  std::int64_t id = 0;  ///< Where the forge's API takes no name.
-  bool writer = false;  ///< The payload or the source's settings say so, and the API need not be asked.
+  std::string name;          ///< One that nobody else can take. Empty if it is not known.
+  std::int64_t id = 0;       ///< Where the forge's API takes no name.
+  bool writer = false;       ///< The payload or the source's settings said so when it arrived.
+  bool by_settings = false;  ///< That rests on the settings, which may have changed by the time of a claim.
 
   friend bool operator==(const account&, const account&) = default;
 };
@@ -55,7 +56,7 @@ struct pull_code {
   friend bool operator==(const pull_code&, const pull_code&) = default;
 };
 
-/// What the sender said about an item. It never changes. An empty string is a fact not given.
+/// What the sender said about an item. An empty string is a fact not given.
 struct item_facts {
   item_role role = item_role::plain;
   std::string source;  ///< Empty for an item posted to the API.

@@ -55,7 +55,7 @@ item item_with_everything() {
                     .tells_state = true,
                     .base_before = "old base",
                     .origin = head_origin::fork,
-                    .fork_owner = {"owner", 30, true},
+                    .fork_owner = {"owner", 30, true, true},
                     .commenter = account{"commenter", 31, true},
                     .is_public = true,
                     .subject = "subject",

@@ -8,8 +8,10 @@ namespace {
 
 /// A comment that may be a stranger's stands in only for its author's own.
 bool has_standing(const item& y, const item& x) {
-  if (!y.facts.needs_writer() || y.facts.commenter->writer || y.allowed) return true;
-  return !y.untrusted && !y.facts.commenter->name.empty() && y.facts.commenter == x.facts.commenter;
+  if (!y.facts.needs_writer() || y.allowed) return true;
+  const account& author = *y.facts.commenter;
+  if (author.writer) return y.untrusted != distrust::author;
+  return !y.untrusted && !author.name.empty() && author == x.facts.commenter;
 }
 
 std::optional<retirement> find_cover(const lineage& state, const item_ptr& x, recency& order) {

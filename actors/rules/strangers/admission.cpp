@@ -89,7 +89,7 @@ private:
   }
 
   bool is_writer(const account& who) {
-    if (who.writer || who.name.empty()) return who.writer;
+    if ((who.writer && !who.by_settings) || who.name.empty()) return who.writer;
     const finding* const found = answer_to(question_kind::writer, who);
     return found && found->writer;
   }

@@ -58,6 +58,8 @@ void give_people(item_facts& facts, const story_line& line) {
     facts.head = line.setting("head").value_or("");
     facts.push = false;
   }
+  account& who = facts.commenter ? *facts.commenter : facts.fork_owner;
+  who.writer = who.by_settings = line.has("trusted");
   if (line.has("trigger")) facts.order = comment_order::run;
   if (const auto head = line.setting("ok")) {
     facts.order = comment_order::allow;
@@ -156,6 +158,7 @@ std::string story::arrive(const story_line& line) {
   sent.facts.tells_state =
       sent.facts.ordered() && !line.setting("event") && !line.has("branch") && !line.has("command");
   sent.facts.marks_ready = line.has("undrafted");
+  sent.facts.once = line.has("once");
   give_people(sent.facts, line);
   const std::int64_t epoch = line.has("ahead") ? 4'000'000'000 : 0;
   if (const auto time = line.setting("t")) sent.facts.version = timestamp{epoch + std::stoll(*time)};

@@ -6,6 +6,7 @@
 
 #include "http/base/crypto.hpp"
 #include "store/base/text.hpp"
+#include "tests/http/api/requests.hpp"
 #include "tests/http/recovery/stand_in.hpp"
 
 namespace headway::test {
@@ -269,6 +270,21 @@ TEST_CASE("a comment waits while the API does not say who may push, and is skipp
   CHECK_THAT(running.run({"explain", id}).out,
              Catch::Contains(status == 403 ? "untrusted" : "Waits for the forge's API"));
   CHECK(running.run({"status"}).out.contains("who may push") == (status <= 403));
+}
+
+TEST_CASE("`trusted` counts as it is at the claim, and not as it was when the item arrived") {
+  const auto trusting = [](std::string_view names) {
+    return fmt::format("[sources.github]\nsecret = '{}'\ntrusted = [{}]\n", hook_secret, names);
+  };
+  server running{trusting("'leaves', 'stays'")};
+  running.push({"A", 1});
+  const std::vector ids{say(running, "leaves"), say(running, "stays"), say(running, "joins")};
+  running.rewrite(trusting("'stays', 'joins'"));
+  REQUIRE(running.post("/v1/reload").status == 200);
+  for (int runs = 0; runs < 3; ++runs) finish(running, careful_claim(running));
+  CHECK(running.item(ids[0]).text("/reason") == "untrusted");
+  CHECK(running.state(ids[1]) == "completed");
+  CHECK(running.state(ids[2]) == "completed");
 }
 
 TEST_CASE("while GitHub keeps a lineage waiting, others take webhooks and the server can stop") {
