@@ -25,7 +25,11 @@ bool must_keep(const lineage& state, const retirement& despite, const claim& ask
 
 void keep(lineage_edit& next, const retirement& despite) {
   item x = *despite.retired;
-  x.forced = true;
+  // Its time was an earlier event's. In a tie with its cover, the forge's word also has it run last.
+  if (x.facts.time_lags && despite.reason == supersede_reason::newer_version)
+    x.facts.version = despite.cover->facts.version;
+  else
+    x.forced = true;
   next.remark(x, cause::kept, "it has the head of the open pull request", despite.successor);
   next.put(despite.retired, std::move(x));
 }

@@ -59,6 +59,8 @@ struct api_offer {
   std::string_view pull_event;  ///< How the names of a pull request's events begin.
   bool has_apps = false;
   bool nests_groups = false;  ///< A repository's name may have more than one slash.
+  bool times_lag =
+      false;  ///< A push may have an earlier event's time, so only the API can tell it from a late one.
   /// If it lists deliveries: a regular expression for the path of a hook, and an example.
   std::string_view hook_paths;
   std::string_view hook_example;

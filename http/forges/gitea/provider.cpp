@@ -124,6 +124,7 @@ provider gitea_provider() {
           .sign = sign_gitea,
           .api = api_offer{.connect = connect_to_gitea,
                            .pull_event = "pull_request",
+                           .times_lag = true,
                            .feed = &gitea_feed(),
                            .guide = &gitea_guide()}};
 }

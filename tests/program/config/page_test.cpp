@@ -29,6 +29,13 @@ TEST_CASE("a status brings its lane, and verify_head unless that is turned off")
              .verify_head);
 }
 
+TEST_CASE("on Gitea an api alone brings verify_head, since its pushes may have old times") {
+  const std::string gitea = "[sources.gitea]\napi = { url = 'http://127.0.0.1', token = 't' }\n";
+  CHECK(with_a_page(gitea).sources.at(0).verify_head);
+  CHECK(!with_a_page(gitea + "verify_head = false").sources.at(0).verify_head);
+  CHECK(!with_a_page("[sources.gitea]").sources.at(0).verify_head);
+}
+
 TEST_CASE("a status or a comment that could not be written is refused, with the cause") {
   const std::string status = "[lanes.webhooks]\nstatus = true";
   const std::string posts = "[lanes.webhooks]\n[lanes.out]\nkind = \"publication\"\npost_to = \"github\"\n";

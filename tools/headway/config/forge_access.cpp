@@ -113,7 +113,7 @@ http::recovery_settings read_recovery(section& table, const http::api_offer& off
 
 void read_forge_access(section& table, const http::api_offer& offer, http::source& source, settings& loaded) {
   if (auto api = table.table("api")) source.api = read_api(*api, offer, loaded);
-  assign(source.verify_head, table.flag("verify_head"));
+  source.verify_head = table.flag("verify_head").value_or(source.api && offer.times_lag);
   source.head_reconciler = read_poll(table, offer);
   if (auto reconciler = table.table("head_reconciler"))
     source.head_reconciler = read_reconciler(*reconciler, offer, source);
