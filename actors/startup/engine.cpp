@@ -61,6 +61,10 @@ void engine::submit(const lane_name& lane, std::optional<lineage_key> key, rules
                     reply<rules::answer> answer) const {
   const actors::lane_actor* to = working_lane_or_refuse(*context_, lane, answer);
   if (!to) return;
+  // A replay must find the mark of what starts at most once.
+  if (const auto* arrival = std::get_if<rules::enqueue>(&asked);
+      !key && arrival && arrival->facts.once && !arrival->facts.delivery_id.empty())
+    key = {fmt::format("alone:{}/{}", arrival->facts.source, arrival->facts.delivery_id)};
   const bool alone = !key;
   if (alone) key = {fmt::format("alone:{}-{}", context_->ledger->serials().draw(), context_->key_suffix)};
   caf::anon_send(*to, msg::submit{std::move(*key), std::move(asked), std::move(answer), alone});

@@ -47,6 +47,16 @@ TEST_CASE_METHOD(rig, "any end of a once item but three fails it, and only an op
   CHECK(finish(claim()) == "completed");
 }
 
+TEST_CASE_METHOD(rig, "a once item is known after its retention, also if it has no key") {
+  const auto key = GENERATE(std::optional<std::string>{}, "pr");
+  const item_id id = submit(key, once(comment("deploy"))).get().id.value();
+  finish(claim());
+  submit(stored(id).key.value, rules::remove_items{.ids = {id}, .ended_before = time_point::max()});
+  CHECK(state_of(id) == "removed");
+  CHECK(submit(key, once(comment("deploy"))).get().status == rules::enqueue_status::duplicate);
+  CHECK(submit(key, once(comment("another"))).get().status == rules::enqueue_status::queued);
+}
+
 TEST_CASE_METHOD(rig, "nothing newer stops a once item, and nothing older brings it back") {
   add("pr", once(push("B", 2)));
   const grant held = claim();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/rules/coalescing/made_up.hpp"
 #include "actors/rules/coalescing/newer.hpp"
 
 namespace headway::rules {
@@ -9,6 +10,11 @@ namespace {
 
 bool is_last_run(const lineage& state, const item& x) {
   return state.record().last_run && state.record().last_run->arrival == x.arrival;
+}
+
+/// It may arrive again, and nothing newer would keep that from running.
+bool must_be_recognised(const item& x) {
+  return (x.facts.once && x.issued && !x.facts.delivery_id.empty()) || is_made_up_close(x.facts);
 }
 
 /// The lowest rank of a scale that the mark keeps, of commands or of the rest.
@@ -28,6 +34,7 @@ sort_key mark_floor(const lineage& state, const selection& scale, bool of_comman
 }  // namespace
 
 bool belongs_in_mark(const lineage& state, const item& finished) {
+  if (must_be_recognised(finished)) return true;
   const auto rank = state.rank_of(finished);
   if (!rank || finished.facts.role == item_role::barrier) return false;
   if (is_last_run(state, finished)) return true;
@@ -41,8 +48,9 @@ bool belongs_in_mark(const lineage& state, const item& finished) {
 
 bool outlasts_retention(const lineage& state, const item& finished) {
   const bool placed_by_sender = finished.facts.version || finished.facts.on_branch;
-  return state.holds(finished) && (finished.ever_completed || is_last_run(state, finished) ||
-                                   (placed_by_sender && state.policy().order == lane_order::source));
+  return state.holds(finished) &&
+         (finished.ever_completed || is_last_run(state, finished) || must_be_recognised(finished) ||
+          (placed_by_sender && state.policy().order == lane_order::source));
 }
 
 std::vector<item_ptr> outdated_in_mark(const lineage& state, std::size_t limit) {
@@ -56,7 +64,7 @@ std::vector<item_ptr> outdated_in_mark(const lineage& state, std::size_t limit) 
     const sort_key floor = mark_floor(state, scale, false);
     scale.to = mark_floor(state, scale, true);
     state.ranked().each(scale, [&](const item_ptr& x) {
-      return *state.rank_of(*x) >= (x->facts.command ? scale.to : floor) || take(x);
+      return *state.rank_of(*x) >= (x->facts.command ? scale.to : floor) || must_be_recognised(*x) || take(x);
     });
     return found.size() < limit;
   });

@@ -1,5 +1,6 @@
 // The finished items that a coalescing lineage holds on to, because a late arrival is judged against them:
-// its last run, those not older than the newest that has completed, and the latest pushes of a branch.
+// its last run, those not older than the newest that has completed, and the latest pushes of a branch. It
+// also keeps what must not run again if it comes again: `once` items, and closes that polling has made up.
 #pragma once
 
 #include <vector>
