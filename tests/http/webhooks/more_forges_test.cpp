@@ -4,8 +4,11 @@
 
 #include "http/base/crypto.hpp"
 #include "http/forges/provider.hpp"
+#include "http/webhooks/inbox.hpp"
 #include "store/format/body.hpp"
+#include "store/open.hpp"
 #include "tests/http/webhooks/delivering.hpp"
+#include "tests/support/temp_folder.hpp"
 
 namespace headway::http {
 namespace {
@@ -102,6 +105,21 @@ TEST_CASE("on Azure DevOps an update closes or pushes, and a trial merge does ne
                      azure_repository +
                          R"(,"refUpdates":[{"name":"refs/heads/x","oldObjectId":"a","newObjectId":"b"}])")) ==
         "replaceable az:acme/app@refs/heads/x git.push. a>b");
+}
+
+TEST_CASE("two organisations on Azure DevOps share no key, although their repositories have one name") {
+  const test::temp_folder folder;
+  const auto disk = store::open({folder.path(), 1U << 26U});
+  repository_names names{store::view{*disk}};
+  const auto key_with = [&](std::string_view id) {
+    std::string event = azure_event("git.pullrequest.created", azure_request("active"));
+    delivery made = accepted(source_of("azure-devops"), "", event.replace(event.find("4b"), 2, id));
+    std::ignore = follow_repository(names, made);
+    return made.key->value;
+  };
+  CHECK(key_with("4b") == "azure-devops:acme/app#7");
+  CHECK(key_with("5c") == "azure-devops:acme/app~5c#7");
+  CHECK(key_with("4b") == "azure-devops:acme/app#7");
 }
 
 TEST_CASE("on Azure DevOps only a new comment is a command, and the sample is no work") {
