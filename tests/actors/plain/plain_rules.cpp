@@ -147,8 +147,10 @@ bool plain_rules::repeats(const item& y, const item& x) const {
   const auto work = [](const item_facts& of) {
     return std::tuple{of.role, of.work_name(), of.head, of.base, of.draft};
   };
-  return policy.repeats == repeat_handling::skip && y.id != x.id && y.facts.push && !y.facts.several_refs &&
-         !y.forced && !y.asked_for && y.facts.role == item_role::replaceable &&
+  const bool was_polled = x.facts.push && x.facts.before == "0000" && !y.facts.commenter &&
+                          (y.facts.reopens || (y.facts.version && y.facts.version == x.facts.version));
+  return policy.repeats == repeat_handling::skip && y.id != x.id && (y.facts.push || was_polled) &&
+         !y.facts.several_refs && !y.forced && !y.asked_for && y.facts.role == item_role::replaceable &&
          work(y.facts) == work(x.facts);
 }
 
@@ -161,7 +163,9 @@ bool plain_rules::outdates(const item& y, const item& x) const {
     return false;
   if ((x.lease && repeats(y, x)) || (y.facts.command && !x.facts.command)) return false;
   const bool in_doubt = y.facts.commenter && y.facts.is_public && !y.facts.commenter->writer && !y.allowed;
-  if (in_doubt && (y.untrusted || y.facts.commenter != x.facts.commenter)) return false;
+  if (y.untrusted == distrust::author ||
+      (in_doubt && (y.untrusted || y.facts.commenter != x.facts.commenter)))
+    return false;
   return (y.ever_completed || ((y.waiting() || y.lease) && !barrier_between(*this, x, y))) && newer(y, x);
 }
 

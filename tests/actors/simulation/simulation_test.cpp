@@ -23,6 +23,7 @@ std::optional<int> setting(const char* name) {
 std::vector<std::string> events_to_reach() {
   std::vector<std::string> events{"a batch was granted",
                                   "a check failed open",
+                                  "a close came by polling and by webhook",
                                   "a command was overtaken",
                                   "a delivery was in both lanes",
                                   "a failed commit was not written",

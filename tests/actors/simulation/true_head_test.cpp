@@ -1,10 +1,13 @@
 // Holds the rules to what really happened at the forge.
+#include <deque>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
+#include "actors/rules/coalescing/live_head.hpp"
 #include "actors/rules/decide.hpp"
 #include "actors/rules/schedule.hpp"
 #include "http/engine/repository_names.hpp"
@@ -49,6 +52,17 @@ public:
 
   void force(const item_ptr& x) { decide(rules::retry{.id = x->id, .force = true}, {.items = {x}}); }
 
+  /// As the head reconciler does, it delivers only what the lane lacks.
+  void poll(const history& truth) {
+    const std::optional<item_facts> found = truth.polled();
+    if (!found) return;
+    std::vector<item_ptr> with_head;
+    for (const item_ptr& x : std::views::values(items))
+      if (x->facts.head == found->head) with_head.push_back(x);
+    if (found->push ? !rules::coverage_of(state_, with_head).current : rules::is_open(state_))
+      deliver(*found);
+  }
+
   std::size_t held() const { return state_.size(); }
 
   std::optional<rules::head_check> forge_says;
@@ -75,6 +89,16 @@ private:
 std::string describe_facts(const item_facts& x) {
   return fmt::format("{} {} {}>{} t={}{}", name_of(x.role), x.work, x.before, x.head,
                      x.version ? std::get<timestamp>(*x.version).seconds : -1, x.closed ? " closed" : "");
+}
+
+std::string describe_items(const faultless_lane& lane) {
+  std::string text;
+  for (const auto& [id, x] : lane.items) {
+    text += fmt::format("{}: {} {}", id.value, describe_facts(x->facts), x->facts.base);
+    for (const transition& each : x->history) text += fmt::format(", {}", name_of(each.why));
+    text += '\n';
+  }
+  return text;
 }
 
 std::vector<item_facts> events_of(history& truth, dice& roll, bool shuffled) {
@@ -134,6 +158,56 @@ TEST_CASE("an API that lags behind the webhooks never rolls a pull request back"
     lane.forge_says = {.live_head = stale.head, .updated = stale.updated};
     for (const item_facts& each : events) {
       lane.deliver(each);
+      for (int steps = roll.between(0, 3); steps > 0; --steps) lane.work(false);
+    }
+    while (lane.work(false)) continue;
+    const item_facts& last = lane.runs.back()->facts;
+    REQUIRE((last.role == item_role::closing ? "" : last.head) == truth.true_head());
+  }
+}
+
+TEST_CASE("polling beside late webhooks runs no change twice, and the true state last") {
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    INFO("seed " << seed);
+    dice roll{seed};
+    history truth{roll, {.goes_back = roll.one_in(2)}};
+    faultless_lane lane;
+    std::deque<item_facts> under_way;
+    for (int now = 1; now <= 10 || !under_way.empty(); ++now) {
+      if (now <= 10) std::ranges::copy(truth.change(now), std::back_inserter(under_way));
+      if (!roll.one_in(4)) lane.poll(truth);
+      for (int count = roll.one_of({0, 0, 1, 2}); count > 0 && !under_way.empty();
+           --count, under_way.pop_front())
+        lane.deliver(under_way.front());
+      for (int steps = roll.between(0, 4); steps > 0; --steps) lane.work(false);
+    }
+    while (lane.work(false)) continue;
+
+    INFO(describe_items(lane));
+    std::set<std::int64_t> closes;
+    std::set<std::int64_t> since_close;  // What a close has torn down may be built again.
+    for (const item_ptr& x : lane.runs) {
+      const bool is_close = x->facts.role == item_role::closing;
+      REQUIRE((is_close ? closes : since_close).insert(*x->facts.number).second);
+      if (is_close) since_close.clear();
+    }
+    const item_facts& last = lane.runs.back()->facts;
+    REQUIRE((last.role == item_role::closing ? "" : last.head) == truth.true_head());
+  }
+}
+
+TEST_CASE("whatever times Gitea gives its pushes, the head that it names runs last") {
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    INFO("seed " << seed);
+    dice roll{seed};
+    history truth{roll, {.like_gitea = true}};
+    faultless_lane lane;
+    for (int now = 1; now <= 8; ++now) {
+      for (item_facts each : truth.change(now)) {
+        each.number = 7;
+        lane.deliver(each);
+      }
+      lane.forge_says = {.live_head = truth.live(0).head, .updated = truth.live(0).updated};
       for (int steps = roll.between(0, 3); steps > 0; --steps) lane.work(false);
     }
     while (lane.work(false)) continue;

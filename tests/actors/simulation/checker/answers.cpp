@@ -11,6 +11,11 @@ bool is_delivery(const rules::command& asked) {
   return std::holds_alternative<rules::enqueue>(asked) || std::holds_alternative<rules::publish>(asked);
 }
 
+bool is_same_close(const item_facts& a, const item_facts& b) {
+  return a.role == item_role::closing && b.role == item_role::closing &&
+         (a.before == "0000" || b.before == "0000");
+}
+
 }  // namespace
 
 void checker::sent(const address& to, const rules::command& asked) {
@@ -47,11 +52,14 @@ void checker::answered(const address& to, const rules::command& asked, const res
   if (answer->status == rules::enqueue_status::queued)
     out_.require(address{answer->lane, answer->key} == to, "a new item goes where it was sent",
                  *answer->item);
-  if (const auto* event = std::get_if<rules::enqueue>(&asked))
-    out_.require(stored->second.delivery_id == event->facts.delivery_id, acknowledged_is_stored,
-                 event->facts.delivery_id);
-  else
+  if (const auto* event = std::get_if<rules::enqueue>(&asked)) {
+    const item_facts& kept = stored->second.facts;
+    if (kept.delivery_id == event->facts.delivery_id) return;
+    out_.require(is_same_close(kept, event->facts), acknowledged_is_stored, event->facts.delivery_id);
+    out_.saw("a close came by polling and by webhook");
+  } else {
     check_acknowledged(to, std::get<rules::publish>(asked), *answer);
+  }
 }
 
 void checker::check_acknowledged(const address& to, const rules::publish& asked,

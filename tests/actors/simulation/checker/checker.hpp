@@ -96,7 +96,7 @@ private:
   std::optional<store::lineage_change> departure_;  ///< Until the change that takes it in.
 
   struct identity {
-    std::string delivery_id;
+    item_facts facts;
     std::optional<review_tuple> tuple;
   };
   std::map<item_id, identity> ever_stored_;

@@ -154,6 +154,10 @@ void checker::check_item(lineage_model& lineage, const store::item_change& chang
     out_.require(!deliveries_.contains({after.lane, after.facts.delivery_id}) &&
                      !legacy_keys_.contains(after.legacy_key),
                  "a delivery makes one item in each lane", after);
+    out_.require(!lineage.any([&](const item& x) {
+      return x.facts.once && x.issued && x.facts.delivery_id == after.facts.delivery_id;
+    }),
+                 "a once item that has started is known for as long as its lineage", after);
     handovers.check_arrival(after);
   }
   if (out_.broken) return;
@@ -164,7 +168,10 @@ void checker::check_item(lineage_model& lineage, const store::item_change& chang
 void checker::check_move(const lineage_model& lineage, const item& before, const item& after) {
   const bool stands_in =
       before.facts.order == comment_order::allow && after.facts.order == comment_order::run;
-  out_.require((after.facts == before.facts || stands_in) && after.publishes == before.publishes,
+  item_facts kept = before.facts;
+  if (kept.time_lags && last_cause_is(after, cause::kept))
+    kept.version = std::max(kept.version, after.facts.version);
+  out_.require((after.facts == kept || stands_in) && after.publishes == before.publishes,
                "an item keeps its facts", after);
   if (before.lease && after.lease) {
     check_still_leased(before, after);
@@ -273,7 +280,7 @@ void checker::learn(lineage_model& lineage, const item& now) {
   locks_.changed(known, now);
   known = now;
 
-  ever_stored_.try_emplace(now.id, now.facts.delivery_id, now.publishes);
+  ever_stored_.try_emplace(now.id, now.facts, now.publishes);
   if (now.holds_delivery())
     deliveries_.insert({now.lane, now.facts.delivery_id});
   else if (!now.shares_delivery)

@@ -35,6 +35,8 @@ void forge::act() {
       give_command(pull);
     else if (!pull.truth.can_be_ordered(true) && in_.roll.one_in(6))
       stray_event(pull);
+    else if (auto found = pull.truth.polled(); found && in_.roll.one_in(6))
+      announce(pull, std::move(*found));
     else
       for (item_facts& each : pull.truth.change(second())) announce(pull, std::move(each));
   }
@@ -73,6 +75,9 @@ void forge::give_people(const pull_request& pull, item_facts& facts) const {
   if (facts.event == "comment") {
     facts.origin = head_origin::untold;
     facts.commenter = in_.roll.one_of<account>({{"guest"}, {"mate"}, {.name = "owner", .writer = true}});
+    // It may have been in `trusted` until now.
+    if (!facts.commenter->writer && in_.roll.one_in(4))
+      facts.commenter->writer = facts.commenter->by_settings = true;
     if (facts.role == item_role::plain && in_.roll.one_in(2)) {
       facts.order = comment_order::allow;
       facts.ordered_head = pull.truth.true_head();

@@ -110,8 +110,23 @@ std::vector<item_facts> history::change(std::int64_t now) {
     push(told, now);
   }
   if (told.back().push && !told.back().reopens && roll_->one_in(8)) told.push_back(told.back());
+  latest_ = told.back();
   past_.push_back({true_head(), to_time_point({updated_at_})});
   return told;
+}
+
+std::optional<item_facts> history::polled() const {
+  if (has_.branch || heads_.empty() || latest_.closed || misleading_) return std::nullopt;
+  return item_facts{.role = open_ ? item_role::replaceable : item_role::closing,
+                    .event = latest_.event,
+                    .number = latest_.number,
+                    .version = latest_.version,
+                    .head = latest_.head,
+                    .before = "0000",
+                    .push = open_,
+                    .time_lags = open_ && has_.like_gitea,
+                    .base = base_,
+                    .tells_state = true};
 }
 
 live_pull history::live(std::size_t lag) const {

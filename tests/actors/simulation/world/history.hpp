@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ public:
   /// Somebody gives a command.
   [[nodiscard]] item_facts command(std::int64_t now);
 
+  /// What polling makes up for a pull request's present state, unless its times mislead.
+  [[nodiscard]] std::optional<item_facts> polled() const;
+
   /// Empty while it is closed or deleted.
   [[nodiscard]] std::string true_head() const { return open_ ? heads_.back() : ""; }
 
@@ -57,6 +61,7 @@ private:
   bool open_ = false;
   std::vector<std::string> heads_;  ///< The last is the present one.
   std::vector<live_pull> past_;     ///< As each change left it.
+  item_facts latest_;               ///< What told of the last change.
   std::string base_ = "main";
   std::int64_t updated_at_ = 0;
   int events_at_that_time_ = 0;
