@@ -84,8 +84,7 @@ std::string why_skipped(const item& x) {
 }  // namespace
 
 std::string short_head(std::string_view head) {
-  const bool is_hash = head.size() >= 12 && head.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return std::string{is_hash ? head.substr(0, 7) : head};
+  return std::string{head.size() >= 12 && is_hash(head) ? head.substr(0, 7) : head};
 }
 
 explainer::explainer(lineage state, std::vector<item_ptr> neighbours, lane_situation lane)

@@ -67,8 +67,7 @@ void tell_that_head_waits(lineage_edit& next, item& skipped) {
   const std::optional<lane_name>& to = next.state().policy().replies_to;
   const std::string head = skipped.head();
   const bool is_order = skipped.facts.order != comment_order::none;
-  const bool is_hash = !head.empty() && head.find_first_not_of("0123456789abcdef") == std::string::npos;
-  if (!to || skipped.untrusted != distrust::head || !is_hash) return;
+  if (!to || skipped.untrusted != distrust::head || !is_hash(head)) return;
   skipped.history.back().note = fmt::format("A writer allows it with the comment `/ok {}`.", head);
   if (!is_order && (!skipped.facts.ordered() || next.record().result_keys.empty())) return;
 

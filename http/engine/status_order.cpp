@@ -14,7 +14,7 @@ status_order status_order_for(const item& about) {
           facts.repository_id,
           about.head(),
           facts.ref.substr(facts.ref.starts_with(branches) ? branches.size() : 0),
-          rules::is_of_a_branch(about),
+          about.facts.on_branch,
           rules::testimony_of(about).value()};
 }
 

@@ -105,9 +105,6 @@ void about_issue(parsed_webhook& read, std::optional<std::int64_t> number) {
 }
 
 void about_ref(parsed_webhook& read, std::string ref, std::string before, std::string after) {
-  const auto is_zeros = [](const std::string& commit) {
-    return !commit.empty() && commit.find_first_not_of('0') == std::string::npos;
-  };
   item_facts& facts = read.facts;
   facts.on_branch = read.may_cover = ref.starts_with("refs/heads/");
   facts.push = facts.on_branch && !is_zeros(after);

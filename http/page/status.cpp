@@ -14,7 +14,7 @@ namespace {
 bool is_meant(const item& x, const status_order& order) {
   const item_facts& facts = x.facts;
   const bool by_id = !facts.repository_id.empty() && !order.repository_id.empty();
-  return facts.source == order.source && rules::is_of_a_branch(x) == order.of_branch &&
+  return facts.source == order.source && facts.on_branch == order.of_branch &&
          (by_id ? facts.repository_id == order.repository_id
                 : lower_case(facts.repository) == lower_case(order.repository));
 }

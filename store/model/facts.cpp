@@ -4,6 +4,14 @@
 
 namespace headway {
 
+bool is_hash(std::string_view head) {
+  return !head.empty() && head.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+bool is_zeros(std::string_view head) {
+  return !head.empty() && head.find_first_not_of('0') == std::string_view::npos;
+}
+
 bool same_commit(std::string_view one, std::string_view other) {
   constexpr std::size_t sha1_digits = 40;
   constexpr std::size_t sha256_digits = 64;
@@ -11,7 +19,7 @@ bool same_commit(std::string_view one, std::string_view other) {
   if (!one.starts_with(other)) return false;
   return one.size() == other.size() ||
          (other.size() >= min_short_commit && (one.size() == sha1_digits || one.size() == sha256_digits) &&
-          one.find_first_not_of("0123456789abcdef") == std::string_view::npos);
+          is_hash(one));
 }
 
 std::vector<std::string_view> spellings_of_head(std::string_view head) {

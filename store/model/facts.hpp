@@ -126,6 +126,11 @@ struct item_facts {
   friend bool operator==(const item_facts&, const item_facts&) = default;
 };
 
+/// Whether a head is written as git writes a commit, whole or shortened.
+[[nodiscard]] bool is_hash(std::string_view head);
+/// That is how the forges write a commit which does not exist.
+[[nodiscard]] bool is_zeros(std::string_view head);
+
 /// Whether two heads are equal, or one is a whole commit and the other that commit shortened.
 [[nodiscard]] bool same_commit(std::string_view one, std::string_view other);
 

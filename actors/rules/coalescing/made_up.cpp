@@ -5,22 +5,15 @@
 #include "actors/rules/coalescing/newer.hpp"
 
 namespace headway::rules {
-namespace {
-
-bool is_made_up(const item_facts& facts) {
-  return !facts.before.empty() && facts.before.find_first_not_of('0') == std::string::npos;
-}
-
-}  // namespace
 
 bool is_push_made_up_for(const item_facts& made, const item_facts& told) {
   const bool opens = told.reopens || told.action == "opened" || told.action == "open";
-  return made.push && is_made_up(made) && !told.commenter &&
+  return made.push && is_zeros(made.before) && !told.commenter &&
          (opens || (told.version && told.version == made.version));
 }
 
 bool is_made_up_close(const item_facts& facts) {
-  return facts.role == item_role::closing && facts.version && is_made_up(facts);
+  return facts.role == item_role::closing && facts.version && is_zeros(facts.before);
 }
 
 item_ptr same_close_as(const lineage& state, const item_facts& told) {

@@ -74,10 +74,6 @@ int weight_of(const testimony& x) {
 
 }  // namespace
 
-bool is_of_a_branch(const item& x) {
-  return x.facts.on_branch;
-}
-
 bool counts_if_by_writer(const item& x) {
   return does_the_pushes_work(x) && may_be_a_strangers(x);
 }

@@ -30,9 +30,6 @@ struct testimony {
   friend bool operator==(const testimony&, const testimony&) = default;
 };
 
-/// Whether a status is about a branch's push, and not a pull request or a merge group.
-[[nodiscard]] bool is_of_a_branch(const item& x);
-
 /// Whether it is a comment that sets a status only once its author has turned out to be a writer.
 [[nodiscard]] bool counts_if_by_writer(const item& x);
 

@@ -37,7 +37,7 @@ lineage_key status_key(const item& about) {
   return {fmt::format("{}/{}:{}@{}{}", about.lane.value, facts.source,
                       facts.repository_id.empty() ? start_of(lower_case(facts.repository), max_name_size)
                                                   : facts.repository_id,
-                      about.head(), is_of_a_branch(about) ? "/push" : "")};
+                      about.head(), facts.on_branch ? "/push" : "")};
 }
 
 item_facts status_facts(const handover& owed) {

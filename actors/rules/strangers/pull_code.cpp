@@ -59,7 +59,7 @@ std::optional<pull_code> code_after(const lineage& state, const item& x) {
   const item_facts& first = later.back()->facts;
   pull_code code = code_of(first);
   // What the head reconciler makes up has zeros there.
-  if (first.before.find_first_not_of('0') != std::string::npos) code.head = first.before;
+  if (!first.before.empty() && !is_zeros(first.before)) code.head = first.before;
   return code;
 }
 
