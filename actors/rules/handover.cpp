@@ -83,17 +83,19 @@ void hand_over_notices(lineage_edit& next) {
 
 std::optional<item> subject_of_notice(const item& superseded, std::span<const item_ptr> same_head) {
   item_ptr standing;
+  bool may_run = false;
   std::optional<review_tuple> last_cut_short;
   for (const item_ptr& x : same_head) {
     if (!speaks_for_a_head(*x) || notice_key(*x) != notice_key(superseded)) continue;
     if (x->id == superseded.id || x->state == item_state::superseded)
       last_cut_short = std::max(last_cut_short, x->issued);
     else if (x->live())
-      return std::nullopt;
+      may_run = true;
     else if (!standing || x->changed_at > standing->changed_at)
       standing = x;
   }
-  if (!standing) return superseded;
+  if (!standing) return may_run ? std::nullopt : std::optional{superseded};
+  // This is not left to one that may run: by its end, retention may have removed the one that was cut short.
   return last_cut_short > standing->issued ? std::optional{*standing} : std::nullopt;
 }
 

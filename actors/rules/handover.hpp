@@ -19,8 +19,8 @@ void hand_over_notices(lineage_edit& next);
 [[nodiscard]] bool speaks_for_a_head(const item& x);
 
 /// Which item to tell of, when one that speaks for a head is superseded. That is itself, unless another of
-/// `same_head` speaks for the head. Then it is nothing, or that other one, if it has ended and the last word
-/// was of a run that was cut short.
+/// `same_head` speaks for the head. Then it is nothing, or the one that ended last, if a later run was cut
+/// short.
 [[nodiscard]] std::optional<item> subject_of_notice(const item& superseded,
                                                     std::span<const item_ptr> same_head);
 
