@@ -3,11 +3,11 @@
 
 #include <boost/json/array.hpp>
 
+#include "actors/rules/coalescing/covering.hpp"
 #include "actors/rules/publication/key.hpp"
 #include "http/api/fields.hpp"
 #include "http/api/lanes.hpp"
 #include "http/api/routes.hpp"
-#include "http/engine/coverage.hpp"
 #include "http/engine/item_json.hpp"
 #include "store/base/log.hpp"
 
@@ -114,7 +114,11 @@ task<response> get_coverage(call& asked) {
   asked.expect_query({"key", "head"});
   const lineage_key key = co_await asked.lineage_named(required("key", asked.parameter("key")));
   const std::string head = required("head", asked.parameter("head"));
-  const rules::head_coverage found = must(co_await coverage_of(asked.api, *asked.lane, key, head));
+  const auto look = [&, &lane = *asked.lane](store::view& stored) {
+    return rules::coverage_of({lane, key, stored.lineage(lane.name, key)}, head,
+                              stored.with_head(lane.name, key, head));
+  };
+  const rules::head_coverage found = must(co_await asked.api.read(look));
   co_return ok({{"covered", found.covered}, {"current", found.current}});
 }
 

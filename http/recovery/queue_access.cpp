@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "actors/rules/coalescing/covering.hpp"
 #include "actors/rules/coalescing/live_head.hpp"
-#include "http/engine/coverage.hpp"
 #include "http/webhooks/inbox.hpp"
 #include "http/webhooks/receive.hpp"
 #include "http/webhooks/sign.hpp"
@@ -46,17 +46,16 @@ public:
   void follow_repository(delivery& made) override { http::follow_repository(queue_.names(), made); }
 
   task<result<pull_standing>> standing_of(lane_name lane, lineage_key key, std::string head) override {
-    const auto found = co_await coverage_of(queue_, *queue_.queue().find_lane(lane), key, head);
-    if (!found) co_return std::unexpected{found.error()};
     co_return co_await queue_.read([&](store::view& stored) {
       const rules::lineage state{*queue_.queue().find_lane(lane), key, stored.lineage(lane, key)};
       const std::vector<item_ptr> same_head = stored.with_head(lane, key, head);
-      return pull_standing{.current = found->current || found->ignored,
-                           .failed = found->current ? failed_run_of(same_head) : nullptr,
+      const rules::head_coverage found = rules::coverage_of(state, head, same_head);
+      return pull_standing{.current = found.current || found.ignored,
+                           .failed = found.current ? failed_run_of(same_head) : nullptr,
                            .open = rules::is_open(state),
                            .told_at = rules::last_told(state),
                            .base = last_base_of(same_head),
-                           .has_webhooks = !found->current && has_webhooks(stored, lane, key)};
+                           .has_webhooks = !found.current && has_webhooks(stored, lane, key)};
     });
   }
 

@@ -1,5 +1,7 @@
 #include "actors/rules/coalescing/covering.hpp"
 
+#include <algorithm>
+
 #include "actors/rules/coalescing/barriers.hpp"
 #include "actors/rules/coalescing/made_up.hpp"
 
@@ -75,8 +77,8 @@ std::vector<retirement> covered_items(const lineage& state, std::size_t limit) {
   return found;
 }
 
-head_coverage coverage_of(const lineage& state, std::span<const item_ptr> with_head) {
-  head_coverage out;
+head_coverage coverage_of(const lineage& state, std::string_view head, std::span<const item_ptr> with_head) {
+  head_coverage out{.ignored = std::ranges::count(state.record().ignored_heads, head) > 0};
   for (const item_ptr& x : with_head) {
     if (x->facts.role != item_role::replaceable || (x->state == item_state::superseded && !x->done()))
       continue;

@@ -33,7 +33,8 @@ struct head_coverage {
   bool ignored = false;  ///< A rule has kept its push out of the lane.
 };
 
-/// `with_head` are the lineage's items that have the head in question.
-[[nodiscard]] head_coverage coverage_of(const lineage& state, std::span<const item_ptr> with_head);
+/// `with_head` are the lineage's items that have that head.
+[[nodiscard]] head_coverage coverage_of(const lineage& state, std::string_view head,
+                                        std::span<const item_ptr> with_head);
 
 }  // namespace headway::rules

@@ -296,8 +296,8 @@ std::string story::show_lineage(const story_line& line) {
     std::erase_if(stale, [&](const item_ptr& x) { return !rules::staleness_of(state, x); });
     return names_of(stale);
   }
-  const auto found =
-      rules::coverage_of(state, store::view{*store_}.with_head(policy_.name, key_, line.words.at(0)));
+  const auto found = rules::coverage_of(state, line.words.at(0),
+                                        store::view{*store_}.with_head(policy_.name, key_, line.words.at(0)));
   if (!found.covered) return "uncovered";
   return found.current ? "current" : "covered";
 }

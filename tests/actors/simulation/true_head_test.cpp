@@ -59,7 +59,7 @@ public:
     std::vector<item_ptr> with_head;
     for (const item_ptr& x : std::views::values(items))
       if (x->facts.head == found->head) with_head.push_back(x);
-    if (found->push ? !rules::coverage_of(state_, with_head).current : rules::is_open(state_))
+    if (found->push ? !rules::coverage_of(state_, found->head, with_head).current : rules::is_open(state_))
       deliver(*found);
   }
 
