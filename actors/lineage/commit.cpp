@@ -1,4 +1,5 @@
 // A lineage decides, has the decision committed, and deals with how that ends.
+#include <algorithm>
 #include <utility>
 
 #include "actors/lineage/state.hpp"
@@ -14,8 +15,9 @@ constexpr std::size_t max_shared_write = 64;
 
 void lineage_state::decide() {
   job& first = jobs_.front();
-  // Retention has removed the item that this redelivery came here for, so it is new after all.
-  if (first.sent_to && recalled_ && (recalled_->items.empty() || recalled_->items.front()->removed)) {
+  const auto is_here = [this](const item_ptr& x) { return !x->removed && x->lane == policy().name; };
+  // Retention or a move has taken the item that this redelivery came here for, so it is new after all.
+  if (first.sent_to && recalled_ && std::ranges::none_of(recalled_->items, is_here)) {
     recalled_.reset();
     first.set_known(std::nullopt);
     pass_on(*first.sent_to, std::nullopt);

@@ -28,8 +28,6 @@ void merge_runs(lineage_record& ours, const lineage_record& theirs, bool theirs_
     std::tie(ours.completed_heads, ours.completed_head) =
         std::tie(theirs.completed_heads, theirs.completed_head);
   if (theirs_ran_last) ours.last_run = theirs.last_run;
-  // Another generation of either revision might be below one that the other lane has issued.
-  if (ours.reviewing != theirs.reviewing) ours.reviewing.reset();
   if (theirs.settled && (!ours.settled || ours.settled->asked_at < theirs.settled->asked_at))
     ours.settled = theirs.settled;
 }
@@ -120,6 +118,8 @@ result<answer> apply(lineage_edit& next, const take_over& asked) {
         fmt::format("{} has a run in lane {}; move it when that has ended", key.value, asked.from.value));
 
   merge_records(next, lineage{next.state().policy(), key, {leaving.record, leaving.held}});
+  // Another generation of either lane's revision might be below one that the other has issued.
+  next.record().reviewing.reset();
   for (const item_ptr& x : leaving.held) take_item(next, x, true);
   for (const item_ptr& x : leaving.others) take_item(next, x, false);
   // Above a fence that was lowered, one lane may have published the tuple at which the other has its fence.
