@@ -29,6 +29,9 @@ TEST_CASE("a wrong setting of a job is named with its line") {
       {"env = { HEADWAY_HEAD = 'a' }", "begins with HEADWAY_"},
       {"env = { 'A=B' = 'a' }", "is no name for a variable"},
       {"env = { KEY = 'env:KEY' }", "put it in secrets"},
+      {"env = { PYTHON = 3.10 }", "must be text in quotes"},
+      {"branches = ['refs/heads/main']\non = ['push']", "without refs/heads/"},
+      {"outcomes = 'plan'", "names a job"},
       {"secrets = { KEY = 'env:NOT_SET' }", "NOT_SET, which is not set"},
       {"readable = ['~/tools']", "must begin with /"},
       {"when = { brnach = 'a' }", "did you mean branch?"},
@@ -48,6 +51,13 @@ TEST_CASE("a job needs a forge's API, its repositories and a name of its own") {
              Catch::Contains("there is one already"));
   CHECK_THAT(check_jobs(source_with_api + plan_job + "[lanes.job-comments]").err,
              Catch::Contains("choose another"));
+}
+
+TEST_CASE("a job that could not work as it is written does not pass in silence") {
+  CHECK_THAT(check_jobs(source_with_api + plan_job + "status = false\n[sources.github]\nlane = 'plan'").err,
+             Catch::Contains("headway.toml:7: sources.github.lane names a job"));
+  CHECK_THAT(check_jobs(source_with_api + plan_job + "max_runtime = '10m'").err,
+             Catch::Contains("jobs.plan has a max_runtime that cuts its timeout short"));
 }
 
 TEST_CASE("jobs replace the default lanes, and are fed beside those that the file has") {

@@ -59,13 +59,6 @@ std::optional<worker::comment_form> read_comment_form(section& table) {
   return table.named<worker::comment_form>("comment", written);
 }
 
-std::string read_value(section& table, const std::string& name) {
-  const auto values = table.values(name);
-  if (table.is_list(name) || !std::holds_alternative<std::string>(values.front()))
-    table.fail(name, "must be text in quotes");
-  return std::get<std::string>(values.front());
-}
-
 void read_variables(section& job, std::string_view key, worker::job_settings& into, settings& loaded) {
   static const re2::RE2 fit{R"([A-Za-z_]\w*)"};
   auto table = job.table(key);
@@ -75,7 +68,7 @@ void read_variables(section& job, std::string_view key, worker::job_settings& in
       table->fail(name, "begins with HEADWAY_, which Headway's own variables do");
     if (into.variables.contains(name)) table->fail(name, "is in env too");
     const std::string& value = into.variables[name] =
-        key == "secrets" ? read_one_secret(*table, name, loaded) : read_value(*table, name);
+        key == "secrets" ? read_one_secret(*table, name, loaded) : table->word(name);
     if (key == "secrets" && value.empty()) into.unread_secrets.push_back(name);
     if (value.contains('\0')) table->fail(name, "has a zero byte, which a variable cannot hold");
     if (key == "env" && (value.starts_with("env:") || value.starts_with("file:/")))
@@ -158,6 +151,8 @@ void check_job(const section& table, const http::job_shaping& shaping, const lan
               source));
   if (table.has("branches") && !shaping.on.contains(http::occasion::push))
     table.fail("branches", R"(does nothing without "push" in on)");
+  for (const std::string& branch : shaping.written_branches)
+    if (branch.starts_with("refs/heads/")) table.fail("branches", "takes names without refs/heads/");
   if (lane.job->comment && !shaping.is_for_pull_requests())
     table.fail("comment", "needs a pull request, and the job runs only on a push");
   for (const std::string_view key : {"readable", "writable"})

@@ -18,14 +18,15 @@ public:
   }
 
   void check(const lane_settings& lane) const {
-    const std::string table = (lane.job ? "jobs." : "lanes.") + lane.policy.name.value;
-    if (const std::string path = table + ".publish_to";
+    if (const std::string path = lane.table() + ".publish_to";
         lane.command && file_.has(path) &&
         lane_at(path, {lane.command->publish_to}).policy.kind != lane_kind::publication)
       file_.fail(path, R"(must name a lane with kind = "publication")");
-    if (const std::string path = table + ".outcomes";
-        lane.policy.notices_to && lane_at(path, *lane.policy.notices_to).policy.kind != lane_kind::coalescing)
-      file_.fail(path, "must name a coalescing lane");
+    if (!lane.policy.notices_to) return;
+    const std::string path = lane.table() + ".outcomes";
+    const lane_settings& to = lane_at(path, *lane.policy.notices_to);
+    if (to.policy.kind != lane_kind::coalescing) file_.fail(path, "must name a coalescing lane");
+    if (to.job) file_.fail(path, "names a job, which runs only webhooks; name a lane with a command");
   }
 
   /// Requires that every lane has been checked.
@@ -61,6 +62,9 @@ private:
       const lane_settings& lane = lane_at(path, name);
       if (lane.policy.kind != lane_kind::coalescing)
         file_.fail(path, fmt::format("needs a coalescing lane, and {} is a publication lane", name.value));
+      if (lane.job && !from.api)
+        file_.fail(path,
+                   fmt::format("names a job, which needs credentials under [sources.{}.api]", from.name));
       if (!seen.insert(name).second) file_.fail(path, fmt::format("lists {} twice", name.value));
       if (lane.forward) check_bot_secret(from, name, lane.forward->secret);
     }

@@ -34,7 +34,7 @@ void expect_to_write(const settings_file& file, const std::string& path, const h
 }
 
 void check_post_to(const settings_file& file, const settings& loaded, const lane_settings& lane) {
-  const std::string path = "lanes." + lane.policy.name.value + ".post_to";
+  const std::string path = lane.table() + ".post_to";
   std::vector<std::string> names(loaded.sources.size());
   std::ranges::transform(loaded.sources, names.begin(), &http::source::name);
   for (const std::string& name : lane.post_to) {
@@ -52,7 +52,7 @@ void expand_page(const settings_file& file, settings& loaded) {
   bool any_status = false;
   for (lane_settings& lane : loaded.lanes) {
     lane.policy.writes_to_forge = !lane.post_to.empty();
-    if (lane.policy.writes_to_forge && !file.has("lanes." + lane.policy.name.value + ".max_attempts"))
+    if (lane.policy.writes_to_forge && !file.has(lane.table() + ".max_attempts"))
       lane.policy.max_attempts = attempts_at_a_write;
     if (!lane.policy.status) continue;
     any_status = true;
@@ -68,7 +68,7 @@ void check_page(const settings_file& file, const settings& loaded) {
   for (const lane_settings& lane : loaded.lanes) {
     check_post_to(file, loaded, lane);
     if (!lane.policy.status) continue;
-    const std::string path = "lanes." + lane.policy.name.value + ".status";
+    const std::string path = lane.table() + ".status";
     const auto feeds_it = [&lane](const http::source& each) { return feeds(each, lane); };
     if (std::ranges::none_of(loaded.sources, feeds_it))
       file.fail(path, "does nothing, since no source feeds the lane");

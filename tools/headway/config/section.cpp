@@ -91,6 +91,13 @@ std::optional<std::string> section::text_or_false(std::string_view key) {
   return text(key);
 }
 
+std::string section::word(std::string_view key) {
+  const toml::node& node = *find(key);
+  if (node.is_boolean()) return fmt::to_string(node.as_boolean()->get());
+  // Not a fraction, since 3.10 would become 3.1.
+  return node.is_string() ? node.as_string()->get() : *text(key, true);
+}
+
 std::optional<std::vector<std::string>> section::texts(std::string_view key) {
   const toml::node* const node = find(key);
   if (node == nullptr) return std::nullopt;

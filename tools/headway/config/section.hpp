@@ -40,6 +40,8 @@ public:
   std::optional<std::string> text(std::string_view key, bool numbers = false);
   /// Empty for `false`.
   std::optional<std::string> text_or_false(std::string_view key);
+  /// As a variable holds it. It may be empty.
+  std::string word(std::string_view key);
   /// A list of strings, or one string.
   std::optional<std::vector<std::string>> texts(std::string_view key);
   std::optional<duration> span(std::string_view key, duration least = duration{0},

@@ -29,6 +29,9 @@ struct lane_settings {
   std::optional<worker::forward_settings> forward;
   std::vector<std::string> post_to;  ///< Sources that have an `api`.
   std::optional<worker::job_settings> job;
+
+  /// `lanes.NAME` or `jobs.NAME`.
+  [[nodiscard]] std::string table() const { return (job ? "jobs." : "lanes.") + policy.name.value; }
 };
 
 /// For people: where a secret comes from. Never the secret itself.

@@ -75,7 +75,7 @@ void doubt_lane(const lane_settings& lane, const std::vector<const http::source*
                 const settings& loaded, doubt_list& doubts) {
   const lane_policy& policy = lane.policy;
   const auto doubt = [&](std::string_view what) {
-    doubts.push_back(fmt::format("{}.{} {}", lane.job ? "jobs" : "lanes", policy.name.value, what));
+    doubts.push_back(fmt::format("{} {}", lane.table(), what));
   };
   if (policy.kind == lane_kind::publication &&
       (policy.debounce > duration{} || policy.order != lane_order::source))
@@ -97,6 +97,8 @@ void doubt_lane(const lane_settings& lane, const std::vector<const http::source*
       doubt(fmt::format("forwards for sources.{}, whose public key cannot sign; set forward.secret",
                         from->name));
   }
+  if (lane.job && policy.max_runtime <= lane.job->timeout)
+    doubt("has a max_runtime that cuts its timeout short, so a run that hangs is tried again");
   if (lane.job && loaded.open) doubt("has runs that can call the API, since --open needs no token");
   if (!lane.forward) return;
   if (policy.kind == lane_kind::coalescing && sources.empty())
