@@ -118,6 +118,14 @@ TEST_CASE("a standby that stops ends the long polls that it passed on") {
   CHECK(waiting.get().status == 503);
 }
 
+TEST_CASE("a standby that could not run a job says so before it has to take over") {
+  nodes pair{2};
+  server& standby = pair.with_role("standby");
+  standby.rewrite(R"(sources.gitea = { secret = 's', api = { url = 'http://127.0.0.1:1', token = 't' } }
+                     jobs.plan = { run = 'true', repositories = ['acme/*'], readable = ['/no/such/tools'] })");
+  CHECK_THAT(standby.post("/v1/reload").text("/detail"), Contains("jobs.plan: cannot show /no/such/tools"));
+}
+
 TEST_CASE("a node that cannot be one says why, and does not start") {
   std::string url = shared_postgres().new_database();
   const auto start = [&](server_options options) {

@@ -10,7 +10,6 @@
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/config/job_host.hpp"
 #include "tools/headway/config/warnings.hpp"
-#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::commands {
 namespace {
@@ -65,11 +64,9 @@ std::string what_job_does(const config::lane_settings& lane, const http::job_sha
 void warn_of_missing_programs(const config::settings& loaded) {
   for (const config::lane_settings& lane : loaded.lanes) {
     try {
-      if (lane.command) std::ignore = worker::find_program(lane.command->argv.front());
-      if (lane.job && lane.job->concurrency > 0)
-        worker::check_machine_for(*lane.job, config::job_host_for(loaded));
-    } catch (const std::runtime_error& cause) {
-      spdlog::warn("a server would not start here: lane {} {}", lane.policy.name.value, cause.what());
+      config::check_machine_for(lane, loaded);
+    } catch (const cli::failure& cause) {
+      spdlog::warn("a server would not start here: {}", cause.what());
     }
   }
 }

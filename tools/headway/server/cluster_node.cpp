@@ -16,8 +16,8 @@
 #include "store/ledger.hpp"
 #include "store/meta.hpp"
 #include "store/postgres/backend.hpp"
+#include "tools/headway/config/job_host.hpp"
 #include "tools/headway/server/active_period.hpp"
-#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::server {
 namespace {
@@ -40,10 +40,9 @@ std::string advertised(const config::settings& settings, const http::address& ap
   return "http://" + to_string(api);
 }
 
-/// So that a missing one fails the start or the reload, and not a takeover.
-void check_commands(const config::settings& settings) {
-  for (const config::lane_settings& lane : settings.lanes)
-    if (lane.command) std::ignore = worker::find_program(lane.command->argv.front());
+/// So that what is missing fails the start or the reload, and not a takeover.
+void check_machine(const config::settings& settings) {
+  for (const config::lane_settings& lane : settings.lanes) config::check_machine_for(lane, settings);
 }
 
 /// Likewise for a store that another node is using. Throws `store::failure`.
@@ -65,7 +64,7 @@ public:
         front_{given_.context.get_executor(), relay_options_for(*given_.settings.get())} {}
 
   void start(const http::address& api) override {
-    check_commands(*given_.settings.get());
+    check_machine(*given_.settings.get());
     const store::member self{id_, advertised(*given_.settings.get(), api), HEADWAY_VERSION, wall_time()};
     elector_.emplace(database_, self, [this](const pg::election_view& now) { follow(now); });
     turns_ = std::jthread{[this] { take_turns(stopping_.get_token()); }};
@@ -89,7 +88,7 @@ public:
 
   void reconfigure(const config::settings& next, const std::function<void()>& taken) override {
     const std::scoped_lock lock{changing_};
-    check_commands(next);
+    check_machine(next);
     active_ ? active_->reconfigure(next) : check_store(database_, next);
     front_.reconfigure(relay_options_for(next));
     taken();
