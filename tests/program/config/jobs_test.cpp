@@ -60,6 +60,19 @@ TEST_CASE("a job that could not work as it is written does not pass in silence")
              Catch::Contains("jobs.plan has a max_runtime that cuts its timeout short"));
 }
 
+TEST_CASE("a job's worker names the secret that it lacks, and needs no other job's") {
+  const temp_folder folder;
+  const auto [toml, complaint] = GENERATE(table<std::string, std::string>({
+      {source_with_api + plan_job + "secrets.KEY = 'env:NOT_SET'", "jobs.plan.secrets.KEY"},
+      {"sources.gitea.api = { url = 'http://git.invalid', token = 'env:NOT_SET' }\n" + plan_job,
+       "sources.gitea.api.token"},
+  }));
+  write_file(folder.path() / "headway.toml",
+             toml + "\n[jobs.other]\nrun = 'true'\nrepositories = ['a/*']\nsecrets.KEY = 'env:NOT_SET'");
+  CHECK(run_headway({"work", "--config", "headway.toml", "--job", "plan"}, {.folder = folder.path()}).err ==
+        "headway: " + complaint + " needs the environment variable NOT_SET, which is not set\n");
+}
+
 TEST_CASE("jobs replace the default lanes, and are fed beside those that the file has") {
   const std::string alone = check_jobs(source_with_api + plan_job).out;
   CHECK_THAT(alone, Catch::Contains("into plan;") &&

@@ -42,6 +42,12 @@ TEST_CASE("a reload names what has changed, and no secret") {
       403);
 }
 
+TEST_CASE("a table that is added is named alone, also beside one whose name is longer") {
+  server running{"[lanes.webhooks]"};
+  running.rewrite("[lanes.webhooks]\n[lanes.plan]\nlease = '5s'\n[lanes.plan-prod]");
+  CHECK(running.post("/v1/reload").text("/changed") == R"(["lanes.plan","lanes.plan-prod"])");
+}
+
 TEST_CASE("a secret's file is read again, on SIGUSR1 too") {
   server running;
   write_file(running.folder() / "secret", "other");

@@ -50,16 +50,13 @@ struct job_to_run {
 };
 
 /// The file's other secrets are the server's, and need not be on this machine.
-void check_job_secrets(const job_to_run& job, const work_options& given) {
-  const auto lacks = [](const std::string& setting) {
-    throw cli::failure{
-        printable(fmt::format("{} cannot be read here; `headway check-config` says why", setting))};
-  };
-  for (const std::string& name : job.settings.unread_secrets)
-    lacks(fmt::format("jobs.{}.secrets.{}", given.job, name));
-  for (const http::source& each : job.host.sources)
-    if (job.settings.needs_git() && each.api && each.api->token.empty() && each.api->private_key.empty())
-      lacks(fmt::format("the secret under sources.{}.api", each.name));
+void check_job_secrets(const config::lane_settings& lane, const config::settings& loaded) {
+  for (const auto& [setting, why] : loaded.unread_secrets) {
+    const bool fetches =
+        lane.job->needs_git() && setting.starts_with("sources.") && setting.contains(".api.");
+    if (fetches || setting.starts_with(lane.table() + ".secrets."))
+      throw cli::failure{printable(fmt::format("{} {}", setting, why))};
+  }
 }
 
 job_to_run find_job(const work_options& given) {
@@ -77,7 +74,7 @@ job_to_run find_job(const work_options& given) {
     const int usual = lane.job->concurrency > 0 ? lane.job->concurrency : worker::job_settings{}.concurrency;
     job.settings.concurrency =
         cli::within("--concurrency", given.concurrency.value_or(usual), 1, worker::max_concurrency);
-    check_job_secrets(job, given);
+    check_job_secrets(lane, loaded);
     return job;
   }
   throw cli::failure{printable(fmt::format("{} has no [jobs.{}]{}", given.config, given.job,

@@ -69,7 +69,6 @@ void read_variables(section& job, std::string_view key, worker::job_settings& in
     if (into.variables.contains(name)) table->fail(name, "is in env too");
     const std::string& value = into.variables[name] =
         key == "secrets" ? read_one_secret(*table, name, loaded) : table->word(name);
-    if (key == "secrets" && value.empty()) into.unread_secrets.push_back(name);
     if (value.contains('\0')) table->fail(name, "has a zero byte, which a variable cannot hold");
     if (key == "env" && (value.starts_with("env:") || value.starts_with("file:/")))
       table->fail(name, "would be taken as it is written; to read it from elsewhere, put it in secrets");

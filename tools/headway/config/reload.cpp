@@ -14,7 +14,7 @@ std::vector<std::string> differences(const settings& before, const settings& aft
       if (!other->digests.contains(path) || other->digests.at(path) != digest) paths.insert(path);
   std::vector<std::string> out;
   for (const std::string& path : paths)
-    if (out.empty() || !path.starts_with(out.back() + '.')) out.push_back(path);
+    if (!path.contains('.') || !paths.contains(path.substr(0, path.rfind('.')))) out.push_back(path);
   return out;
 }
 

@@ -65,6 +65,8 @@ struct settings {
   std::vector<lane_settings> lanes;  ///< Never empty.
 
   std::vector<secret_origin> secret_origins;
+  /// With `without_secrets`: the settings whose secrets could not be read, and why not.
+  std::map<std::string, std::string> unread_secrets;
   worker::own_secrets secrets;  ///< All that the settings hold or name.
 
   /// A digest of each setting that is given, by its path. Only to tell what a reload changes.

@@ -30,8 +30,11 @@ std::vector<std::string> read_secrets(section& table, std::string_view key, sett
   std::vector<std::string> secrets;
   for (const std::string& written : table.texts(key).value_or(std::vector<std::string>{})) {
     auto secret = resolve_secret(written);
-    if (!secret && loaded.without_secrets) continue;
-    if (!secret) table.fail(key, secret.error());
+    if (!secret && !loaded.without_secrets) table.fail(key, secret.error());
+    if (!secret) {
+      loaded.unread_secrets[table.path_of(key)] = secret.error();
+      continue;
+    }
     loaded.digests[table.path_of(key)] += http::sha256(*secret);
     loaded.secrets.values.push_back(*secret);
     secrets.push_back(std::move(*secret));

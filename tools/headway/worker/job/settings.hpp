@@ -25,8 +25,6 @@ struct job_settings {
   bool checkout = true;
   std::optional<comment_form> comment;
   environment variables;  ///< `env` and `secrets`.
-  std::vector<std::string>
-      unread_secrets;  ///< Only if the settings are loaded without those that cannot be read.
   bool sandbox = true;
   std::vector<std::filesystem::path> readable;
   std::vector<std::filesystem::path> writable;
