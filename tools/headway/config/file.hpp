@@ -15,7 +15,6 @@ public:
   /// Without a name it is empty. Throws `cli::failure` if it cannot be read, or is not TOML.
   explicit settings_file(std::string name);
 
-  const std::string& name() const { return name_; }
   const toml::table& top() const { return top_; }
   /// See `settings::digests`.
   const std::map<std::string, std::string>& digests() const { return digests_; }

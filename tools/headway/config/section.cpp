@@ -10,7 +10,6 @@
 
 #include "http/wire/client.hpp"
 #include "store/base/text.hpp"
-#include "tools/headway/cli/command.hpp"
 #include "tools/headway/config/suggest.hpp"
 
 namespace headway::config {
@@ -186,7 +185,8 @@ std::size_t section::one_of(std::string_view key, std::string_view written,
 section section::inner(const toml::node& node, std::string_view key, std::string name,
                        std::string path) const {
   if (!node.is_table()) fail(key, fmt::format("must be a table, as under [{}]", path));
-  section below{*node.as_table(), file_};
+  section below{*file_};
+  below.table_ = node.as_table();
   below.name_ = std::move(name);
   *below.reading_ = {.path = std::move(path), .outer = reading_};
   return below;
@@ -198,9 +198,9 @@ std::optional<section> section::table(std::string_view key) {
   return inner(*node, key, std::string{key}, path_of(key));
 }
 
-std::optional<std::vector<section>> section::named_tables(std::string_view key) {
+std::vector<section> section::named_tables(std::string_view key) {
   auto all = table(key);
-  if (!all) return std::nullopt;
+  if (!all) return {};
   std::vector<section> each;
   for (const auto& [name, node] : *all->table_) {
     if (!node.is_table()) all->fail(name, fmt::format("belongs under a heading such as [{}.NAME]", key));
@@ -282,12 +282,6 @@ bool section::is_list(std::string_view key) const {
 std::string section::path_of(std::string_view key) const {
   const std::string& path = reading_->path;
   return fmt::format("{}{}{}", path, path.empty() || key.empty() ? "" : ".", key);
-}
-
-void section::fail(std::string_view key, std::string_view complaint) const {
-  const toml::node* const node = table_->get(key);
-  const auto line = (node != nullptr ? node->source() : table_->source()).begin.line;
-  throw cli::failure{printable(fmt::format("{}:{}: {} {}", file_, line, path_of(key), complaint))};
 }
 
 }  // namespace headway::config

@@ -13,11 +13,10 @@
 #include <variant>
 #include <vector>
 
-#include <toml++/toml.h>
-
 #include "http/wire/address.hpp"
 #include "store/base/enums.hpp"
 #include "store/base/time.hpp"
+#include "tools/headway/config/file.hpp"
 
 namespace headway::config {
 
@@ -31,8 +30,8 @@ struct bounds {
 /// file, the line and the setting, for one that is wrong. What no reader asked for is unknown.
 class section {
 public:
-  /// The file's top level. The table must outlive this and all its sections.
-  section(const toml::table& table, std::string file) : table_{&table}, file_{std::move(file)} {}
+  /// The file's top level. The file must outlive this and all its sections.
+  explicit section(const settings_file& file) : file_{&file}, table_{&file.top()} {}
 
   std::optional<bool> flag(std::string_view key);
   std::optional<int> count(std::string_view key, bounds<int> range);
@@ -78,7 +77,7 @@ public:
   std::vector<std::variant<std::string, section>> values(std::string_view key);
 
   /// `[KEY.NAME]`, in the file's order. Each name is fit for a URL, a file and a metric's label.
-  std::optional<std::vector<section>> named_tables(std::string_view key);
+  std::vector<section> named_tables(std::string_view key);
   /// `KEY = [{...}, ...]`
   std::vector<section> listed_tables(std::string_view key);
 
@@ -90,7 +89,9 @@ public:
   const std::string& name() const { return name_; }
   /// Such as `lanes.webhooks.lease`. An empty key is the table itself.
   std::string path_of(std::string_view key) const;
-  [[noreturn]] void fail(std::string_view key, std::string_view complaint) const;
+  [[noreturn]] void fail(std::string_view key, std::string_view complaint) const {
+    file_->fail(path_of(key), complaint);
+  }
 
 private:
   /// Outlives its section, so that those below can say where a misplaced setting belongs.
@@ -103,8 +104,8 @@ private:
   const toml::node* find(std::string_view key);
   section inner(const toml::node& node, std::string_view key, std::string name, std::string path) const;
 
+  const settings_file* file_;
   const toml::table* table_;
-  std::string file_;
   std::string name_;
   std::shared_ptr<reading> reading_ = std::make_shared<reading>();
 };

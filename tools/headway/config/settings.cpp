@@ -7,7 +7,6 @@
 #include "http/wire/url.hpp"
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
-#include "tools/headway/client/endpoint.hpp"
 #include "tools/headway/config/secrets.hpp"
 #include "tools/headway/config/steps.hpp"
 
@@ -96,10 +95,6 @@ std::vector<cli::option> server_options(flags& into) {
           {"--open", "", "For trying things out on loopback: need no signature or token", &into.open}};
 }
 
-settings load(const flags& given) {
-  return load(given, [](const settings&) {});
-}
-
 settings load(const flags& given, const std::function<void(settings&)>& adjust) {
   settings loaded{.open = given.open, .without_secrets = given.without_secrets};
   if (const auto folder = environment_variable("HEADWAY_DATA")) loaded.data = *folder;
@@ -122,7 +117,7 @@ settings load(const flags& given, const std::function<void(settings&)>& adjust) 
     loaded.advertise = given.advertise;
   }
   if (given.without_secrets) return loaded;
-  adjust(loaded);
+  if (adjust) adjust(loaded);
   check_addresses(loaded);
   note_kept_secrets(loaded);
   return loaded;

@@ -93,11 +93,9 @@ struct flags {
 [[nodiscard]] std::vector<cli::option> server_options(flags& into);
 
 /// Reads and checks everything, and writes nothing. Secrets that belong in the data folder are still
-/// missing. Throws `cli::failure`, naming the file, the line and the setting.
-[[nodiscard]] settings load(const flags& given);
-
-/// The same, but `adjust` has its say before the settings are checked as a whole.
-[[nodiscard]] settings load(const flags& given, const std::function<void(settings&)>& adjust);
+/// missing. `adjust` has its say before the settings are checked as a whole. Throws `cli::failure`, naming
+/// the file, the line and the setting.
+[[nodiscard]] settings load(const flags& given, const std::function<void(settings&)>& adjust = {});
 
 /// Adds the secrets that belong in the data folder, first making the folder and any that are not
 /// there yet. With a PostgreSQL store there are none. Throws `cli::failure`.

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "http/base/crypto.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/config/secrets.hpp"
 #include "tools/headway/config/tables.hpp"
@@ -25,37 +24,6 @@ void add_tokens(const section& table, std::string_view key, const std::vector<st
 }
 
 }  // namespace
-
-std::vector<std::string> read_secrets(section& table, std::string_view key, settings& loaded) {
-  std::vector<std::string> secrets;
-  for (const std::string& written : table.texts(key).value_or(std::vector<std::string>{})) {
-    auto secret = resolve_secret(written);
-    if (!secret && !loaded.without_secrets) table.fail(key, secret.error());
-    if (!secret) {
-      loaded.unread_secrets[table.path_of(key)] = secret.error();
-      continue;
-    }
-    loaded.digests[table.path_of(key)] += http::sha256(*secret);
-    loaded.secrets.values.push_back(*secret);
-    secrets.push_back(std::move(*secret));
-
-    const bool variable = written.starts_with("env:");
-    const bool plain = !variable && !written.starts_with("file:");
-    const std::string folded = lower_case(written);
-    const bool odd = folded.starts_with('$') || folded.starts_with("env:") || folded.starts_with("file:");
-    loaded.secret_origins.push_back(
-        {table.path_of(key), plain ? "the configuration file" : written, plain && odd});
-    if (variable) loaded.secrets.variables.push_back(written.substr(4));
-  }
-  if (table.has(key) && secrets.empty() && !loaded.without_secrets) table.fail(key, "is an empty list");
-  return secrets;
-}
-
-std::string read_one_secret(section& table, std::string_view key, settings& loaded) {
-  const auto secrets = read_secrets(table, key, loaded);
-  if (secrets.size() > 1) table.fail(key, "must be one secret, not a list");
-  return secrets.empty() ? "" : secrets.front();
-}
 
 void read_api_token(section& top, settings& loaded) {
   add_tokens(top, admin_token_name, read_secrets(top, admin_token_name, loaded),

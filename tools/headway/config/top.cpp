@@ -31,7 +31,7 @@ void read_store(section& top, settings& loaded) {
 }  // namespace
 
 void read(const settings_file& file, settings& loaded) {
-  section top{file.top(), file.name()};
+  section top{file};
   assign(loaded.data, top.text("data"));
   assign(loaded.listen, top.address("listen"));
   assign(loaded.api_listen, top.address("api_listen"));
@@ -48,15 +48,11 @@ void read(const settings_file& file, settings& loaded) {
   auto tokens = top.named_tables("tokens");
   top.finish();
 
-  if (lanes && lanes->empty()) top.fail("lanes", "has no lane; add one, as [lanes.webhooks]");
-  if (lanes)
-    for (section& each : *lanes) loaded.lanes.push_back(read_lane(each, loaded));
-  if (sources)
-    for (section& each : *sources) loaded.sources.push_back(read_source(each, loaded));
-  if (jobs)
-    for (section& each : *jobs) loaded.lanes.push_back(read_job(each, loaded));
-  if (tokens)
-    for (section& each : *tokens) read_token(each, loaded);
+  if (top.has("lanes") && lanes.empty()) top.fail("lanes", "has no lane; add one, as [lanes.webhooks]");
+  for (section& each : lanes) loaded.lanes.push_back(read_lane(each, loaded));
+  for (section& each : sources) loaded.sources.push_back(read_source(each, loaded));
+  for (section& each : jobs) loaded.lanes.push_back(read_job(each, loaded));
+  for (section& each : tokens) read_token(each, loaded);
 }
 
 }  // namespace headway::config

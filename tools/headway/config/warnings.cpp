@@ -8,7 +8,6 @@
 #include "http/wire/url.hpp"
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
-#include "tools/headway/client/endpoint.hpp"
 #include "tools/headway/config/rule_warnings.hpp"
 #include "tools/headway/config/secrets.hpp"
 #include "tools/headway/config/suggest.hpp"

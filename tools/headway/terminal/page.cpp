@@ -8,7 +8,6 @@
 
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
-#include "tools/headway/client/endpoint.hpp"
 
 namespace headway::terminal {
 namespace {
