@@ -72,6 +72,13 @@ void note_kept_secrets(settings& loaded) {
 
 }  // namespace
 
+std::string lane_settings::own_worker() const {
+  if (command) return "command";
+  if (forward) return "forward";
+  if (job && job->concurrency > 0) return "job";
+  return policy.writes_to_forge ? "forge" : "";
+}
+
 std::vector<lane_policy> settings::policies() const {
   std::vector<lane_policy> all(lanes.size());
   std::ranges::transform(lanes, all.begin(), &lane_settings::policy);

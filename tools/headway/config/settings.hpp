@@ -32,6 +32,8 @@ struct lane_settings {
 
   /// `lanes.NAME` or `jobs.NAME`.
   [[nodiscard]] std::string table() const { return (job ? "jobs." : "lanes.") + policy.name.value; }
+  /// Which of the server's own workers it has: `command`, `forward`, `job` or `forge`. Empty for none.
+  [[nodiscard]] std::string own_worker() const;
 };
 
 /// For people: where a secret comes from. Never the secret itself.

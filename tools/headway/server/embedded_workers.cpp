@@ -4,7 +4,6 @@
 #include <boost/asio/detached.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/strand.hpp>
-#include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/use_future.hpp>
 
 #include "store/base/log.hpp"
@@ -13,13 +12,12 @@
 #include "tools/headway/worker/command/command_runner.hpp"
 #include "tools/headway/worker/command/variables.hpp"
 #include "tools/headway/worker/forward/forwarder.hpp"
-#include "tools/headway/worker/loop/worker.hpp"
 
-namespace headway::worker {
+namespace headway::server {
 namespace {
 
 /// Makes the routes fail as a server elsewhere would, which is the failure that a worker waits out.
-task<http::response> ask_routes(http::handler routes, http::request message) {
+http::task<http::response> ask_routes(http::handler routes, http::request message) {
   try {
     const bool claims = message.path().ends_with("/claim");
     http::response reply = co_await routes(std::move(message));
@@ -34,8 +32,8 @@ task<http::response> ask_routes(http::handler routes, http::request message) {
 }
 
 /// With those that libpq finds by itself.
-own_secrets secrets_in(const config::settings& settings) {
-  own_secrets all = settings.secrets;
+worker::own_secrets secrets_in(const config::settings& settings) {
+  worker::own_secrets all = settings.secrets;
   if (settings.store.empty()) return all;
   all.variables.emplace_back("PGPASSWORD");
   std::ranges::copy(store::postgres::database{settings.store}.passwords(), std::back_inserter(all.values));
@@ -47,14 +45,16 @@ own_secrets secrets_in(const config::settings& settings) {
 struct embedded_workers::running {
   boost::asio::any_io_executor strand;
   std::string lane;
-  worker loop;
+  worker::worker loop;
   std::stop_source ended;
 
-  void replace(std::unique_ptr<runner> doer, worker_settings settings) {
-    post(strand, boost::asio::use_future([&] { loop.replace(std::move(doer), std::move(settings)); })).get();
+  void replace(hand next) {
+    post(strand,
+         boost::asio::use_future([&] { loop.replace(std::move(next.doer), std::move(next.settings)); }))
+        .get();
   }
 
-  static task<> run(std::shared_ptr<running> self) {
+  static http::task<> run(std::shared_ptr<running> self) {
     try {
       co_await self->loop.run();
     } catch (const std::exception& refused) {
@@ -68,27 +68,31 @@ embedded_workers::embedded_workers(boost::asio::io_context& context, http::handl
                                    http::outage_board& outages)
     : context_{context}, api_{std::bind_front(ask_routes, std::move(api))}, outages_{outages} {}
 
-embedded_workers::crew embedded_workers::prepare(const config::settings& settings) const {
-  const own_secrets secrets = secrets_in(settings);
+embedded_workers::crew embedded_workers::prepare(
+    const config::settings& settings, const std::shared_ptr<const worker::page_access>& page) const {
+  worker::job_host host = config::job_host_for(settings);
+  host.secrets = secrets_in(settings);
+  const auto runner_for = [&](const config::lane_settings& lane) {
+    if (lane.command)
+      return make_command_runner(context_, *lane.command, {api_, host.secrets, /*log_errors=*/true});
+    if (lane.job) return make_job_runner(context_.get_executor(), *lane.job, host);
+    if (lane.forward)
+      return make_forwarder(context_.get_executor(), lane.policy, *lane.forward, api_,
+                            {settings.sources, !settings.open}, mask_for(host.secrets), outages_);
+    return lane.post_to.empty() ? make_status_runner(page)
+                                : make_comment_runner(page, lane.policy.name, lane.post_to);
+  };
+
   crew made;
   for (const config::lane_settings& lane : settings.lanes) {
-    const lane_name& name = lane.policy.name;
+    if (lane.own_worker().empty()) continue;
     try {
-      if (const auto& command = lane.command)
-        made[name] = {make_command_runner(context_, *command, {api_, secrets, /*log_errors=*/true}),
-                      {.lane = name.value, .name = "command", .cancel_stale = command->cancel_stale}};
-      if (lane.job && lane.job->concurrency > 0) {
-        job_host host = config::job_host_for(settings);
-        host.secrets = secrets;
-        made[name] = {make_job_runner(context_.get_executor(), *lane.job, host),
-                      {.lane = name.value, .name = "job"}};
-      }
-      if (lane.forward)
-        made[name] = {make_forwarder(context_.get_executor(), lane.policy, *lane.forward, api_,
-                                     {settings.sources, !settings.open}, mask_for(secrets), outages_),
-                      {.lane = name.value, .name = "forward"}};
+      made[lane.policy.name] = {runner_for(lane),
+                                {.lane = lane.policy.name.value,
+                                 .name = lane.own_worker(),
+                                 .cancel_stale = lane.command && lane.command->cancel_stale}};
     } catch (const std::exception& unusable) {
-      throw cli::failure{fmt::format("{}.{}: {}", lane.job ? "jobs" : "lanes", name.value, unusable.what())};
+      throw cli::failure{fmt::format("{}: {}", lane.table(), unusable.what())};
     }
   }
   return made;
@@ -96,23 +100,24 @@ embedded_workers::crew embedded_workers::prepare(const config::settings& setting
 
 void embedded_workers::employ(crew next) {
   for (const auto& [name, each] : workers_) {
-    if (!next.contains(name)) each->replace(nullptr, {.lane = name.value});
+    if (!next.contains(name)) each->replace({.settings = {.lane = name.value}});
     outages_.end(name);
     outages_.note_trouble(name, "", {});
   }
   for (auto& [name, work] : next) {
     std::shared_ptr<running>& each = workers_[name];
     if (each && !each->ended.stop_requested()) {
-      each->replace(std::move(work.doer), std::move(work.settings));
+      each->replace(std::move(work));
       continue;
     }
-    each = std::make_shared<running>(running{make_strand(context_), name.value,
-                                             worker{api_, std::move(work.settings), std::move(work.doer)}});
+    each = std::make_shared<running>(
+        running{make_strand(context_), name.value,
+                worker::worker{api_, std::move(work.settings), std::move(work.doer)}});
     co_spawn(each->strand, running::run(each), boost::asio::detached);
   }
 }
 
-task<> embedded_workers::stop(std::stop_token insisting) {
+http::task<> embedded_workers::stop(std::stop_token insisting) {
   for (const auto& [name, each] : workers_) post(each->strand, [each] { each->loop.stop(); });
   const std::stop_callback on_insistence{insisting, [this] {
                                            for (const auto& [name, each] : workers_)
@@ -121,4 +126,4 @@ task<> embedded_workers::stop(std::stop_token insisting) {
   for (const auto& [name, each] : workers_) co_await pause_until(never, each->ended.get_token());
 }
 
-}  // namespace headway::worker
+}  // namespace headway::server

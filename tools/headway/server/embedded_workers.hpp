@@ -1,18 +1,18 @@
-// The workers that run inside the server, for lanes with a `command` or a `forward`.
+// The workers that run inside the server.
 #pragma once
 
 #include <map>
 #include <memory>
-#include <vector>
 
 #include <boost/asio/io_context.hpp>
 
 #include "http/engine/outage_board.hpp"
 #include "http/wire/handler.hpp"
 #include "tools/headway/config/settings.hpp"
+#include "tools/headway/worker/forge/forge_runner.hpp"
 #include "tools/headway/worker/loop/worker.hpp"
 
-namespace headway::worker {
+namespace headway::server {
 
 /// Each lane's worker has a strand of its own, so any number of threads may run the context. One thread at a
 /// time may use this.
@@ -20,8 +20,8 @@ class embedded_workers {
 public:
   /// What is to do each lane's work, ready to start.
   struct hand {
-    std::unique_ptr<runner> doer;
-    worker_settings settings;
+    std::unique_ptr<worker::runner> doer;
+    worker::worker_settings settings;
   };
   using crew = std::map<lane_name, hand>;
 
@@ -30,7 +30,8 @@ public:
 
   /// Changes nothing. Throws, with a message for the user that names the lane, if a program, URL or CA file
   /// is unusable.
-  [[nodiscard]] crew prepare(const config::settings& settings) const;
+  [[nodiscard]] crew prepare(const config::settings& settings,
+                             const std::shared_ptr<const worker::page_access>& page) const;
 
   /// Has the crew do all that is claimed from now on. What is running goes on. Unless this is the first, it
   /// returns once they all know.
@@ -50,4 +51,4 @@ private:
   std::map<lane_name, std::shared_ptr<running>> workers_;
 };
 
-}  // namespace headway::worker
+}  // namespace headway::server

@@ -13,7 +13,6 @@
 #include "store/base/log.hpp"
 #include "store/upgrade.hpp"
 #include "tools/headway/cli/command.hpp"
-#include "tools/headway/worker/forge/forge_runner.hpp"
 
 namespace headway::server {
 namespace {
@@ -30,12 +29,7 @@ http::server_facts facts_in(const config::settings& settings, const server_conte
       if (origin.setting == "sources." + each.name + ".secret")
         facts.secret_places.try_emplace(each.name, origin.place);
   for (const config::lane_settings& lane : settings.lanes)
-    if (lane.command || lane.forward)
-      facts.workers[lane.policy.name] = lane.command ? "command" : "forward";
-    else if (lane.job && lane.job->concurrency > 0)
-      facts.workers[lane.policy.name] = "job";
-    else if (lane.policy.writes_to_forge)
-      facts.workers[lane.policy.name] = "forge";
+    if (const std::string name = lane.own_worker(); !name.empty()) facts.workers[lane.policy.name] = name;
   return facts;
 }
 
@@ -115,18 +109,12 @@ http::task<http::response> open_queue::respond_with_full_access(http::request me
   co_return co_await current->router.respond_with_full_access(std::move(message));
 }
 
-worker::embedded_workers::crew open_queue::crew_for(const config::settings& settings) {
-  worker::embedded_workers::crew made = workers_->prepare(settings);
+embedded_workers::crew open_queue::crew_for(const config::settings& settings) {
   const auto page = std::make_shared<worker::page_access>(
       worker::page_access{.queue = api_, .console_url = settings.console_url});
   for (const http::source& each : settings.sources)
     page->sources[each.name] = {each, forges_.writer_of(each)};
-  for (const config::lane_settings& lane : settings.lanes)
-    if (const lane_name& name = lane.policy.name; lane.policy.writes_to_forge)
-      made[name] = {
-          lane.post_to.empty() ? make_status_runner(page) : make_comment_runner(page, name, lane.post_to),
-          {.lane = name.value, .name = "forge"}};
-  return made;
+  return workers_->prepare(settings, page);
 }
 
 void open_queue::start(http::handler api) {
@@ -139,7 +127,7 @@ void open_queue::start(http::handler api) {
 }
 
 void open_queue::reconfigure(const config::settings& next) {
-  worker::embedded_workers::crew crew = crew_for(next);
+  embedded_workers::crew crew = crew_for(next);
   const auto taken = std::make_shared<std::promise<result<void>>>();
   queue_.reconfigure(engine_settings_for(next),
                      reply<void>{[taken](result<void> said) { taken->set_value(std::move(said)); }});

@@ -52,7 +52,7 @@ private:
   [[nodiscard]] engine_settings engine_settings_for(const config::settings& settings);
   [[nodiscard]] engine_options first_options(store::backend& store,
                                              std::function<void(const std::string&)> on_failure);
-  [[nodiscard]] worker::embedded_workers::crew crew_for(const config::settings& settings);
+  [[nodiscard]] embedded_workers::crew crew_for(const config::settings& settings);
   [[nodiscard]] http::task<> keep_chronicle(std::stop_token stop);
 
   server_context given_;
@@ -63,7 +63,7 @@ private:
   boost::asio::thread_pool helpers_;
   http::async_engine api_;
   latest<front> front_;
-  std::optional<worker::embedded_workers> workers_;
+  std::optional<embedded_workers> workers_;
   http::chores chores_;
 };
 

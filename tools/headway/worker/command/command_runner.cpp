@@ -1,7 +1,6 @@
 #include "tools/headway/worker/command/command_runner.hpp"
 
 #include <fmt/format.h>
-#include <sys/prctl.h>
 #include <sysexits.h>
 
 #include "tools/headway/worker/command/execution.hpp"
@@ -105,7 +104,6 @@ private:
 std::unique_ptr<runner> make_command_runner(boost::asio::io_context& context, command_settings settings,
                                             command_host host) {
   std::ignore = find_program(settings.argv.front());
-  prctl(PR_SET_DUMPABLE, 0);  // Or a command could read our memory, since it has our user.
   return std::make_unique<command_runner>(context, std::move(settings), std::move(host));
 }
 

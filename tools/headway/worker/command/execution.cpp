@@ -2,6 +2,7 @@
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <sys/prctl.h>
 
 #include "store/base/any_stop.hpp"
 
@@ -77,6 +78,10 @@ task<kept_end> see_to_its_end(keeper& kept_by, const assignment& work, command_s
 }
 
 }  // namespace
+
+command_starter::command_starter(environment inherited) : inherited_{std::move(inherited)} {
+  prctl(PR_SET_DUMPABLE, 0);  // Or a command could read our memory, since it has our user.
+}
 
 std::unique_ptr<keeper> command_starter::free_keeper() {
   while (!idle_.empty()) {

@@ -44,7 +44,7 @@ struct execution {
 class command_starter {
 public:
   /// The keepers get these variables, and look for programs on their `PATH`.
-  explicit command_starter(environment inherited) : inherited_{std::move(inherited)} {}
+  explicit command_starter(environment inherited);
 
   const environment& inherited() const { return inherited_; }
 

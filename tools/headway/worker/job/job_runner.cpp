@@ -1,8 +1,6 @@
 #include "tools/headway/worker/job/job_runner.hpp"
 
 #include <boost/asio/steady_timer.hpp>
-#include <fmt/format.h>
-#include <sys/prctl.h>
 
 #include "store/base/any_stop.hpp"
 #include "tools/headway/worker/command/variables.hpp"
@@ -184,7 +182,6 @@ void check_machine_for(const job_settings& settings, const job_host& host) {
 
 std::unique_ptr<runner> make_job_runner(const boost::asio::any_io_executor& executor, job_settings settings,
                                         const job_host& host) {
-  prctl(PR_SET_DUMPABLE, 0);  // Or a run without a sandbox could read our memory, since it has our user.
   return std::make_unique<job_runner>(executor, std::move(settings), host);
 }
 
