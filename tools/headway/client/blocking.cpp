@@ -2,10 +2,8 @@
 
 #include <thread>
 
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/io_context.hpp>
-
 #include "store/base/log.hpp"
+#include "tools/headway/client/run_to_end.hpp"
 
 namespace headway::client {
 
@@ -16,16 +14,7 @@ blocking::blocking(const endpoint& to, duration timeout)
 blocking::~blocking() = default;
 
 http::response blocking::send(http::request message) {
-  std::optional<http::response> reply;
-  std::exception_ptr thrown;
-  boost::asio::co_spawn(*context_, api_(std::move(message)), [&](std::exception_ptr e, http::response r) {
-    thrown = std::move(e);
-    reply = std::move(r);
-  });
-  context_->restart();
-  while (!reply) context_->run_one();
-  if (thrown) std::rethrow_exception(thrown);
-  return *std::move(reply);
+  return run_to_end(*context_, api_(std::move(message)));
 }
 
 document blocking::get(std::string target) {

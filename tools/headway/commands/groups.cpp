@@ -1,6 +1,4 @@
 #include <boost/json/serialize.hpp>
-#include <boost/url/encode.hpp>
-#include <boost/url/rfc/unreserved_chars.hpp>
 
 #include "tools/headway/terminal/session.hpp"
 
@@ -77,8 +75,8 @@ boost::json::object overrides_for(const group_arguments& given) {
 
 void run_groups(terminal::session& api, const group_arguments& given) {
   const std::string path = client::lane_path(given.lane, "/groups");
-  const bool changes = given.weight || given.max_running || given.burst || !given.rate.empty() ||
-                       given.pause || given.resume || given.reset;
+  const boost::json::object overrides = overrides_for(given);
+  const bool changes = given.reset || !overrides.empty();
   if (changes && given.name.empty()) throw cli::usage_error{"name the group to change"};
   if (given.pause && given.resume) throw cli::usage_error{"give --pause or --resume, not both"};
   if (!changes && !given.name.empty()) {
@@ -94,9 +92,8 @@ void run_groups(terminal::session& api, const group_arguments& given) {
              draw_groups);
     return;
   }
-  const std::string group = path + '/' + boost::urls::encode(given.name, boost::urls::unreserved_chars);
-  api.show(*client::document{api->send(
-               {given.reset ? "PUT" : "PATCH", group, {}, serialize(overrides_for(given))})},
+  const std::string group = path + '/' + client::escape(given.name);
+  api.show(*client::document{api->send({given.reset ? "PUT" : "PATCH", group, {}, serialize(overrides)})},
            draw_groups);
 }
 

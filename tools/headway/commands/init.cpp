@@ -4,9 +4,6 @@
 #include <system_error>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/use_future.hpp>
 #include <fmt/ranges.h>
 
 #include "http/forges/forge_guide.hpp"
@@ -14,10 +11,10 @@
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/cli/command.hpp"
+#include "tools/headway/client/run_to_end.hpp"
 #include "tools/headway/config/first_file.hpp"
 #include "tools/headway/config/secrets.hpp"
 #include "tools/headway/worker/job/sandbox.hpp"
-#include "tools/headway/worker/process/process.hpp"
 
 namespace headway::commands {
 namespace {
@@ -31,14 +28,6 @@ struct init_options {
   std::string ca_file;
   bool no_sandbox = false;
 };
-
-template <class T>
-T run_to_end(http::task<T> work) {
-  boost::asio::io_context context{1};
-  std::future<T> outcome = boost::asio::co_spawn(context, std::move(work), boost::asio::use_future);
-  while (outcome.wait_for(duration{}) != std::future_status::ready) context.run_one();
-  return outcome.get();
-}
 
 std::string exists_already() {
   return fmt::format("{} is here already; edit it, or run this in another folder", first_file_name);
@@ -116,13 +105,15 @@ int initialise(const init_options& given) {
   const auto address = http::parse_repository_address(given.address);
   if (!address) throw cli::usage_error{address.error()};
   check_options(given);
-  const auto repository = run_to_end(http::find_forge(*address, given.ca_file));
+  boost::asio::io_context context{1};
+  const auto repository = client::run_to_end(context, http::find_forge(*address, given.ca_file));
   if (!repository) throw cli::failure{repository.error()};
   const std::string token = token_for(*repository);
 
-  http::survey found = run_to_end(http::survey_of(
-      *repository,
-      {.url = repository->api_url, .token = token, .ca_file = given.ca_file, .timeout = survey_timeout}));
+  http::survey found = client::run_to_end(context, http::survey_of(*repository, {.url = repository->api_url,
+                                                                                 .token = token,
+                                                                                 .ca_file = given.ca_file,
+                                                                                 .timeout = survey_timeout}));
   check_machine(given, found.faults);
   if (!found.faults.empty())
     throw cli::failure{

@@ -4,7 +4,7 @@
 
 #include "store/base/text.hpp"
 #include "tools/headway/cli/progress.hpp"
-#include "tools/headway/client/blocking.hpp"
+#include "tools/headway/terminal/passes.hpp"
 
 namespace headway::commands {
 namespace {
@@ -20,20 +20,15 @@ struct reconcile_options {
   bool json = false;
 };
 
-struct reconcile_summary {
-  std::int64_t passes = 0;
-  std::int64_t eligible = 0;
-  std::int64_t changed = 0;
-  std::int64_t leased = 0;
+struct reconcile_summary : terminal::pass_sums {
   duration took{};
   std::vector<std::string> samples;
 };
 
 std::string sample_line(const http::json_view& sample) {
-  if (const auto id = sample.string()) return "item " + *id;
-  const auto field = [&](std::string_view pointer) { return sample.string_at(pointer).value_or(""); };
-  return fmt::format("item {}  {}  {}", field("/id"), sample.string_at("/legacy_key").value_or(field("/key")),
-                     field("/reason"));
+  return fmt::format("item {}  {}  {}", sample.text_at("/id"),
+                     sample.string_at("/legacy_key").value_or(sample.text_at("/key")),
+                     sample.text_at("/reason"));
 }
 
 reconcile_summary reconcile_all(const reconcile_options& given) {
@@ -45,19 +40,12 @@ reconcile_summary reconcile_all(const reconcile_options& given) {
   reconcile_summary sum;
   cli::progress progress{given.apply ? "items retired" : "items to retire"};
   const auto started = std::chrono::steady_clock::now();
-  for (;;) {
+  for (bool more = true; more;) {
     const auto pass = api.post_patiently(client::lane_path(given.lane, "/reconcile"), serialize(request));
-    ++sum.passes;
-    sum.eligible += pass->integer_at("/eligible").value_or(0);
-    sum.changed += pass->integer_at("/changed").value_or(0);
-    sum.leased += pass->integer_at("/protected").value_or(0);
     for (const http::json_view& sample : pass->elements_at("/sample"))
       if (sum.samples.size() < max_reconcile_samples) sum.samples.push_back(sample_line(sample));
     progress.advance(pass->integer_at("/eligible").value_or(0));
-
-    const auto next = pass->string_at("/next");
-    if (!next) break;
-    request["cursor"] = *next;
+    more = sum.add(*pass, request);
   }
   sum.took = std::chrono::ceil<duration>(std::chrono::steady_clock::now() - started);
   return sum;
@@ -70,8 +58,9 @@ void print_reconciled(const reconcile_options& given, const reconcile_summary& s
   for (const std::string& sample : sum.samples) fmt::print("  {}\n", printable(sample));
   if (const auto rest = sum.eligible - std::ssize(sum.samples); rest > 0 && !sum.samples.empty())
     fmt::print("  and {} more\n", rest);
-  if (sum.leased > 0)
-    fmt::print("A lease protects {}; run this again once it has ended.\n", counted(sum.leased, "item"));
+  if (sum.protected_by_lease > 0)
+    fmt::print("A lease protects {}; run this again once it has ended.\n",
+               counted(sum.protected_by_lease, "item"));
   if (!given.apply && sum.eligible > 0) fmt::print("This was a dry run. Add --apply to do it.\n");
 }
 
@@ -80,7 +69,7 @@ int reconcile_lane(const reconcile_options& given) {
   if (given.json) {
     fmt::print(R"({{"applied":{},"passes":{},"eligible":{},"changed":{},"protected":{},"took_ms":{}}})"
                "\n",
-               given.apply, sum.passes, sum.eligible, sum.changed, sum.leased, sum.took.count());
+               given.apply, sum.passes, sum.eligible, sum.changed, sum.protected_by_lease, sum.took.count());
   } else {
     print_reconciled(given, sum);
   }

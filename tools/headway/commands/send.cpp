@@ -1,8 +1,5 @@
 #include <memory>
 
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/use_future.hpp>
 #include <fmt/format.h>
 
 #include "http/forges/provider.hpp"
@@ -15,6 +12,7 @@
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/cli/input.hpp"
 #include "tools/headway/client/blocking.hpp"
+#include "tools/headway/client/run_to_end.hpp"
 #include "tools/headway/config/secrets.hpp"
 #include "tools/headway/config/suggest.hpp"
 #include "tools/headway/terminal/shaping_view.hpp"
@@ -155,10 +153,7 @@ int send_files(const send_flags& given) {
     http::request message = request_for(source, file, webhook_in(file, given));
     message.target.clear();
 
-    auto pending = boost::asio::co_spawn(context, server.send(std::move(message)), boost::asio::use_future);
-    context.restart();
-    context.run();
-    const http::call_result reply = pending.get();
+    const http::call_result reply = client::run_to_end(context, server.send(std::move(message)));
     if (!reply) throw fail(reply.error().detail + "; is the server running there? --to names another");
     if (reply->status / 100 != 2)
       throw fail(describe(*reply) + (reply->status == 401 ? " (" + advice + ")" : ""));

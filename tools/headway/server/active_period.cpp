@@ -1,6 +1,5 @@
 #include "tools/headway/server/active_period.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <boost/asio/co_spawn.hpp>
@@ -37,7 +36,6 @@ active_period::active_period(const server_context& given, http::relay& front,
                held->end();
              }},
       routes_{.admit = std::bind_front(&open_queue::admit, &queue_),
-
               .certain = [this] { return held_->certain(); }} {
   queue_.start(through(front_, given.settings));
   const auto dropped = std::make_shared<std::promise<void>>();

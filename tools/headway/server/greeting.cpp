@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cstdio>
 
-#include <boost/url/encode.hpp>
-#include <boost/url/rfc/unreserved_chars.hpp>
 #include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "store/base/log.hpp"
 #include "store/base/text.hpp"
 #include "store/open.hpp"
+#include "tools/headway/client/api.hpp"
+#include "tools/headway/config/secrets.hpp"
 #include "tools/headway/config/warnings.hpp"
 
 namespace headway::server {
@@ -25,11 +25,11 @@ std::string local_url(http::address bound) {
 std::string console_link(const config::settings& settings, const http::address& api) {
   const http::token* const admin = settings.admin_token();
   if (settings.open || !admin) return local_url(api) + "/";
-  return local_url(api) + "/#token=" + boost::urls::encode(admin->secret, boost::urls::unreserved_chars);
+  return local_url(api) + "/#token=" + client::escape(admin->secret);
 }
 
 bool keeps_token(const config::settings& settings) {
-  const std::string file = settings.data / "api.token";
+  const std::string file = config::kept_token_file(settings);
   return !settings.open &&
          std::ranges::count(settings.secret_origins, file, &config::secret_origin::place) > 0;
 }
@@ -61,7 +61,7 @@ void greet(const config::settings& settings, const http::address& hooks, const h
     spdlog::info("source {} takes {} webhooks at /hooks/{}", source.name, source.provider, source.name);
   }
   for (const config::lane_settings& lane : settings.lanes)
-    if (lane.command || lane.forward || lane.job || lane.policy.writes_to_forge)
+    if (lane.job || !lane.own_worker().empty())
       spdlog::info("lane {} {}", lane.policy.name.value, config::who_works_on(lane));
   for (const std::string& doubt : config::doubts_about(settings)) spdlog::warn("{}", doubt);
   spdlog::info("webhooks on http://{}", to_string(hooks));

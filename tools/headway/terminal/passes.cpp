@@ -17,19 +17,23 @@ std::vector<cli::option> choice_options(item_choice& into, std::string_view stat
           {"--dry-run", "", "With --all, only count them.", &into.dry_run}};
 }
 
+bool pass_sums::add(const json_view& pass, boost::json::object& request) {
+  ++passes;
+  eligible += pass.integer_at("/eligible").value_or(0);
+  changed += pass.integer_at("/changed").value_or(0);
+  protected_by_lease += pass.integer_at("/protected").value_or(0);
+  if (sample_keys.empty())
+    for (const json_view& each : pass.elements_at("/sample")) sample_keys.push_back(each.text_at("/key"));
+  const auto next = pass.string_at("/next");
+  if (next) request["cursor"] = *next;
+  return next.has_value();
+}
+
 pass_sums in_passes(session& api, const std::string& target, boost::json::object request) {
   for (pass_sums sums;;) {
     const client::document pass = api->post(target, boost::json::serialize(request));
     api.show(*pass, [](page&, const json_view&) {});
-    sums.eligible += pass->integer_at("/eligible").value_or(0);
-    sums.changed += pass->integer_at("/changed").value_or(0);
-    sums.protected_by_lease += pass->integer_at("/protected").value_or(0);
-    if (sums.sample_keys.empty())
-      for (const json_view& each : pass->elements_at("/sample"))
-        sums.sample_keys.push_back(each.text_at("/key"));
-    const auto next = pass->string_at("/next");
-    if (!next) return sums;
-    request["cursor"] = *next;
+    if (!sums.add(*pass, request)) return sums;
   }
 }
 

@@ -27,10 +27,14 @@ struct item_choice {
 
 /// What the passes of a request add up to.
 struct pass_sums {
+  std::int64_t passes = 0;
   std::int64_t eligible = 0;
   std::int64_t changed = 0;
   std::int64_t protected_by_lease = 0;
   std::vector<std::string> sample_keys;  ///< Of the first pass that had a sample.
+
+  /// Takes a reply, and makes the request that of the next pass. False if there is none.
+  bool add(const json_view& pass, boost::json::object& request);
 };
 
 /// Posts the request until no pass is left.

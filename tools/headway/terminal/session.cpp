@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "store/base/text.hpp"
-#include "tools/headway/terminal/views.hpp"
 
 namespace headway::terminal {
 

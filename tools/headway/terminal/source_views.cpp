@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "store/base/text.hpp"
-#include "tools/headway/terminal/fields.hpp"
 #include "tools/headway/terminal/views.hpp"
 
 namespace headway::terminal {
@@ -40,16 +39,15 @@ void draw_chore(page& out, const json_view& source, const json_view& chore) {
                tone::yellow}});
 }
 
-void draw_recovery(page& out, const json_view& reply) {
+}  // namespace
+
+void draw_sources(page& out, const json_view& reply) {
   bool first = true;
   for (const json_view& source : reply.elements_at("/sources"))
     for (const json_view& chore : source.elements_at("/recovery")) {
       if (std::exchange(first, false)) out.line();
       draw_chore(out, source, chore);
     }
-}
-
-void draw_writers(page& out, const json_view& reply) {
   for (const json_view& source : reply.elements_at("/sources")) {
     if (!source.at("/writers_refused")) continue;
     out.line();
@@ -58,13 +56,6 @@ void draw_writers(page& out, const json_view& reply) {
                            source.text_at("/name"), source.text_at("/writers_refused")),
                tone::yellow}});
   }
-}
-
-}  // namespace
-
-void draw_sources(page& out, const json_view& reply) {
-  draw_recovery(out, reply);
-  draw_writers(out, reply);
 }
 
 void draw_refusals(page& out, const json_view& reply) {

@@ -202,8 +202,7 @@ std::optional<std::string> sandbox::fault() const {
   }
   return fmt::format(
       "bubblewrap, which confines a job's runs, cannot run here ({}). Install it and allow it user "
-      "namespaces, as "
-      "docs/jobs.md says, or set sandbox = false in the job to run without confinement",
+      "namespaces, as docs/jobs.md says, or set sandbox = false in the job to run without confinement",
       cause);
 }
 
