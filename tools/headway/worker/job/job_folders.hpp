@@ -12,7 +12,7 @@
 
 #include "store/base/time.hpp"
 #include "tools/headway/worker/job/fetch_queue.hpp"
-#include "tools/headway/worker/job/held_folder.hpp"
+#include "tools/headway/worker/process/held_folder.hpp"
 
 namespace headway::worker {
 

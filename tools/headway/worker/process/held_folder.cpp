@@ -1,4 +1,4 @@
-#include "tools/headway/worker/job/held_folder.hpp"
+#include "tools/headway/worker/process/held_folder.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
