@@ -1,6 +1,5 @@
 #include "tools/headway/demo/stage.hpp"
 
-#include <cstdlib>
 #include <fstream>
 
 #include <fcntl.h>
@@ -25,18 +24,6 @@ void write_text(const std::filesystem::path& path, std::string_view text,
 }
 
 }  // namespace
-
-stage::scratch_folder::scratch_folder() {
-  std::string name = absolute(std::filesystem::temp_directory_path() / "headway-demo-XXXXXX");
-  if (mkdtemp(name.data()) == nullptr)
-    throw std::system_error{errno, std::generic_category(), "cannot make " + name};
-  path = name;
-}
-
-stage::scratch_folder::~scratch_folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
 
 stage::stage(std::string_view lanes)
     : token_{random_hex(16)},

@@ -13,7 +13,7 @@
 #include "http/webhooks/sign.hpp"
 #include "tools/headway/cli/stop_signals.hpp"
 #include "tools/headway/client/blocking.hpp"
-#include "tools/headway/worker/process/process.hpp"
+#include "tools/headway/worker/keeper/scratch_folder.hpp"
 
 namespace headway::demo {
 
@@ -30,7 +30,7 @@ public:
   stage(const stage&) = delete;
   stage& operator=(const stage&) = delete;
 
-  const std::filesystem::path& folder() const { return folder_.path; }
+  const std::filesystem::path& folder() const { return folder_.path(); }
   const std::string& api_url() const { return api_url_; }
   const std::string& token() const { return token_; }
   client::blocking& api() { return *api_; }
@@ -53,19 +53,13 @@ public:
   void await(const std::function<bool()>& condition);
 
 private:
-  struct scratch_folder {
-    scratch_folder();
-    ~scratch_folder();
-    std::filesystem::path path;
-  };
-
   worker::launch launch_of(std::vector<std::string> arguments) const;
   std::string await_address(std::string_view label);
 
   boost::asio::io_context signal_context_{1};
   bool interrupted_ = false;
   cli::stop_signals signals_{signal_context_, [this] { interrupted_ = true; }};
-  scratch_folder folder_;
+  worker::scratch_folder folder_;
   std::string token_;
   http::source github_;
   descriptor nowhere_;

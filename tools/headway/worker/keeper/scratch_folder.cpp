@@ -1,10 +1,7 @@
 #include "tools/headway/worker/keeper/scratch_folder.hpp"
 
-#include <cstdlib>
-
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "store/base/system.hpp"
@@ -14,14 +11,11 @@ namespace headway::worker {
 namespace {
 
 constexpr std::string_view scratch_prefix = "headway-run-";
+constexpr std::size_t scratch_id_bytes = 8;
 constexpr const char* scratch_name = "result";
 
 std::filesystem::path temporary_folder() {
   return std::filesystem::absolute(environment_variable("TMPDIR").value_or("/tmp"));
-}
-
-descriptor open_folder(const std::filesystem::path& path) {
-  return descriptor{open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
 }
 
 void remove_folder(const std::filesystem::path& path) {
@@ -31,36 +25,26 @@ void remove_folder(const std::filesystem::path& path) {
 
 }  // namespace
 
-scratch_folder::scratch_folder() {
-  const auto fail = [this] {
-    const int cause = errno;
-    remove_folder(path_);
-    throw_errno(fmt::format("cannot make a file in {} (TMPDIR)", temporary_folder().native()), cause);
-  };
-  // Another's sweep may take the folder before it is locked.
-  for (;;) {
-    std::string name = temporary_folder() / fmt::format("{}XXXXXX", scratch_prefix);
-    if (mkdtemp(name.data()) == nullptr) fail();
-    path_ = name;
-    folder_ = open_folder(path_);
-    if (folder_) flock(folder_.get(), LOCK_EX);
-    if (folder_ && descriptor{openat(folder_.get(), scratch_name, O_CREAT | O_EXCL | O_CLOEXEC, 0600)})
-      return;
-    if (errno != ENOENT) fail();
-  }
+scratch_folder::scratch_folder() try
+    : folder_{temporary_folder() / fmt::format("{}{}", scratch_prefix, random_hex(scratch_id_bytes))} {
+  std::ignore =
+      opened(openat(folder_.lock(), scratch_name, O_CREAT | O_EXCL | O_CLOEXEC, 0600), scratch_name);
+} catch (const std::system_error& cause) {
+  throw_errno(fmt::format("cannot make a file in {} (TMPDIR)", temporary_folder().native()),
+              cause.code().value());
 }
 
 scratch_folder::~scratch_folder() {
-  remove_folder(path_);
+  remove_folder(path());
 }
 
 std::filesystem::path scratch_folder::file() const {
-  return path_ / scratch_name;
+  return path() / scratch_name;
 }
 
 std::pair<file_state, std::string> scratch_folder::read(std::size_t max_size) const {
   // This way of opening it waits for no pipe's writer, and wakes no device.
-  const descriptor found{openat(folder_.get(), scratch_name, O_PATH | O_NOFOLLOW | O_CLOEXEC)};
+  const descriptor found{openat(folder_.lock(), scratch_name, O_PATH | O_NOFOLLOW | O_CLOEXEC)};
   struct stat facts{};
   if (!found || fstat(found.get(), &facts) < 0)
     return {file_state::missing, std::generic_category().message(errno)};
@@ -80,11 +64,9 @@ void scratch_folder::sweep() {
   for (std::filesystem::directory_iterator entry{temporary_folder(), unreadable}; entry != end(entry);
        entry.increment(unreadable)) {
     const std::string name = entry->path().filename();
-    if (!name.starts_with(scratch_prefix) || name.size() != scratch_prefix.size() + 6) continue;
-    const descriptor folder = open_folder(entry->path());
-    if (struct stat facts{}; fstat(folder.get(), &facts) == 0 && facts.st_uid == geteuid() &&
-                             flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
-      remove_folder(entry->path());
+    if (!name.starts_with(scratch_prefix) || name.size() != scratch_prefix.size() + 2 * scratch_id_bytes)
+      continue;
+    if (const auto left = held_folder::if_unused(entry->path())) remove_folder(left->path());
   }
 }
 

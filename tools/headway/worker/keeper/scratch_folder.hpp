@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tools/headway/worker/keeper/protocol.hpp"
+#include "tools/headway/worker/process/held_folder.hpp"
 
 namespace headway::worker {
 
@@ -17,6 +18,7 @@ public:
   scratch_folder(const scratch_folder&) = delete;
   scratch_folder& operator=(const scratch_folder&) = delete;
 
+  const std::filesystem::path& path() const { return folder_.path(); }
   [[nodiscard]] std::filesystem::path file() const;
   /// The file's text, or why there is none. Only a regular file is read, and no link is followed.
   [[nodiscard]] std::pair<file_state, std::string> read(std::size_t max_size) const;
@@ -25,8 +27,7 @@ public:
   static void sweep();
 
 private:
-  std::filesystem::path path_;
-  descriptor folder_;  ///< Locked, to show that its owner lives.
+  held_folder folder_;
 };
 
 }  // namespace headway::worker
