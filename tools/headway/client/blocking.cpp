@@ -8,13 +8,10 @@
 namespace headway::client {
 
 blocking::blocking(const endpoint& to, duration timeout)
-    : context_{std::make_unique<boost::asio::io_context>(1)},
-      api_{connect(context_->get_executor(), to, timeout)} {}
-
-blocking::~blocking() = default;
+    : api_{connect(context_.get_executor(), to, timeout)} {}
 
 http::response blocking::send(http::request message) {
-  return run_to_end(*context_, api_(std::move(message)));
+  return run_to_end(context_, api_(std::move(message)));
 }
 
 document blocking::get(std::string target) {

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
-#include "tools/headway/client/api.hpp"
+#include <boost/asio/io_context.hpp>
 
-namespace boost::asio {
-class io_context;
-}  // namespace boost::asio
+#include "tools/headway/client/api.hpp"
 
 namespace headway::client {
 
@@ -15,9 +12,6 @@ namespace headway::client {
 class blocking {
 public:
   explicit blocking(const endpoint& to, duration timeout = default_timeout);
-  ~blocking();
-  blocking(const blocking&) = delete;
-  blocking& operator=(const blocking&) = delete;
 
   document get(std::string target);
   document post(std::string target, std::string json = {});
@@ -31,7 +25,7 @@ public:
   http::response send(http::request message);
 
 private:
-  std::unique_ptr<boost::asio::io_context> context_;
+  boost::asio::io_context context_{1};
   http::handler api_;
 };
 

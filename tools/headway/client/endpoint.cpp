@@ -1,12 +1,10 @@
 #include "tools/headway/client/endpoint.hpp"
 
-#include <algorithm>
 #include <filesystem>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
-#include "http/wire/address.hpp"
 #include "http/wire/url.hpp"
 #include "store/base/system.hpp"
 #include "store/base/text.hpp"
@@ -54,6 +52,12 @@ std::vector<cli::option> with_api_options(flags& into, std::vector<cli::option> 
                              default_data),
                  &into.data});
   return own;
+}
+
+std::string local_url(http::address bound) {
+  if (bound.host == "0.0.0.0") bound.host = "127.0.0.1";
+  if (bound.host == "::") bound.host = "::1";
+  return "http://" + to_string(bound);
 }
 
 endpoint find_endpoint(const flags& given) {

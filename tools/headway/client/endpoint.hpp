@@ -1,10 +1,10 @@
 // Which server a client command talks to, and with which token.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "http/wire/address.hpp"
 #include "tools/headway/cli/command.hpp"
 
 namespace headway::client {
@@ -17,6 +17,9 @@ struct flags {
 
 /// A command's own options, followed by `--api` and `--data`.
 [[nodiscard]] std::vector<cli::option> with_api_options(flags& into, std::vector<cli::option> own);
+
+/// Where a client on this machine finds a server that may listen on every address.
+[[nodiscard]] std::string local_url(http::address bound);
 
 struct endpoint {
   std::string url;           ///< Without a final slash.

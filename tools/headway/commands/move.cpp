@@ -1,4 +1,3 @@
-#include <boost/json.hpp>
 #include <fmt/format.h>
 
 #include "store/base/text.hpp"

@@ -72,15 +72,9 @@ std::string choose_secret(http::source& source, const send_flags& given, const c
                      kept ? "the secret came from" : "it was sent unsigned, as there is no secret in", file);
 }
 
-std::string reachable(http::address local) {
-  if (local.host == "0.0.0.0") local.host = "127.0.0.1";
-  if (local.host == "::") local.host = "::1";
-  return to_string(local);
-}
-
 std::string url_to_send_to(const send_flags& given, const config::settings& loaded,
                            const http::source& source) {
-  std::string url = given.to.empty() ? reachable(loaded.listen) : given.to;
+  std::string url = given.to.empty() ? client::local_url(loaded.listen) : given.to;
   if (!url.contains("://")) url.insert(0, "http://");
   const auto parts = http::parse_url(url);
   if (!parts) throw cli::usage_error{"--to " + parts.error()};
@@ -107,8 +101,8 @@ http::request request_for(const http::source& source, const std::string& file, h
 /// Asks the server that the settings describe for an item's webhook, and names its source in `given`.
 http::webhook stored_webhook(const std::string& id, send_flags& given, const config::settings& loaded) {
   const bool own_address = !given.server.config.empty() && !environment_variable("HEADWAY_API");
-  client::endpoint server =
-      client::find_endpoint({.api = own_address ? reachable(loaded.api_listen) : "", .data = loaded.data});
+  client::endpoint server = client::find_endpoint(
+      {.api = own_address ? client::local_url(loaded.api_listen) : "", .data = loaded.data});
   if (const http::token* admin = loaded.admin_token(); admin != nullptr && own_address)
     server.token = admin->secret;
   client::blocking api{server};

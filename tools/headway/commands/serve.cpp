@@ -1,5 +1,4 @@
 #include <memory>
-#include <utility>
 
 #include "tools/headway/cli/command.hpp"
 #include "tools/headway/config/settings.hpp"

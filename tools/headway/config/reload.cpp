@@ -1,6 +1,5 @@
 #include "tools/headway/config/reload.hpp"
 
-#include <algorithm>
 #include <set>
 
 namespace headway::config {
@@ -13,8 +12,11 @@ std::vector<std::string> differences(const settings& before, const settings& aft
     for (const auto& [path, digest] : one->digests)
       if (!other->digests.contains(path) || other->digests.at(path) != digest) paths.insert(path);
   std::vector<std::string> out;
-  for (const std::string& path : paths)
-    if (!path.contains('.') || !paths.contains(path.substr(0, path.rfind('.')))) out.push_back(path);
+  for (const std::string& path : paths) {
+    std::size_t dot = path.find('.');
+    while (dot != std::string::npos && !paths.contains(path.substr(0, dot))) dot = path.find('.', dot + 1);
+    if (dot == std::string::npos) out.push_back(path);
+  }
   return out;
 }
 

@@ -1,6 +1,5 @@
 #include "tools/headway/config/secrets.hpp"
 
-#include <algorithm>
 #include <system_error>
 
 #include <boost/algorithm/string/trim.hpp>

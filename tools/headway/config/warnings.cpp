@@ -10,7 +10,6 @@
 #include "store/base/text.hpp"
 #include "tools/headway/config/rule_warnings.hpp"
 #include "tools/headway/config/secrets.hpp"
-#include "tools/headway/config/suggest.hpp"
 
 namespace headway::config {
 namespace {

@@ -5,8 +5,6 @@
 #include <thread>
 #include <utility>
 
-#include <boost/asio/use_awaitable.hpp>
-
 #include "http/base/pause.hpp"
 #include "http/metrics/exposition.hpp"
 #include "http/wire/problem.hpp"

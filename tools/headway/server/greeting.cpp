@@ -16,11 +16,7 @@
 namespace headway::server {
 namespace {
 
-/// Where a client on this machine finds a server that may listen on every address.
-std::string local_url(http::address bound) {
-  if (bound.host == "0.0.0.0" || bound.host == "::") bound.host = "localhost";
-  return "http://" + to_string(bound);
-}
+using client::local_url;
 
 std::string console_link(const config::settings& settings, const http::address& api) {
   const http::token* const admin = settings.admin_token();

@@ -3,7 +3,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "http/json/view.hpp"
 #include "tools/headway/terminal/page.hpp"

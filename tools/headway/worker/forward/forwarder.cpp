@@ -1,11 +1,8 @@
 #include "tools/headway/worker/forward/forwarder.hpp"
 
-#include <algorithm>
-
 #include <boost/asio/steady_timer.hpp>
 
 #include "actors/rules/backoff.hpp"
-#include "http/webhooks/sign.hpp"
 #include "http/wire/problem.hpp"
 #include "store/base/log.hpp"
 #include "store/base/throttle.hpp"

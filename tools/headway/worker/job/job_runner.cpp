@@ -1,10 +1,11 @@
 #include "tools/headway/worker/job/job_runner.hpp"
 
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
 #include <boost/asio/steady_timer.hpp>
 
 #include "store/base/any_stop.hpp"
 #include "tools/headway/worker/command/variables.hpp"
-#include "tools/headway/worker/job/disk_watch.hpp"
 #include "tools/headway/worker/job/fetcher.hpp"
 #include "tools/headway/worker/job/on_thread.hpp"
 #include "tools/headway/worker/job/sandbox.hpp"
@@ -30,6 +31,20 @@ environment passed_on(const environment& ours) {
   for (const auto& [name, value] : ours)
     if (name == "LANG" || name == "LANGUAGE" || name.starts_with("LC_")) kept[name] = value;
   return kept;
+}
+
+/// The store may be on the same disk. Calls a halt once less than 1 GiB is free, and less than half of what
+/// was at first. It ends when the run's folder is gone.
+task<> watch_disk(std::filesystem::path folder, std::stop_source nearly_full) {
+  constexpr std::uintmax_t ample = std::uintmax_t{1} << 30U;
+  constexpr duration look_again{100};
+  const std::stop_token nothing_else;
+  const std::uintmax_t least = std::min(ample, space(folder).available / 2);
+  for (std::error_code gone; space(folder, gone).available >= least;) {
+    if (gone) co_return;
+    co_await pause_until(from_now(look_again), nothing_else);
+  }
+  nearly_full.request_stop();
 }
 
 class job_runner final : public runner {
@@ -105,9 +120,11 @@ private:
 
   task<std::optional<report>> run_command(assignment work, const job_event& event, const secret_mask& mask,
                                           invocation call, const run_places& places) {
-    const disk_watch disk{co_await boost::asio::this_coro::executor, places.root};
+    const std::stop_source nearly_full;
+    const auto executor = co_await boost::asio::this_coro::executor;
     // Another run may be to blame, and a `once` item could not start again.
-    const any_stop cancelled{work.cancelled, event.once ? std::stop_token{} : disk.nearly_full()};
+    if (!event.once) co_spawn(executor, watch_disk(places.root, nearly_full), boost::asio::detached);
+    const any_stop cancelled{work.cancelled, nearly_full.get_token()};
     work.cancelled = cancelled.token();
 
     transcript printed;
@@ -117,7 +134,7 @@ private:
     const execution ran = co_await starter_.run(work, mask, std::move(call));
     co_await make_sure_it_started(ran);
     std::optional<report> said = judge{work.lane, settings_, event}.on_run(ran, printed);
-    if (!said && !event.once && disk.nearly_full().stop_requested())
+    if (!said && nearly_full.stop_requested())
       said = report{outcome::retry, "it was stopped, since the disk was nearly full"};
     co_return said;
   }

@@ -1,7 +1,5 @@
 #include "tools/headway/worker/keeper/keeper.hpp"
 
-#include <csignal>
-
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <fcntl.h>
