@@ -1021,7 +1021,7 @@ paths:
       security: []
       responses:
         "200":
-          description: It does. While it is stopping or detached, the answer is a 503.
+          description: It does. Once a stop has ended its runs, or while it is detached, the answer is a 503.
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Health" }
