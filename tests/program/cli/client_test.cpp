@@ -85,4 +85,12 @@ TEST_CASE("calls go through the environment's proxy, except to loopback and what
   CHECK(status("http://127.0.0.1").status == 0);
 }
 
+TEST_CASE("a list of items goes on past pages that have none") {
+  const fake_bot api{[](const http::request& asked) {
+    return http::response{.body = asked.target.ends_with("&cursor=9") ? R"({"items": [{"key": "far back"}]})"
+                                                                      : R"({"items": [], "next": "9"})"};
+  }};
+  CHECK_THAT(run_headway({"items", "--group", "rare", "--api", api.url()}).out, Catch::Contains("far back"));
+}
+
 }  // namespace headway::test
