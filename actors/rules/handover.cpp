@@ -95,6 +95,9 @@ std::optional<item> subject_of_notice(const item& superseded, std::span<const it
       standing = x;
   }
   if (!standing) return may_run ? std::nullopt : std::optional{superseded};
+  // The tuples of two lanes do not show which of their runs was told of last.
+  if (superseded.issued && std::ranges::count(superseded.history, cause::moved, &transition::why) > 0)
+    return *standing;
   // This is not left to one that may run: by its end, retention may have removed the one that was cut short.
   return last_cut_short > standing->issued ? std::optional{*standing} : std::nullopt;
 }

@@ -20,4 +20,14 @@ TEST_CASE(
   CHECK(!rules::subject_of_notice(*cut_short, std::vector{cut_short, waiting}));
 }
 
+TEST_CASE("a run that began in another lane may have been told of last, whatever its tuple") {
+  const item_facts facts{.role = item_role::replaceable, .head = "A"};
+  const item passed{.id = {2}, .facts = facts, .state = item_state::completed, .issued = {{2, 1}}};
+  item cut_short{.id = {1}, .facts = facts, .state = item_state::superseded, .issued = {{1, 2}}};
+  const std::vector same_head{std::make_shared<const item>(passed), std::make_shared<const item>(cut_short)};
+  CHECK(!rules::subject_of_notice(cut_short, same_head));
+  cut_short.history.push_back({.why = cause::moved});
+  CHECK(rules::subject_of_notice(cut_short, same_head).value().id == passed.id);
+}
+
 }  // namespace headway::test
