@@ -41,10 +41,13 @@ std::optional<time_point> limited_until(const response& reply, time_point now, i
   const bool refused = reply.status == 403 || reply.status == 429;
   if (const auto wait = number_in(reply, "Retry-After"); wait && refused)
     return after(std::chrono::seconds{*wait});
+  // The time of the reset is by the forge's clock.
+  const time_point theirs = find_header(reply.headers, "Date") ? facts_of_reply(reply).sent_at : now;
   for (const std::string name : {"X-RateLimit-", "RateLimit-"})
     if (const auto reset = number_in(reply, name + "Reset");
         reset && number_in(reply, name + "Remaining") == 0)
-      return after(std::chrono::ceil<std::chrono::seconds>(time_point{std::chrono::seconds{*reset}} - now));
+      return after(
+          std::chrono::ceil<std::chrono::seconds>(time_point{std::chrono::seconds{*reset}} - theirs));
   // A 403 is also what a missing permission gets, and that must not hold up other repositories.
   if (reply.status == 429 || (refused && lower_case(reply.body).contains("rate limit")))
     return after(1min * (1U << static_cast<unsigned>(std::min(before, 6))));

@@ -20,6 +20,7 @@ TEST_CASE("a rate limit lasts as long as GitHub says, within reason") {
   CHECK(wait(403, {{"retry-after", "7"}, used_up[0], used_up[1]}) == 7);
   CHECK(wait(403, used_up) == 300);
   CHECK(wait(200, used_up) == 300);
+  CHECK(wait(403, {used_up[0], used_up[1], {"Date", "Thu, 01 Jan 1970 00:01:40 GMT"}}) == 1200);
   CHECK(wait(429, {}) == 60);
   CHECK(wait(429, {{"RateLimit-Remaining", "0"}, {"RateLimit-Reset", "1020"}}) == 20);
   CHECK(http::limited_until({429}, now, 2) == now + std::chrono::minutes{4});
