@@ -70,9 +70,9 @@ private:
   task<api_result<void>> learn_author() {
     if (!author_.get()->empty()) co_return api_result<void>{};
     const api_result<std::string> name = co_await forge_.own_account(abandoned_);
-    if (name) author_.set(*name);
-    if (name || name.error().cause == api_error::unusable) co_return api_result<void>{};
-    co_return std::unexpected{name.error()};
+    if (!name && name.error().cause != api_error::unusable) co_return std::unexpected{name.error()};
+    if (const std::string known = name.value_or(wanted_.last_author); !known.empty()) author_.set(known);
+    co_return api_result<void>{};
   }
 
   task<api_result<comment_change>> keep_the_first(std::optional<std::int64_t> made) {

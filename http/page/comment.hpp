@@ -13,7 +13,8 @@ struct wanted_comment {
   std::string subject;
   std::string head;
   std::string markdown;
-  bool create = true;  ///< Otherwise only one that is there is edited.
+  bool create = true;       ///< Otherwise only one that is there is edited.
+  std::string last_author;  ///< Whose the credentials have turned out to be before, if that is known.
 };
 
 enum class comment_change { none_there, as_it_was, edited, made };

@@ -269,6 +269,15 @@ class GitHub(Page):
         self.shows(1, "Passed")
         wait_for("its report", lambda: "_statuses" not in self.server.command("explain", head_of(1)))
 
+    def test_a_token_that_may_not_ask_whose_it_is_makes_no_second_comment_after_a_restart(self):
+        self.serve("github", lambda call: (403, {}) if call.target == "/user" else self.answer(call))
+        for version in 1, 2:
+            self.restart()
+            send_pull(self.hooks, SECRET, 7, version)
+            self.finish(self.claim(), f"Round {version}")
+            self.ends("completed", version)
+        self.assertEqual([x["method"] for x in self.forge.writes("comments")], ["POST", "PATCH"])
+
     def test_a_result_that_is_no_markdown_fails_and_one_that_only_edits_makes_nothing(self):
         self.serve("github", self.answer)
         for version, result, state in (1, {"score": 1}, "failed"), (2, {"body": "Skip", "create": False}, "completed"):

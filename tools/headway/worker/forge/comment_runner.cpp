@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 
+#include "http/base/crypto.hpp"
 #include "http/page/comment.hpp"
 #include "store/base/text.hpp"
 #include "tools/headway/worker/forge/write_runner.hpp"
@@ -11,6 +13,11 @@ namespace {
 
 bool are_different_forges(const http::source& one, const http::source& other) {
   return one.provider != other.provider || (one.api && other.api && one.api->url != other.api->url);
+}
+
+/// The note that says whose the credentials are, since some find that out only by posting.
+std::string author_note(const http::api_settings& api) {
+  return "author:" + http::uuid_of(fmt::format("{} {} {}", api.url, api.app_id, api.token));
 }
 
 std::string_view what_was_done(http::comment_change change) {
@@ -45,14 +52,21 @@ private:
 
     const write_place at{to->settings.name, facts.repository, to->forge->rules().for_comments};
     if (auto wait = troubles().reason_to_wait(at)) co_return *wait;
+    const std::string note = author_note(*to->settings.api);
+    const auto recall = [&](store::view& stored) { return stored.find_note(note).value_or(""); };
+    const std::string last_author = from_store(co_await access().queue.read(recall));
     const http::wanted_comment wanted{
         {{facts.repository, facts.source == at.source ? facts.repository_id : ""}, *facts.number},
         facts.subject,
         facts.head,
         *markdown,
-        asked.payload.boolean_at("/create").value_or(true)};
+        asked.payload.boolean_at("/create").value_or(true),
+        last_author};
     const auto change =
         co_await http::keep_comment(*to->forge, *to->settings.writes_as, wanted, asked.abandoned);
+    if (const store::note_change learnt{note, *to->settings.writes_as->get()};
+        !learnt.text.empty() && learnt.text != last_author)
+      std::ignore = co_await access().queue.save(learnt);  // If it fails, the next comment saves it.
     if (!change) co_return troubles().note_failure(at, change.error());
     troubles().note_success(at);
     if (asked.doubt && asked.doubt->own_only && change == http::comment_change::as_it_was)
