@@ -32,11 +32,10 @@ boost::json::object explanation_json(const rules::explanation& said) {
 }
 
 /// What stands for the result of the item's latest claim, and not for that of a later review.
-item_ptr publication_of(store::view& stored, const item& x) {
+item_ptr publication_of(store::view& stored, const item& x, const lane_name& lane) {
   constexpr std::size_t max_duplicates = 8;
   item_ptr found;
-  for (const item_ptr& each :
-       stored.from_tuple(x.result_in->lane, x.result_in->key, *x.issued, max_duplicates))
+  for (const item_ptr& each : stored.from_tuple(lane, x.result_in->key, *x.issued, max_duplicates))
     if (!each->removed && each->publishes == x.issued && (!found || found->state == item_state::superseded))
       found = each;
   return found;
@@ -91,8 +90,21 @@ struct explained_page {
 
 }  // namespace
 
+item_ptr following_its_result(store::view& stored, item_ptr x) {
+  if (!x->result_in || !x->issued || publication_of(stored, *x, x->result_in->lane)) return x;
+  for (const auto& [lane, record] : stored.lanes()) {
+    const item_ptr result =
+        record.kind == lane_kind::publication ? publication_of(stored, *x, lane) : nullptr;
+    if (!result || result->facts.from_item != x->id) continue;
+    item shown = *x;
+    shown.result_in->lane = lane;
+    return std::make_shared<const item>(std::move(shown));
+  }
+  return x;
+}
+
 std::optional<boost::json::object> result_json(store::view& stored, const item& x) {
-  const item_ptr result = x.result_in && x.issued ? publication_of(stored, x) : nullptr;
+  const item_ptr result = x.result_in && x.issued ? publication_of(stored, x, x.result_in->lane) : nullptr;
   return result ? std::optional{publication_json(*result)} : std::nullopt;
 }
 
@@ -109,10 +121,12 @@ std::optional<lineage_page> lineage_json(store::view& stored, const lane_policy&
   const store::item_page& page = read.page;
   if (read.state.record().stamp == 0 && page.items.empty()) return std::nullopt;
 
-  const auto explained_json = [&](const item_ptr& x) {
+  const auto explained_json = [&](const item_ptr& as_stored) {
+    const item_ptr x = following_its_result(stored, as_stored);
     boost::json::object out = item_json(*x);
-    out["why"] = explanation_json(read.judge->why(x));
-    if (const auto kept = read.judge->why_kept(x)) out["kept"] = explanation_json(*kept);
+    // The rules know a waiting item by its address.
+    out["why"] = explanation_json(read.judge->why(x->live() ? as_stored : x));
+    if (const auto kept = read.judge->why_kept(as_stored)) out["kept"] = explanation_json(*kept);
     out["may_retry"] = !x->lease && x->payload.body && !rules::bar_to_publishing(read.state, *x);
     if (x->result_in && asked.may_see(x->result_in->lane))
       if (auto result = result_json(stored, *x)) out["publication"] = *std::move(result);

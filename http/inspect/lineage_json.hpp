@@ -34,6 +34,9 @@ struct lineage_page {
                                                        rules::lane_situation live,
                                                        const lineage_request& asked);
 
+/// The item, or if its result has been moved, a copy whose `result_in` names the lane that has it now.
+[[nodiscard]] item_ptr following_its_result(store::view& stored, item_ptr x);
+
 /// The publication of the result of an item's latest claim, if there is one.
 [[nodiscard]] std::optional<boost::json::object> result_json(store::view& stored, const item& x);
 

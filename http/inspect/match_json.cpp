@@ -14,7 +14,8 @@ boost::json::array matches_json(store::view& stored, const std::vector<match>& m
                                 const std::vector<lane_policy>& lanes, const std::set<std::string>& taken) {
   boost::json::array out;
   for (const match& each : matches) {
-    const item& x = *each.found;
+    const item_ptr shown = following_its_result(stored, each.found);
+    const item& x = *shown;
     boost::json::object one{{"by", name_of(each.by)}, {"item", item_json(x)}};
     const auto lane = std::ranges::find(lanes, x.lane, &lane_policy::name);
     const bool takes_ok = lane != lanes.end() && lane->replies_to;

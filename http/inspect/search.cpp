@@ -163,7 +163,7 @@ private:
       const item_ptr named = out_.matches[at].found;
       for (const item_ptr& x :
            stored_.list({.lanes = std::vector{named->lane}, .key = named->key, .limit = max_matches}).items) {
-        if (x->result_in) add_lineage(x->result_in->lane, x->result_in->key);
+        if (const auto to = following_its_result(stored_, x)->result_in) add_lineage(to->lane, to->key);
         add_unwritten_status(matched_by::key, *x);
       }
     }

@@ -193,6 +193,24 @@ TEST_CASE("a result's key follows a lane that is moved", "[every-store]") {
   CHECK(key_of_next_result(running, plans) == "acme/app#7");
 }
 
+TEST_CASE("an item leads to its result after that has been moved", "[every-store]") {
+  server running{named("webhooks", "publications")};
+  running.push({"A", 1});
+  key_of_next_result(running, webhooks);
+  const std::string result = running.get("/v1/items?lane=publications").text("/items/0/id");
+  reload(running, named("webhooks", "comments"));
+  moved(running, "publications", "comments");
+
+  const reply lineage = running.get(webhooks + "/lineage?key=github:acme/app%237");
+  CHECK(lineage.text("/focus/result_in/lane") == "comments");
+  CHECK(lineage.text("/focus/publication/id") == result);
+  CHECK_THAT(lineage.text("/focus/why/text"), Contains("went to lane comments"));
+  const reply found = running.get("/v1/search?q=github:acme/app%237");
+  CHECK(found.text("/matches/0/item/result_in/lane") == "comments");
+  CHECK(found.text("/matches/0/result/id") == result);
+  CHECK(found.text("/matches/1/item/id") == result);
+}
+
 TEST_CASE("a move tells no outcome", "[every-store]") {
   const std::string told = "outcomes = 'told'\n[lanes.told]";
   server running{named("webhooks", "publications", told)};
