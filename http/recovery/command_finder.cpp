@@ -8,12 +8,15 @@
 
 #include "http/forges/payload_facts.hpp"
 #include "store/backup/restore.hpp"
+#include "store/base/log.hpp"
 #include "store/base/text.hpp"
 
 namespace headway::http {
 namespace {
 
 constexpr std::chrono::hours oldest_command{1};
+/// After a stop or an outage, the log names the commands that were missed this far back.
+constexpr std::chrono::hours oldest_listed{24};
 /// A comment may enter the forge's list this long after a later one, and update its pull request this late.
 constexpr std::chrono::minutes listing_delay{2};
 constexpr int max_listing_pages = 100;
@@ -40,7 +43,7 @@ task<api_result<void>> command_finder::look(poll_context& at, time_point forge_t
     if (const api_result<void> loaded = co_await load(at); !loaded) co_return loaded;
   if (!begun_) floor_ = forge_time;
   // While all goes well the floor stays, and so does the address that the forge answers with a 304.
-  if (!std::exchange(read_at_, std::nullopt)) forget_before(forge_time - oldest_command);
+  if (!std::exchange(read_at_, std::nullopt)) forget_before(forge_time - oldest_listed);
 
   api_result<listing> listed = co_await list(at);
   if (!listed) co_return std::unexpected{listed.error()};
@@ -49,8 +52,8 @@ task<api_result<void>> command_finder::look(poll_context& at, time_point forge_t
   for (const listed_comment& each : listed->comments) {
     latest = std::max(latest, each.written);
     if (each.written < floor_ || seen_.contains(each.id)) continue;
-    if (begun_ && each.number && !each.edited && each.written + oldest_command >= forge_time)
-      if (const api_result<void> offered = co_await offer(at, each); !offered) co_return offered;
+    if (begun_ && each.number)
+      if (const api_result<void> offered = co_await offer(at, each, forge_time); !offered) co_return offered;
     seen_[each.id] = each.written;
   }
   begun_ = true;
@@ -105,9 +108,16 @@ task<api_result<command_finder::listing>> command_finder::list(poll_context& at)
   co_return all;
 }
 
-task<api_result<void>> command_finder::offer(poll_context& at, listed_comment comment) {
+task<api_result<void>> command_finder::offer(poll_context& at, listed_comment comment,
+                                             time_point forge_time) {
   const json_view text = json_view::parse(comment.json).value();
   if (!may_be_command(at, text)) co_return api_result<void>{};
+  if (comment.edited || comment.written + oldest_command < forge_time) {
+    spdlog::warn("source {}: polling passes over the command in comment {} on {}#{}, since it {}",
+                 at.from.name, comment.id, at.repository, *comment.number,
+                 comment.edited ? "was edited" : "is over an hour old");
+    co_return api_result<void>{};
+  }
   const api_result<pull_state> pull = co_await at.forge.pull(at.repository, *comment.number, at.stop);
   if (!pull && pull.error().status != 404) co_return std::unexpected{pull.error()};
   if (!pull || !pull->event) co_return api_result<void>{};

@@ -27,7 +27,7 @@ private:
 
   task<api_result<void>> load(poll_context& at);
   task<api_result<listing>> list(poll_context& at) const;
-  static task<api_result<void>> offer(poll_context& at, listed_comment comment);
+  static task<api_result<void>> offer(poll_context& at, listed_comment comment, time_point forge_time);
   void forget_before(time_point time);
   [[nodiscard]] std::string as_note() const;
 

@@ -90,12 +90,9 @@ void delivery_recovery::note(delivery_attempt attempt, time_point now) {
 /// False if there was nothing to do.
 task<api_result<bool>> delivery_recovery::take(delivery_attempt attempt, time_point now,
                                                std::stop_token stop) {
-  const auto not_now = [](const refusal& why) {
-    return std::unexpected{api_error{api_error::away, why.detail}};
-  };
   const std::string id = attempt.delivery_id;
   const auto known = co_await queue_.lanes_with(id);
-  if (!known) co_return not_now(known.error());
+  if (!known) co_return not_stored(known.error());
   if (std::ranges::includes(*known, source_.all_lanes())) co_return false;
 
   auto sent = co_await forge_.sent_in(hook_, std::move(attempt), std::move(stop));
@@ -105,7 +102,7 @@ task<api_result<bool>> delivery_recovery::take(delivery_attempt attempt, time_po
   std::erase_if(made, [&](const delivery& each) { return each.ignored || known->contains(each.lane); });
   if (made.empty()) co_return false;
   if (const result<void> taken = co_await queue_.enqueue(std::move(made)); !taken)
-    co_return not_now(taken.error());
+    co_return not_stored(taken.error());
   spdlog::info("source {}: delivery {} never arrived, and has been fetched", source_.name, id);
   co_return true;
 }

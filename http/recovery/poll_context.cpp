@@ -75,8 +75,4 @@ timestamp timestamp_of(time_point time) {
           static_cast<std::int32_t>(std::chrono::nanoseconds{time - second}.count())};
 }
 
-std::unexpected<api_error> not_stored(const refusal& why) {
-  return std::unexpected{api_error{api_error::away, why.detail}};
-}
-
 }  // namespace headway::http

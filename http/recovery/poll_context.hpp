@@ -41,7 +41,4 @@ struct poll_context {
 
 [[nodiscard]] timestamp timestamp_of(time_point time);
 
-/// A fault of the store, after which the pass is best made again.
-[[nodiscard]] std::unexpected<api_error> not_stored(const refusal& why);
-
 }  // namespace headway::http

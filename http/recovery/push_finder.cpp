@@ -36,7 +36,11 @@ task<api_result<void>> push_finder::look(poll_context& at) {
   api_result<heads> found = co_await list(at, wanted);
   if (!found) co_return std::unexpected{found.error()};
 
-  std::erase_if(heads_, [&](const auto& each) { return !found->contains(each.first); });
+  const auto is_gone = [&](const auto& each) { return !found->contains(each.first); };
+  // A branch also gets a 404 while its whole repository is hidden from the credentials.
+  if (std::ranges::any_of(heads_, is_gone)) outcome = co_await describe(at);
+  if (!outcome) co_return outcome;
+  std::erase_if(heads_, is_gone);
   std::erase_if(awaited_, [&](const std::string& branch) { return !found->contains(branch); });
   if (std::exchange(wanted_, wanted) != wanted) heads_.insert(found->begin(), found->end());
   for (const auto& [branch, head] : *found) {

@@ -109,4 +109,8 @@ std::vector<delivery> deliveries_of(const source& from, webhook told, time_point
   return std::move(*made);
 }
 
+std::unexpected<api_error> not_stored(const refusal& why) {
+  return std::unexpected{api_error{api_error::away, why.detail}};
+}
+
 }  // namespace headway::http

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "http/engine/async_engine.hpp"
+#include "http/forges/api_client.hpp"
 #include "http/forges/webhook.hpp"
 #include "http/webhooks/shape.hpp"
 
@@ -44,5 +45,8 @@ public:
 /// signed as the forge would have, for a bot that checks. Nothing if it cannot be read.
 [[nodiscard]] std::vector<delivery> deliveries_of(const source& from, webhook told, time_point now,
                                                   std::string_view asked_as = {});
+
+/// A fault of the store, after which the pass is best made again.
+[[nodiscard]] std::unexpected<api_error> not_stored(const refusal& why);
 
 }  // namespace headway::http

@@ -47,7 +47,8 @@ void polled_forge::edit(std::size_t id, std::string text) {
 
 http::response polled_forge::serve(const http::request& message) {
   const std::string& target = message.target;
-  http::response reply = !failing.empty() && target.contains(failing) ? http::response{502} : answer(target);
+  http::response reply =
+      !failing.empty() && target.contains(failing) ? http::response{fails_with} : answer(target);
   if (provider_ != "gitea" && reply.status == 200) {
     const std::string etag = '"' + to_hex(http::sha256(reply.body)) + '"';
     if (http::find_header(message.headers, "If-None-Match") == etag) reply = {304};

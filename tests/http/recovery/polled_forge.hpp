@@ -46,7 +46,8 @@ public:
   std::map<std::string, std::string> branches{{"main", "first"}};
   std::size_t page_size = 10;
   std::optional<http::allowance> rate_limit;
-  std::string failing;             ///< A target that holds this gets a 502.
+  std::string failing;  ///< A target that holds this gets `fails_with`.
+  int fails_with = 502;
   std::vector<std::string> asked;  ///< `STATUS TARGET`
   boost::json::array exchanges;
 

@@ -1,9 +1,13 @@
 // Pass by pass, on each forge, with clocks that the test moves.
+#include <sstream>
+
 #include <boost/json/serialize.hpp>
 #include <catch2/catch.hpp>
+#include <spdlog/sinks/ostream_sink.h>
 
 #include "http/recovery/reconciler.hpp"
 #include "store/backup/restore.hpp"
+#include "store/base/log.hpp"
 #include "tests/http/recovery/polled_forge.hpp"
 #include "tests/http/recovery/recorded_queue.hpp"
 #include "tests/support/paths.hpp"
@@ -76,6 +80,20 @@ struct poll_rig {
   http::pass_outcome outcome;
 };
 
+/// Has what is logged while it lives.
+struct kept_log {
+  kept_log() {
+    spdlog::set_default_logger(
+        std::make_shared<spdlog::logger>("kept", std::make_shared<spdlog::sinks::ostream_sink_mt>(text)));
+  }
+  ~kept_log() { spdlog::set_default_logger(before); }
+  kept_log(const kept_log&) = delete;
+  kept_log& operator=(const kept_log&) = delete;
+
+  std::ostringstream text;
+  std::shared_ptr<spdlog::logger> before = spdlog::default_logger();
+};
+
 auto any_forge() {
   return Catch::Generators::values<std::string>({"github", "gitlab", "gitea"});
 }
@@ -129,6 +147,28 @@ TEST_CASE("polling acts on no comment that was edited, is over an hour old, or i
   CHECK(on.pass() == finds{"comment-2"});
 }
 
+TEST_CASE("polling says once why a command does not act") {
+  kept_log log;
+  poll_rig on{GENERATE(any_forge())};
+  on.forge.set_pull(7, "A");
+  on.pass();
+  on.forge.say(7, "/check");
+  on.forge.say(7, "Hello");
+  on.wait(3h);
+  on.forge.say(7, "/chek");
+  on.wait(2s);
+  on.forge.edit(3, "/check");
+  if (GENERATE(false, true)) on.restart();
+  CHECK(on.pass().empty());
+  const std::string said = log.text.str();
+  CHECK_THAT(said, Catch::Contains("comment 1 on acme/app#7, since it is over an hour old") &&
+                       Catch::Contains("comment 3 on acme/app#7, since it was edited") &&
+                       !Catch::Contains("comment 2"));
+  on.restart();
+  CHECK(on.pass().empty());
+  CHECK(log.text.str() == said);
+}
+
 TEST_CASE("no command is missed among pages of comments, or for a fault of the forge") {
   poll_rig on{GENERATE(any_forge())};
   on.forge.set_pull(7, "A");
@@ -170,6 +210,21 @@ TEST_CASE("polling only notes a branch at first, and then finds each push once")
   CHECK(on.pass() == finds{"new"});
   CHECK(on.queue.last.reopens);
   CHECK(on.outcome.error.empty());
+}
+
+TEST_CASE("a repository that is hidden for a while has had no push, unlike a branch that is made again") {
+  poll_rig on{GENERATE(any_forge())};
+  on.pass();
+  on.forge.failing = "acme";
+  on.forge.fails_with = 404;
+  CHECK(on.pass().empty());
+  on.forge.failing.clear();
+  CHECK(on.pass().empty());
+
+  on.forge.branches.clear();
+  CHECK(on.pass().empty());
+  on.forge.branches["main"] = "first";
+  CHECK(on.pass() == finds{"first"});
 }
 
 TEST_CASE("a branch's webhooks get one pass in which to arrive") {
