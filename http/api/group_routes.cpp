@@ -120,12 +120,21 @@ task<response> override_group(call& asked) {
 
 void add_group_routes(std::vector<route>& routes) {
   routes.push_back({"GET", "/v1/lanes/{lane}/groups", scope::read, list_groups});
-  for (const char* method : {"PUT", "PATCH", "DELETE"})
-    routes.push_back({.method = method,
-                      .pattern = "/v1/lanes/{lane}/groups/{name}",
-                      .needs = scope::admin,
-                      .run = override_group,
-                      .repeatable = true});
+  routes.push_back({.method = "PUT",
+                    .pattern = "/v1/lanes/{lane}/groups/{name}",
+                    .needs = scope::admin,
+                    .run = override_group,
+                    .repeatable = true});
+  routes.push_back({.method = "PATCH",
+                    .pattern = "/v1/lanes/{lane}/groups/{name}",
+                    .needs = scope::admin,
+                    .run = override_group,
+                    .repeatable = true});
+  routes.push_back({.method = "DELETE",
+                    .pattern = "/v1/lanes/{lane}/groups/{name}",
+                    .needs = scope::admin,
+                    .run = override_group,
+                    .repeatable = true});
 }
 
 }  // namespace headway::http

@@ -128,13 +128,21 @@ void add_lane_routes(std::vector<route>& routes) {
   routes.push_back({"GET", "/v1/lanes", scope::read, list_lanes});
   routes.push_back({"GET", "/v1/lanes/{lane}", scope::read, get_lane});
   routes.push_back({"GET", "/v1/lanes/{lane}/coverage", scope::read, get_coverage});
-  const auto add_switch = [&routes](std::string_view pattern, task<response> (*run)(call&)) {
-    routes.push_back(
-        {.method = "POST", .pattern = pattern, .needs = scope::admin, .run = run, .repeatable = true});
-  };
-  add_switch("/v1/lanes/{lane}/pause", set_paused<true>);
-  add_switch("/v1/lanes/{lane}/resume", set_paused<false>);
-  add_switch("/v1/lanes/{lane}/try", post_try);
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/pause",
+                    .needs = scope::admin,
+                    .run = set_paused<true>,
+                    .repeatable = true});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/resume",
+                    .needs = scope::admin,
+                    .run = set_paused<false>,
+                    .repeatable = true});
+  routes.push_back({.method = "POST",
+                    .pattern = "/v1/lanes/{lane}/try",
+                    .needs = scope::admin,
+                    .run = post_try,
+                    .repeatable = true});
   routes.push_back({"PUT", "/v1/lanes/{lane}/fence", scope::admin, put_fence});
 }
 
