@@ -67,12 +67,16 @@ void check_superseding(findings& out, const lineage_model& found, const lineage_
   if (lineage.policy->order == lane_order::source && !before.facts.source.empty() && before.facts.number &&
       successor.facts.number)
     out.require(successor.facts.number >= before.facts.number, "the newest head is never superseded", after);
-  // A claim judges all that it can before it retires any, and may go on to settle a tie.
-  test::plain_rules unsettled = rules_of(lineage);
-  unsettled.settled = lineage.settled_before;
+  // A claim judges all that it can before it retires any. It may go on to settle a tie, and the record then
+  // has only that one.
+  test::plain_rules midway = rules_of(lineage);
+  midway.settled = lineage.settled_before;
+  if (after.reason == supersede_reason::live_head && lineage.settled &&
+      lineage.settled != lineage.settled_before)
+    midway.settled = {named, lineage.settled->asked_at};
   const bool covered = rules_of(found).is_newest_cover(found.by_id.at(named), before) ||
                        rules_of(lineage).is_newest_cover(successor, before) ||
-                       unsettled.is_newest_cover(successor, before);
+                       midway.is_newest_cover(successor, before);
   out.require(before.state != item_state::parked && covered, "only its newest cover supersedes an item",
               after);
   if (successor.removed) out.saw("the mark covered a late item");
