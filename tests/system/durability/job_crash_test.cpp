@@ -160,7 +160,7 @@ TEST_CASE("after kills or power cuts during jobs, each pull request has a true s
   }
 
   CHECK_NOTHROW(until([&] { return is_at_rest(running) && forge.untrue_pages(heads).empty(); }));
-  CHECK(forge.untrue_pages(heads) == std::vector<std::string>{});
+  CHECK_THAT(forge.untrue_pages(heads), Catch::Equals(std::vector<std::string>{}));
   require_sound(running);
   fmt::print("{} {}, {} pushes to {} pull requests\n", crashes_per_store, cuts_power ? "cuts" : "kills",
              last.second, heads.size());

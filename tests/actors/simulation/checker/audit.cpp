@@ -54,6 +54,20 @@ void audit_outputs(findings& out, store::view& stored, const std::map<item_id, i
               "every output belongs to an item");
 }
 
+void take_stores_word(lineage_model& lineage, const std::optional<lineage_record>& record,
+                      const std::vector<item_ptr>& held) {
+  lineage.held.clear();
+  for (const item_ptr& x : held) {
+    lineage.held.insert(x->id);
+    if (x->allowed) lineage.forced_items.insert(x->id);
+  }
+  lineage.group = record ? record->group : "";
+  if (!record) return;
+  lineage.forced_heads.insert(record->allowed_heads.begin(), record->allowed_heads.end());
+  std::tie(lineage.settled, lineage.last_run, lineage.completed_heads, lineage.push_work) =
+      std::tie(record->settled, record->last_run, record->completed_heads, record->push_work);
+}
+
 }  // namespace
 
 void checker::audit(store::backend& disk) {
@@ -102,16 +116,7 @@ void checker::catch_up(store::backend& disk) {
 
   for (auto& [where, lineage] : lineages_) {
     const auto [record, held, unreadable, partial] = stored.lineage(where.first, where.second);
-    lineage.held.clear();
-    lineage.group = record ? record->group : "";
-    for (const item_ptr& x : held) {
-      lineage.held.insert(x->id);
-      if (x->allowed) lineage.forced_items.insert(x->id);
-    }
-    if (record) lineage.forced_heads.insert(record->allowed_heads.begin(), record->allowed_heads.end());
-    if (record)
-      std::tie(lineage.settled, lineage.last_run, lineage.completed_heads, lineage.push_work) =
-          std::tie(record->settled, record->last_run, record->completed_heads, record->push_work);
+    take_stores_word(lineage, record, held);
     publishing::move_fence(out_, lineage, record);
     follow_result_keys(lineage, record);
     if (!record) forget(lineage);
