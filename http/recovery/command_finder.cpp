@@ -25,6 +25,10 @@ time_point from_seconds(std::optional<std::int64_t> seconds) {
   return to_time_point({seconds.value_or(0)});
 }
 
+std::string comments_note(const poll_context& at) {
+  return at.repository + ":comments";
+}
+
 /// Saves a request for each comment that can be no command.
 bool may_be_command(const poll_context& at, const json_view& comment) {
   const std::string word = call_in(string_or_empty(comment, "/body")).word;
@@ -61,7 +65,7 @@ task<api_result<void>> command_finder::look(poll_context& at, time_point forge_t
   forget_before(std::min(latest, forge_time) - listing_delay);
 
   if (std::string note = as_note(); note != stored_) {
-    if (const api_result<void> saved = co_await at.remember("comments", note); !saved) co_return saved;
+    if (const api_result<void> saved = co_await at.remember(comments_note(at), note); !saved) co_return saved;
     stored_ = std::move(note);
   }
   read_at_ = forge_time;
@@ -71,7 +75,7 @@ task<api_result<void>> command_finder::look(poll_context& at, time_point forge_t
 task<api_result<void>> command_finder::load(poll_context& at) {
   const result<std::string> restore = co_await at.queue.load_note(std::string{store::restore_note});
   if (!restore) co_return not_stored(restore.error());
-  const api_result<std::string> note = co_await at.recall("comments");
+  const api_result<std::string> note = co_await at.recall(comments_note(at));
   if (!note) co_return std::unexpected{note.error()};
   stored_ = *note;
   restore_ = *restore;

@@ -6,8 +6,8 @@
 namespace headway::http {
 namespace {
 
-std::string note_name(const poll_context& at, const std::string& finder) {
-  return fmt::format("poll:{}:{}:{}", at.from.name, lower_case(at.repository), finder);
+std::string note_name(const poll_context& at, const std::string& name) {
+  return fmt::format("poll:{}:{}", at.from.name, lower_case(name));
 }
 
 }  // namespace
@@ -57,14 +57,14 @@ task<api_result<void>> poll_context::enqueue(std::vector<delivery> made, std::st
   co_return go_on;
 }
 
-task<api_result<std::string>> poll_context::recall(std::string finder) const {
-  result<std::string> found = co_await queue.load_note(note_name(*this, finder));
+task<api_result<std::string>> poll_context::recall(std::string name) const {
+  result<std::string> found = co_await queue.load_note(note_name(*this, name));
   if (!found) co_return not_stored(found.error());
   co_return std::move(*found);
 }
 
-task<api_result<void>> poll_context::remember(std::string finder, std::string text) const {
-  const result<void> saved = co_await queue.store_note(note_name(*this, finder), std::move(text));
+task<api_result<void>> poll_context::remember(std::string name, std::string text) const {
+  const result<void> saved = co_await queue.store_note(note_name(*this, name), std::move(text));
   if (!saved) co_return not_stored(saved.error());
   co_return api_result<void>{};
 }

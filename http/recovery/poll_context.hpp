@@ -34,9 +34,9 @@ struct poll_context {
   /// `what` is for the log.
   task<api_result<void>> enqueue(std::vector<delivery> made, std::string what);
 
-  /// What a finder has stored about the repository. Empty if there is nothing.
-  task<api_result<std::string>> recall(std::string finder) const;
-  task<api_result<void>> remember(std::string finder, std::string text) const;
+  /// What a finder has stored under a name of its choice. Empty if there is nothing.
+  task<api_result<std::string>> recall(std::string name) const;
+  task<api_result<void>> remember(std::string name, std::string text) const;
 };
 
 [[nodiscard]] timestamp timestamp_of(time_point time);

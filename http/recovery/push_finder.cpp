@@ -28,9 +28,8 @@ std::string branch_path(const forge_feed& feed, const std::string& branch) {
 
 task<api_result<void>> push_finder::look(poll_context& at) {
   api_result<void> outcome;
-  if (!stored_) outcome = co_await load(at);
-  if (outcome && (repository_.empty() || described_at_ + description_use <= at.now))
-    outcome = co_await describe(at);
+  if (repository_.empty() || described_at_ + description_use <= at.now) outcome = co_await describe(at);
+  if (outcome && !stored_) outcome = co_await load(at);
   if (!outcome) co_return outcome;
   const std::set<std::string> wanted = wanted_by(at);
   api_result<heads> found = co_await list(at, wanted);
@@ -55,13 +54,13 @@ task<api_result<void>> push_finder::look(poll_context& at) {
   std::string note = serialize(boost::json::object{{"wanted", boost::json::value_from(wanted_)},
                                                    {"heads", boost::json::value_from(heads_)}});
   if (note == stored_) co_return outcome;
-  if (const api_result<void> saved = co_await at.remember("branches", note); !saved) co_return saved;
+  if (const api_result<void> saved = co_await at.remember(note_name_, note); !saved) co_return saved;
   stored_ = std::move(note);
   co_return outcome;
 }
 
 task<api_result<void>> push_finder::load(poll_context& at) {
-  const api_result<std::string> note = co_await at.recall("branches");
+  const api_result<std::string> note = co_await at.recall(note_name_);
   if (!note) co_return std::unexpected{note.error()};
   stored_ = *note;
   const auto kept = json_view::parse(*note);
@@ -81,6 +80,8 @@ task<api_result<void>> push_finder::describe(poll_context& at) {
     if (!described || described->kind() != json_kind::object)
       co_return unusable("the reply is no repository");
     default_branch_ = string_or_empty(*described, "/default_branch");
+    const std::string id = name_at(*described, "/id");
+    note_name_ = (id.empty() ? at.repository : id) + ":branches";
     repository_ = described->text();
     repository_etag_ = optional_header(reply->headers, "ETag");
   }

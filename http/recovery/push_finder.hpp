@@ -33,6 +33,7 @@ private:
   /// False if it is left for the next look.
   task<api_result<bool>> offer(poll_context& at, std::string branch, std::string head);
 
+  std::string note_name_;              ///< It has the repository's id, so that no push is missed at a rename.
   std::optional<std::string> stored_;  ///< Nothing until it has been loaded.
   std::set<std::string> wanted_;       ///< The patterns under which `heads_` were noted.
   heads heads_;

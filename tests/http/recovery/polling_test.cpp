@@ -37,7 +37,9 @@ struct poll_rig {
   }
 
   void set_branches(const finds& branches) {
-    http::job_shaping job{.repositories = {{"forge", {*http::pattern::literal("acme/app", true)}}},
+    http::job_shaping job{.repositories = {{"forge",
+                                            {*http::pattern::literal("acme/app", true),
+                                             *http::pattern::literal("acme/store", true)}}},
                           .on = {http::occasion::pull_request, http::occasion::push},
                           .written_branches = branches,
                           .trigger = "/check"};
@@ -275,6 +277,16 @@ TEST_CASE("polling follows a rename with heads, commands and pushes") {
   on.forge.branches["main"] = "second";
   CHECK(on.pass() == finds{"second"});
   CHECK(on.outcome.error.empty());
+}
+
+TEST_CASE("polling all of an owner's repositories misses no push that comes with a rename") {
+  poll_rig on{GENERATE(any_forge())};
+  on.source.head_reconciler->repositories = {"acme/*"};
+  on.pass();
+  on.forge.name = "acme/store";
+  on.forge.branches["main"] = "second";
+  on.restart();
+  CHECK(on.pass() == finds{"second"});
 }
 
 TEST_CASE("polling says so when a transfer to another owner has left its jobs with nothing") {
