@@ -75,7 +75,8 @@ http::response polled_forge::answer(const std::string& target) const {
   const auto whole = [](const object& found) { return http::json_response(200, serialize(found)); };
   const std::string path = boost::replace_all_copy(std::string{http::path_of(target)}, "%2F", "/");
   if (path.contains("/orgs/")) return {404};
-  if (path.ends_with("/repos")) return page(boost::json::array(1, repository_json()), target);
+  if (path.ends_with("/repos") || path.ends_with("/projects"))
+    return page(boost::json::array(1, repository_json()), target);
   if (path.ends_with("/acme/app") || path.ends_with('/' + name)) return whole(repository_json());
   if (path.ends_with("/pulls") || path.ends_with("/merge_requests")) return page(listed_pulls(), target);
   if (path.ends_with("/comments") || path.ends_with("/events")) return page(listed_comments(target), target);
