@@ -158,7 +158,8 @@ bool take_turn(lineage_edit& next, const claim& asked, answer& reply) {
     if (asked.skips_strangers) reply.untrusted = std::move(skipped);
   } else if (turn->facts.order == comment_order::allow) {
     take_allowance(next, turn, judged);
-    return false;
+    // It may now stand in for a push, and only for a stored item is it looked up which result keys are free.
+    next.leave_unfinished();
   } else {
     reply.item = hand_out(next, turn, asked, judged);
   }

@@ -129,4 +129,29 @@ TEST_CASE_METHOD(rig, "a waiting claim still gets a delayed item after the clock
   CHECK(names_in(waiting.get()) == strings{"a"});
 }
 
+TEST_CASE("an /ok that stands in for a removed push gets a result key, also if its first choice is taken") {
+  rig r{forgetful()};
+  const auto in_fork = [](rules::enqueue x, std::int64_t number) {
+    std::tie(x.facts.repository, x.facts.number) = std::pair{"acme/app", number};
+    x.facts.origin = head_origin::fork;
+    x.facts.fork_owner = {"guest"};
+    x.facts.tells_state = x.facts.ordered();
+    return x;
+  };
+  const claim_request careful{.strangers = stranger_handling::skip};
+  r.add("rival", in_fork(push("B", 1), 2));
+  r.finish(r.claim());
+  const item_id waits = r.add("pr", in_fork(push("A", 1), 1));
+  REQUIRE(r.ask(careful).get().items.empty());
+  r.server.pass(30s);
+  REQUIRE(r.state_of(waits) == "removed");
+
+  rules::enqueue ok = in_fork(comment("ok"), 2);
+  ok.facts.commenter = {.name = "mate", .writer = true};
+  ok.facts.order = comment_order::allow;
+  ok.facts.head = ok.facts.ordered_head = "A";
+  r.add("pr", ok);
+  CHECK_FALSE(r.ask(careful).get().items.at(0)->result_subject.value().empty());
+}
+
 }  // namespace headway::test
