@@ -41,4 +41,23 @@ TEST_CASE("a claim after a move has a new revision, above all that either lane h
   CHECK(r.claim().items.at(0)->issued->lease_revision > before.items.at(0)->issued->lease_revision);
 }
 
+TEST_CASE("a once item that ran before a move is known again after its twin has been removed") {
+  engine_options options = with_a_new_lane();
+  options.lanes.back().retention = 20s;
+  rig r{options};
+  rules::enqueue apply = comment("apply");
+  apply.facts.once = true;
+  r.work = {"new"};
+  const item_id twin = r.add("pr", apply);
+  r.submit("pr", rules::cancel{twin});
+  r.server.pass(15s);
+  r.work = {"work"};
+  r.add("pr", apply);
+  r.finish(r.claim());
+  move_to_new_lane(r, "pr");
+  r.server.pass(11s);
+  REQUIRE(r.state_of(twin) == "removed");
+  CHECK(r.submit("pr", apply).get().status == rules::enqueue_status::duplicate);
+}
+
 }  // namespace headway::test

@@ -76,10 +76,13 @@ bool acts_once(const item_facts& facts) {
 item_ptr known_by_the_mark(const lineage& state, const item_facts& facts) {
   if (item_ptr close = same_close_as(state, facts)) return close;
   if (!acts_once(facts) || facts.delivery_id.empty()) return nullptr;
-  return state.in_order().first({trait::finished}, [&facts](const item_ptr& x) {
-    return x->removed && x->facts.lock_lacks.empty() && x->facts.delivery_id == facts.delivery_id &&
-           x->facts.source == facts.source;
-  });
+  // After a move, the store knows the delivery by the item's twin, which retention may take first.
+  const item_test is_same = [&facts](const item_ptr& x) {
+    return (x->removed || (x->shares_delivery && x->issued)) && x->facts.lock_lacks.empty() &&
+           x->facts.delivery_id == facts.delivery_id && x->facts.source == facts.source;
+  };
+  const item_ptr running = state.in_order().first({trait::leased}, is_same);
+  return running ? running : state.in_order().first({trait::finished}, is_same);
 }
 
 }  // namespace
