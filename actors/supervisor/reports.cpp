@@ -67,10 +67,8 @@ result<std::vector<member_result>> judge_the_rest(finishing& job, const std::vec
   for (std::size_t n = 0; n < job.results.size(); ++n) {
     member_result& each = job.results[n];
     if (!not_held(each)) continue;
-    const auto found =
-        std::ranges::find_if(ended, [&](const item_ptr& x) { return rules::names_item(each.id, *x); });
-    if (found != ended.end())
-      each.state = judge_repeat(**found, asked.token, asked.reports[n].reported);
+    if (const item_ptr found = rules::item_named(each.id, ended))
+      each.state = judge_repeat(*found, asked.token, asked.reports[n].reported);
     else if (job.live)
       each.state = refuse(refusal_code::not_in_lease, fmt::format("{} is not in this lease", each.id));
   }
@@ -162,14 +160,12 @@ void finish_members(const context_ptr& shared, msg::finish request, const std::v
       });
   for (std::size_t n = 0; n < replies.size(); ++n) {
     const member_report& said = asked.reports[n];
-    const auto is_named = [&](const item_ptr& x) { return rules::names_item(*said.id, *x); };
-    const auto member =
-        singly ? std::ranges::find_if(members, is_named) : members.begin() + static_cast<std::ptrdiff_t>(n);
-    if (member == members.end()) {
+    const item_ptr member = singly ? rules::item_named(*said.id, members) : members[n];
+    if (!member) {
       replies[n](lease_lost());
       continue;
     }
-    const item& x = **member;
+    const item& x = *member;
     const lane_actor& lane = shared->lanes.at(asked.lane);
     if (live && said.hold && said.retry_in) caf::anon_send(lane, hold_for(said, x));
     caf::anon_send(lane, msg::submit{x.key, command_for(*job, said, x, singly, next_attempt_in(x)),

@@ -67,4 +67,15 @@ bool names_item(std::string_view id, const item& x) {
          (publication_key(key->repository, key->number) == x.key && key->made_by == x.payload.made_by);
 }
 
+item_ptr item_named(std::string_view id, std::span<const item_ptr> among) {
+  const auto own_key = id.contains('@') ? parse_legacy_key(id) : std::nullopt;
+  const auto has_it = [spelled = own_key.transform(spell)](const item_ptr& x) {
+    return x->legacy_key == spelled;
+  };
+  auto found = own_key ? std::ranges::find_if(among, has_it) : among.end();
+  if (found == among.end())
+    found = std::ranges::find_if(among, [id](const item_ptr& x) { return names_item(id, *x); });
+  return found == among.end() ? nullptr : *found;
+}
+
 }  // namespace headway::rules

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ struct legacy_key {
 /// Whether a report's `id` means this item: it is the item's id, the legacy key that it came with,
 /// or that of the run whose artifact it has now.
 [[nodiscard]] bool names_item(std::string_view id, const item& x);
+/// Null if it means none. Of two that a legacy key means, the one that came with it.
+[[nodiscard]] item_ptr item_named(std::string_view id, std::span<const item_ptr> among);
 
 /// For an index: an id names an item only if its `usual_spelling` is among the `names_of` that.
 [[nodiscard]] std::string usual_spelling(std::string_view id);

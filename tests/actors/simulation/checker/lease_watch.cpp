@@ -120,9 +120,17 @@ void lease_watch::report_answered(const finish_request& asked, const std::vector
   for (std::size_t n = 0; n < results.size(); ++n) {
     if (!results[n].state) continue;
     const outcome reported = asked.reports[asked.reports[0].id ? n : 0].reported;
+    // A legacy key passes with its artifact to another row of the same tuple.
+    const auto may_mean = [&](const item& x) {
+      return std::ranges::any_of(std::views::values(it.members), [&](const member& m) {
+        const item& named = m.leased;
+        return named.legacy_key == results[n].id && named.key == x.key && named.publishes == x.publishes;
+      });
+    };
     const bool kept = std::ranges::any_of(std::views::values(it.members), [&](const member& m) {
-      return means(results[n].id, m.leased) && m.ended && m.ended->token == asked.token &&
-             m.ended->reported == reported && m.ended->result == *results[n].state;
+      return (means(results[n].id, m.leased) || may_mean(m.leased)) && m.ended &&
+             m.ended->token == asked.token && m.ended->reported == reported &&
+             m.ended->result == *results[n].state;
     });
     out_.require(kept, "a report is synced before it is acknowledged", results[n].id);
   }
